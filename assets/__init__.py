@@ -1,0 +1,5 @@
+"""Files that ship with memtray."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent

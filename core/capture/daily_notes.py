@@ -1,0 +1,79 @@
+"""memtray's lines in `memory/YYYY-MM-DD.md`, a file that the host and the user write too."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from pathlib import Path
+
+from core.fragments.records import Fragment
+from core.library import Library
+from core.store.files import append_lines, edit_text
+
+# A note without this mark has been overwritten. In one that has it, a missing line was removed on purpose.
+MARK = "<!-- memtray:saved -->"
+_DAYS_WATCHED = 8
+
+
+def note_path(library: Library, day: date) -> Path:
+    return library.workspace / "memory" / f"{day}.md"
+
+
+def write_notes(library: Library, fragments: Sequence[Fragment]) -> None:
+    """Append each fragment to the note of the local day on which it was said."""
+    by_day: dict[date, list[str]] = {}
+    with library.lock("files"), library.db.write():
+        for fragment in fragments:
+            day, line = library.clock.day(fragment.time), _line(library, fragment)
+            sql = "INSERT OR IGNORE INTO note_lines (day, fragment, line) VALUES (?, ?, ?)"
+            library.db.run(sql, (str(day), fragment.id, line))
+            by_day.setdefault(day, []).append(line)
+        for day, lines in by_day.items():
+            _append(library, day, lines)
+
+
+def repair_notes(library: Library, days: Sequence[date] | None = None) -> None:
+    """Put memtray's lines back in notes that were overwritten; by default, in those of the last week."""
+    if days is None:
+        days = [library.clock.today() - timedelta(days=back) for back in range(_DAYS_WATCHED)]
+    for day in days:
+        # A note that is gone was deleted or archived on purpose.
+        if note_path(library, day).exists() and own_lines(library, day):
+            with library.lock("files"):
+                _append(library, day, [])
+
+
+def own_lines(library: Library, day: date) -> list[str]:
+    """The lines that memtray wrote for a day. Each repeats a fragment, so readers of the note skip them."""
+    return library.db.column("SELECT line FROM note_lines WHERE day = ? ORDER BY seq", (str(day),))
+
+
+def remove_from_notes(library: Library, fragment_id: str) -> None:
+    with library.lock("files"), library.db.write():
+        for day, line in library.db.rows(
+            "DELETE FROM note_lines WHERE fragment = ? RETURNING day, line", (fragment_id,)
+        ):
+            _remove_line(note_path(library, date.fromisoformat(day)), line)
+
+
+def _remove_line(path: Path, line: str) -> None:
+    edit_text(path, lambda text: "".join(kept for kept in text.splitlines(keepends=True) if kept.rstrip() != line))
+
+
+def _line(library: Library, fragment: Fragment) -> str:
+    who = library.translate("Assistant") if fragment.role == "assistant" else fragment.speaker
+    text = f"{who}: {fragment.content}" if who else fragment.content
+    # One line, with no comment that could pass for one of memtray's marks or hide what follows.
+    return f"- {library.clock.local(fragment.time):%H:%M} {' '.join(text.split())}".replace("<!--", "<\\!--")
+
+
+def _append(library: Library, day: date, new: list[str]) -> None:
+    def compose(text: str) -> list[str]:
+        present = {line.rstrip() for line in text.split("\n")}
+        wanted = new if MARK in text else own_lines(library, day)
+        if not (lines := [line for line in dict.fromkeys(wanted) if line not in present]):
+            return []
+        if MARK in text.rpartition("\n#")[2].partition("\n")[0]:
+            return lines
+        heading = f"## {library.translate('Saved by memtray')} {MARK}"
+        return [*([] if text.strip() else [f"# {day}"]), "", heading, *lines]
+
+    append_lines(note_path(library, day), compose)

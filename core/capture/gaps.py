@@ -1,0 +1,57 @@
+"""What must never be stored: what was said in a pause or an excluded chat, and what was forgotten."""
+
+import hashlib
+import json
+import math
+from collections.abc import Iterable
+
+from core.library import Library
+
+EVERYWHERE = "*"
+
+
+def open_gap(library: Library, scope: str = EVERYWHERE) -> None:
+    """Stop storing what is said from now on."""
+    with library.db.write():
+        if not gap_is_open(library, scope):
+            library.db.run("INSERT INTO gaps VALUES (?, ?, NULL)", (scope, library.clock.now()))
+
+
+def close_gap(library: Library, scope: str = EVERYWHERE) -> None:
+    library.db.run("UPDATE gaps SET stop = ? WHERE scope = ? AND stop IS NULL", (library.clock.now(), scope))
+
+
+def gap_is_open(library: Library, scope: str = EVERYWHERE) -> bool:
+    return library.db.row("SELECT 1 FROM gaps WHERE scope = ? AND stop IS NULL", (scope,)) is not None
+
+
+def bar_the_past(library: Library, scope: str) -> None:
+    """Never store again what was said in this scope until now."""
+    library.db.run("INSERT INTO gaps VALUES (?, 0, ?)", (scope, library.clock.now()))
+
+
+def gaps_of(library: Library, scope: str) -> list[tuple[float, float]]:
+    rows = library.db.rows("SELECT start, stop FROM gaps WHERE scope IN (?, ?)", (scope, EVERYWHERE))
+    return [(start, math.inf if stop is None else stop) for start, stop in rows]
+
+
+def text_key(scope: str, text: str) -> str:
+    """Recognises forgotten text without keeping it."""
+    return hashlib.blake2b(f"{scope}\n{' '.join(text.casefold().split())}".encode(), digest_size=16).hexdigest()
+
+
+def bar_forgotten(library: Library, *, ids: Iterable[str] = (), text_keys: Iterable[str] = ()) -> None:
+    """Bar these ids for good, and these texts if said before now: the owner may choose to say them again."""
+    now = library.clock.now()
+    barred = [*((key, math.inf) for key in ids), *((key, now) for key in text_keys)]
+    library.db.run_many("REPLACE INTO forgotten VALUES (?, ?)", barred)
+
+
+def any_forgotten(library: Library) -> bool:
+    return library.db.row("SELECT 1 FROM forgotten LIMIT 1") is not None
+
+
+def is_forgotten(library: Library, said_at: float, *keys: str) -> bool:
+    """Whether any of these ids or text keys is barred for something said at that time."""
+    sql = "SELECT 1 FROM forgotten WHERE key IN (SELECT value FROM json_each(?)) AND until >= ?"
+    return library.db.row(sql, (json.dumps(keys), said_at)) is not None

@@ -1,0 +1,173 @@
+"""Every message, stored once and word for word."""
+
+import hashlib
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from core.capture import gaps, threads
+from core.capture.secrets import mask_secrets
+from core.capture.speech import spoken
+from core.capture.triggers import asks_to_save
+from core.library import Library
+from core.scopes import OWNER, View
+
+Speaker = Literal["user", "assistant"]
+IMPORT = "import"
+COLUMNS = "seq, id, scope, thread, message_id, role, speaker, time, text, source, project"
+
+
+class Incoming(Struct):
+    """A message on its way in. `id` is the sender's own; with no `time` it was said now."""
+
+    text: str
+    thread: str
+    id: str | None = None
+    role: Speaker = "user"
+    speaker: str | None = None
+    time: float | None = None
+    project: str | None = None
+
+
+class Message(Struct, frozen=True):
+    """A stored message. `source` is `api`, a host's name, or `import` for old history."""
+
+    seq: int
+    id: str
+    scope: str
+    thread: str
+    message_id: str | None
+    role: Speaker
+    speaker: str | None
+    time: float
+    text: str
+    source: str
+    project: str | None
+
+
+class Recorded(Struct):
+    """`skipped` held no speech, or fell in a pause or an excluded chat, or had been forgotten."""
+
+    recorded: int = 0
+    duplicates: int = 0
+    skipped: int = 0
+
+
+def record(library: Library, scope: str, incoming: Sequence[Incoming], source: str) -> Recorded:
+    """Store what is new in one transaction, and count it toward the triggers. `scope` is in its canonical form."""
+    prepared = list(_prepare(incoming, scope, source, library.clock.now()))
+    phrases = library.settings.triggers.phrases
+    new: dict[str, list[Message]] = {}
+    with library.db.write():
+        allowed = _allowed(library, scope, prepared)
+        for message in allowed:
+            added = library.db.run(
+                f"INSERT OR IGNORE INTO messages ({COLUMNS}) VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (message.id, scope, message.thread, message.message_id, message.role, message.speaker)  # noqa: RUF005
+                + (message.time, message.text, source, message.project),
+            )
+            if added.rowcount:
+                new.setdefault(message.thread, []).append(message)
+        for thread, messages in new.items():
+            times = [message.time for message in messages]
+            threads.count_messages(library, scope, thread, source, times)
+            said = (message.text for message in messages if message.role == "user")
+            if scope == OWNER and source != IMPORT and any(asks_to_save(text, phrases) for text in said):
+                threads.request_save(library, thread, "phrase", scope)
+    count = sum(map(len, new.values()))
+    if count:
+        library.wake.set()
+    return Recorded(count, len(allowed) - count, len(incoming) - len(allowed))
+
+
+def _prepare(incoming: Sequence[Incoming], scope: str, source: str, now: float) -> Iterator[Message]:
+    occurrences: Counter[str] = Counter()
+    for item in incoming:
+        text = mask_secrets(spoken(well_formed(item.text)))
+        if not text:
+            continue
+        if item.id is not None:
+            key = item.id
+        elif item.time is not None:
+            # Two identical messages in one minute are both real.
+            key = f"{item.time}\n{item.role}\n{item.speaker}\n{text}"
+            occurrences[item.thread + key] += 1
+            key += f"\n{occurrences[item.thread + key]}"
+        else:
+            key = uuid.uuid4().hex
+        thread = well_formed(item.thread)
+        yield Message(
+            seq=0,
+            id=journal_id(scope, thread, key),
+            scope=scope,
+            thread=thread,
+            message_id=item.id and well_formed(item.id),
+            role=item.role,
+            speaker=item.speaker and mask_secrets(well_formed(item.speaker)),
+            time=now if item.time is None else item.time,
+            text=text,
+            source=source,
+            project=item.project,
+        )
+
+
+def _allowed(library: Library, scope: str, messages: list[Message]) -> list[Message]:
+    if closed := gaps.gaps_of(library, scope):
+        # A live caller's clock may run behind ours, so an open gap takes whatever it sends.
+        if any(message.source == "api" for message in messages) and any(stop == float("inf") for _, stop in closed):
+            return []
+        messages = [kept for kept in messages if not any(start <= kept.time < stop for start, stop in closed)]
+    if gaps.any_forgotten(library):
+        messages = [
+            kept
+            for kept in messages
+            if not gaps.is_forgotten(library, kept.time, kept.id, gaps.text_key(scope, kept.text))
+        ]
+    return messages
+
+
+def journal_id(scope: str, thread: str, key: str) -> str:
+    """The same message gets the same id on any machine."""
+    named = f"{scope}\0{thread}\0{key}".encode(errors="replace")
+    return "msg_" + hashlib.blake2b(named, digest_size=12).hexdigest()
+
+
+def well_formed(text: str) -> str:
+    """Replace half an emoji, which JSON can carry and SQLite cannot."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def select_messages(library: Library, clauses: str, parameters: Sequence[object] = ()) -> list[Message]:
+    """Return the messages that SQL `clauses`, from WHERE on, pick."""
+    return [Message(*row) for row in library.db.run(f"SELECT {COLUMNS} FROM messages {clauses}", parameters)]
+
+
+def find_message(library: Library, view: View, id: str) -> Message | None:
+    return next((found for found in select_messages(library, "WHERE id = ?", (id,)) if view.opens(found.scope)), None)
+
+
+def latest_messages(library: Library, view: View, thread: str | None, limit: int, offset: int = 0) -> list[Message]:
+    """Return the newest messages, oldest first."""
+    visible, parameters = view.listing()
+    if thread is not None:
+        visible, parameters = f"{visible} AND thread = ?", [*parameters, thread]
+    clauses = f"WHERE {visible} ORDER BY time DESC, seq DESC LIMIT ? OFFSET ?"
+    return select_messages(library, clauses, (*parameters, limit, offset))[::-1]
+
+
+def messages_before(library: Library, message: Message, count: int) -> list[Message]:
+    clauses = "WHERE scope = ? AND thread = ? AND seq < ? ORDER BY seq DESC LIMIT ?"
+    return select_messages(library, clauses, (message.scope, message.thread, message.seq, count))[::-1]
+
+
+def messages_after(library: Library, scope: str, thread: str, seq: int, count: int) -> list[Message]:
+    clauses = "WHERE scope = ? AND thread = ? AND seq > ? ORDER BY seq LIMIT ?"
+    return select_messages(library, clauses, (scope, thread, seq, count))
+
+
+def describe_message(library: Library, message: Message) -> dict[str, Any]:
+    fields = ("id", "message_id", "scope", "thread", "role", "speaker", "text", "source", "project")
+    return {name: getattr(message, name) for name in fields} | {"time": library.clock.iso(message.time)}

@@ -1,0 +1,99 @@
+"""A save: distil a thread's unsaved messages into fragments, and write them where people can read them."""
+
+from collections import Counter
+from typing import Any
+
+from core.capture import journal, threads
+from core.capture.daily_notes import write_notes
+from core.capture.triggers import Reason, Thread, due_reason
+from core.chats.routing import file_in_chat
+from core.distil.absorb import absorb
+from core.distil.distiller import distil
+from core.errors import UserError
+from core.events import add_event
+from core.library import Library
+from core.problems import as_user_errors, clear_problem, report_problem
+from core.scopes import EVERY_SCOPE, OWNER, View
+
+Save = dict[str, Any]
+_BATCH = 200
+_EARLIER = 2
+_FRAGMENT_IDS_IN_EVENT = 50
+_PROBLEM = "save"
+
+
+def save_threads(library: Library, view: View, reason: Reason, name: str | None = None) -> list[Save]:
+    """Save whatever is unsaved. If a thread fails, the others are still saved before the error is raised."""
+    saves, failure = _save_each(library, [(thread, reason) for thread in threads.unsaved_threads(library, view, name)])
+    if failure:
+        raise failure
+    return saves
+
+
+def due_threads(library: Library, view: View, name: str | None = None) -> list[tuple[Thread, Reason]]:
+    rules, now = library.settings.triggers, library.clock.now()
+    reasons = ((thread, due_reason(thread, rules, now)) for thread in threads.unsaved_threads(library, view, name))
+    return [(thread, "import" if thread.source == journal.IMPORT else reason) for thread, reason in reasons if reason]
+
+
+def run_triggers(library: Library, due: list[tuple[Thread, Reason]] | None = None) -> list[Save]:
+    """Save each thread that is due or, with auto-save off, tell the user once. A failure is shown in `status`."""
+    due = due_threads(library, View(EVERY_SCOPE)) if due is None else due
+    if library.settings.triggers.auto_save:
+        return _save_each(library, due)[0]
+    for thread, reason in due:
+        if reason != "import" and (thread.notified is None or reason in ("tokens", thread.requested)):
+            with library.db.write():
+                threads.mark_notified(library, thread, reason)
+                add_event(library, "due", thread.scope, reason=reason, thread=thread.thread, messages=thread.unsaved)
+    return []
+
+
+def _save_each(library: Library, work: list[tuple[Thread, Reason]]) -> tuple[list[Save], UserError | None]:
+    saves, failure = [], None
+    for thread, reason in work:
+        try:
+            with as_user_errors():
+                saves += filter(None, [_save(library, thread, reason)])
+        except UserError as error:
+            failure = error
+    if failure:
+        with as_user_errors():
+            report_problem(library, _PROBLEM, failure)
+    elif saves:
+        clear_problem(library, _PROBLEM)
+    return saves, failure
+
+
+def _save(library: Library, seen: Thread, reason: Reason) -> Save | None:
+    """Save in batches, so that a long backlog holds neither the database nor other saves for long."""
+    messages, fragments, outcomes = 0, list[str](), Counter[str]()
+    while True:
+        with library.lock("save"):
+            current = threads.unsaved_threads(library, View(seen.scope), seen.thread)
+            # Another process got there first.
+            if not current or (
+                not messages and reason not in ("manual", "nightly") and current[0].saved_seq != seen.saved_seq
+            ):
+                return None
+            thread = current[0]
+            batch = journal.messages_after(library, thread.scope, thread.thread, thread.saved_seq, _BATCH)
+            items = distil(library, batch, journal.messages_before(library, batch[0], _EARLIER)) if batch else []
+            # Files are written before the commit, and skip what they hold, so a failure or a kill loses nothing.
+            with library.lock("files"), library.db.write():
+                kept = absorb(library, items)
+                fresh = [each.fragment for each in kept if each.outcome != "repeated"]
+                if thread.scope == OWNER:
+                    write_notes(library, fresh)
+                else:
+                    file_in_chat(library, thread.scope, fresh)
+                messages += len(batch)
+                fragments += [fragment.id for fragment in fresh]
+                outcomes.update(each.outcome for each in kept)
+                if threads.mark_saved(library, thread, batch[-1].seq if batch else thread.saved_seq):
+                    continue
+                save = {"thread": thread.thread, "reason": reason, "messages": messages, "fragments": len(fragments)}
+                save |= {"repeated": outcomes["repeated"], "changed": outcomes["changed"]}
+                save |= {"kept": fragments[:_FRAGMENT_IDS_IN_EVENT]}
+                add_event(library, "saved", thread.scope, **save)
+                return save | {"scope": thread.scope}

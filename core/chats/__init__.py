@@ -1,0 +1,1 @@
+"""Other people's chats: ids, files, routing and loop rules."""

@@ -1,0 +1,1 @@
+"""Picking out what is worth keeping from messages."""

@@ -1,0 +1,1 @@
+"""Markdown files as memory: which to read, their passages and their layers."""

@@ -1,0 +1,1 @@
+"""Fragments, their revisions and strength, and synonyms."""

@@ -1,0 +1,1 @@
+"""The nightly job: hot memory, archives and git history."""

@@ -1,0 +1,1 @@
+"""A transcript reader and a connector for each agent host."""

@@ -1,0 +1,74 @@
+"""Recording and reading messages."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from core import limits
+from core.capture import gaps, journal, saving, threads
+from core.events import add_event
+from core.library import Library
+from core.operations.arguments import Count, Limit, Name, Text
+from core.operations.registry import Result, operation
+from core.scopes import View
+
+# A larger backlog is left to the resident process's background thread, so that recording stays quick.
+_SAVED_WHILE_THE_CALLER_WAITS = 100
+
+
+class Said(Struct):
+    text: Text
+    thread: Name
+    id: Name | int | None = None
+    role: journal.Speaker = "user"
+    speaker: Annotated[str, Meta(max_length=limits.NAME_CHARACTERS)] | None = None
+    time: str | None = None
+    project: Name | None = None
+
+
+@operation()
+def record(
+    library: Library,
+    view: View,
+    *,
+    messages: Annotated[list[Said], Meta(max_length=limits.MESSAGES_PER_RECORD)],
+    tokens: Count | None = None,
+    window: Annotated[int, Meta(ge=1, le=10**12)] | None = None,
+) -> Result:
+    """Store messages, once each, and run the triggers. `tokens` of `window` is how full their thread's context is."""
+    incoming = [_incoming(library, said, index) for index, said in enumerate(messages)]
+    names = {message.thread for message in incoming}
+    with library.db.write():
+        counts = journal.record(library, view.home, incoming, "api")
+        for name in names if tokens is not None or window else ():
+            threads.set_fill(library, name, tokens, window)
+    due = [each for name in sorted(names) for each in saving.due_threads(library, view, name)]
+    if not library.resident or sum(thread.unsaved for thread, _ in due) <= _SAVED_WHILE_THE_CALLER_WAITS:
+        saving.run_triggers(library, due)
+    return msgspec.structs.asdict(counts)
+
+
+def _incoming(library: Library, said: Said, index: int) -> journal.Incoming:
+    time = None if said.time is None else library.clock.parse(said.time, f"messages[{index}].time")
+    id = None if said.id is None else str(said.id)
+    return journal.Incoming(said.text, said.thread, id, said.role, said.speaker or None, time, said.project)
+
+
+@operation(reads_only=True)
+def messages(
+    library: Library, view: View, *, thread: Name | None = None, limit: Limit = 1000, offset: Count = 0
+) -> Result:
+    """List the newest `limit` messages, oldest first. `offset` skips that many of the newest."""
+    found = journal.latest_messages(library, view, thread, limit, offset)
+    return {"messages": [journal.describe_message(library, message) for message in found]}
+
+
+@operation()
+def pause(library: Library, *, paused: bool = True) -> Result:
+    """Pause or resume capture. What is said during a pause is never stored."""
+    with library.db.write():
+        if paused != gaps.gap_is_open(library):
+            (gaps.open_gap if paused else gaps.close_gap)(library)
+            add_event(library, "paused" if paused else "resumed")
+    return {"paused": paused}

@@ -1,0 +1,46 @@
+"""Triggers and saves."""
+
+from core.capture import saving, threads
+from core.errors import UserError
+from core.library import Library
+from core.operations.arguments import Count, Name
+from core.operations.registry import ANYONE, Result, operation
+from core.scopes import View
+
+
+@operation(ANYONE)
+def save(library: Library, view: View, *, thread: Name | None = None) -> Result:
+    """Save the conversation's unsaved messages to memory now."""
+    saves = saving.save_threads(library, _reach(view), "manual", thread)
+    totals = {name: sum(each[name] for each in saves) for name in ("messages", "fragments", "repeated", "changed")}
+    return totals | {"saves": saves}
+
+
+@operation()
+def check(library: Library, view: View, *, thread: Name | None = None, tokens: Count | None = None) -> Result:
+    """Read what is new from connected hosts, and run the triggers.
+
+    `tokens` says how full the context of `thread` is; with no `thread`, that of the one last active.
+    """
+    if tokens is not None:
+        named = threads.select_threads(library, _reach(view), thread, "ORDER BY active DESC LIMIT 1")
+        if thread is not None and not named:
+            raise UserError(
+                "There is no thread called `{thread}`.", "`memtray status` lists the threads.", thread=thread
+            )
+        for each in named:
+            threads.set_fill(library, each.thread, tokens)
+    due = saving.due_threads(library, _reach(view), thread)
+    reasons = [{"thread": each.thread, "scope": each.scope, "reason": reason} for each, reason in due]
+    return {"saves": saving.run_triggers(library, due), "due": reasons}
+
+
+@operation()
+def clear(library: Library, view: View, *, thread: Name | None = None) -> Result:
+    """Reset the trigger counters without saving. The journal is kept."""
+    return {"threads": threads.clear_counters(library, _reach(view), thread)}
+
+
+def _reach(view: View) -> View:
+    """The owner in person looks after every chat's threads; an agent, only its own scope's."""
+    return view.widened() if view.in_person else view

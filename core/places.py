@@ -1,0 +1,57 @@
+"""Where memtray keeps things."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+
+def home_folder(environ: Mapping[str, str]) -> Path:
+    if named := environ.get("MEMTRAY_HOME"):
+        return Path(named).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_data_path("memtray", appauthor=False)
+
+
+class Places(NamedTuple):
+    home: Path
+
+    @property
+    def database(self) -> Path:
+        return self.home / "memory.db"
+
+    @property
+    def index(self) -> Path:
+        return self.home / "index"
+
+    @property
+    def settings(self) -> Path:
+        return self.home / "settings.toml"
+
+    @property
+    def synonyms(self) -> Path:
+        return self.home / "associations_map.json"
+
+    @property
+    def app_info(self) -> Path:
+        return self.home / "app.json"
+
+    @property
+    def own_workspace(self) -> Path:
+        return self.home / "workspace"
+
+    @property
+    def backups(self) -> Path:
+        return self.home / "backups"
+
+    @property
+    def logs(self) -> Path:
+        return self.home / "logs"
+
+    @property
+    def locks(self) -> Path:
+        return self.home / "locks"
+
+    @property
+    def cache(self) -> Path:
+        return self.home / "cache"

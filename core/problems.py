@@ -1,0 +1,63 @@
+"""Standing problems that need the user's attention. `status` lists them until they are cleared."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from core.errors import UserError, file_error
+from core.events import add_event
+from core.library import Library
+from core.store.state import get_state, set_state
+
+_STATE_KEY = "problems"
+
+
+def report_problem(library: Library, key: str, error: UserError) -> None:
+    """Note a problem under `key`. Only a new or changed one makes an event, and so a notification."""
+    problem = [error.cause, error.remedy, {name: str(value) for name, value in error.values.items()}]
+    if get_state(library.db, _STATE_KEY, {}).get(key) == problem:
+        return
+    with library.db.write():
+        set_state(library.db, _STATE_KEY, get_state(library.db, _STATE_KEY, {}) | {key: problem})
+        add_event(library, "problem", key=key, **error.describe(library.translate))
+
+
+def clear_problem(library: Library, key: str) -> None:
+    if key in get_state(library.db, _STATE_KEY, {}):
+        with library.db.write():
+            rest = {other: problem for other, problem in get_state(library.db, _STATE_KEY).items() if other != key}
+            set_state(library.db, _STATE_KEY, rest)
+
+
+def list_problems(library: Library) -> list[dict[str, str]]:
+    return [
+        {"key": key} | UserError(cause, remedy, **values).describe(library.translate)
+        for key, (cause, remedy, values) in get_state(library.db, _STATE_KEY, {}).items()
+    ]
+
+
+@contextmanager
+def as_user_errors() -> Iterator[None]:
+    """Explain failures of the disk and the database, which are not bugs."""
+    try:
+        yield
+    except OSError as error:
+        raise file_error(error) from error
+    except sqlite3.DatabaseError as error:
+        raise UserError(
+            "The database could not be used: {reason}.",
+            "Check the free space and the permissions of memtray's folder, then run `memtray doctor`.",
+            reason=error,
+        ) from error
+
+
+@contextmanager
+def watched(library: Library, key: str) -> Iterator[None]:
+    """Run unattended work: a failure becomes the problem `key` instead of an exception, and success clears it."""
+    try:
+        with as_user_errors():
+            yield
+    except UserError as error:
+        report_problem(library, key, error)
+    else:
+        clear_problem(library, key)

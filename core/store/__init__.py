@@ -1,0 +1,1 @@
+"""SQLite and files: where memory is kept."""

@@ -1,0 +1,87 @@
+"""Connections and transactions. Any number of threads and processes may use one database."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from core.store.files import make_private_folder
+
+Parameters = Sequence[object] | Mapping[str, object]
+_BUSY_SECONDS = 60
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    # SQLite gives the WAL the mode of the database, so this makes all three files private.
+    if not path.exists():
+        os.close(os.open(make_private_folder(path.parent) / path.name, os.O_CREAT | os.O_RDWR, 0o600))
+    connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection.row_factory = sqlite3.Row
+    return connection
+
+
+class Database:
+    """One connection for each thread."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connections: dict[threading.Thread, sqlite3.Connection] = {}
+        self._opening = threading.Lock()
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        return self._connections.get(threading.current_thread()) or self._open()
+
+    def _open(self) -> sqlite3.Connection:
+        connection = connect(self.path)
+        connection.execute("PRAGMA synchronous = FULL")
+        # What is forgotten must not linger in free pages.
+        connection.execute("PRAGMA secure_delete = ON")
+        with self._opening:
+            for ended in [thread for thread in self._connections if not thread.is_alive()]:
+                self._connections.pop(ended).close()
+            self._connections[threading.current_thread()] = connection
+        return connection
+
+    @contextmanager
+    def write(self) -> Iterator[None]:
+        """Make the statements inside one transaction. An inner `write` joins the outer one."""
+        connection = self.connection
+        if connection.in_transaction:
+            yield
+            return
+        connection.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            connection.commit()
+        except BaseException:
+            connection.rollback()
+            raise
+
+    def run(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        return self.connection.execute(sql, parameters)  # type: ignore[arg-type]
+
+    def run_many(self, sql: str, rows: Iterable[Parameters]) -> None:
+        with self.write():
+            self.connection.executemany(sql, rows)  # type: ignore[arg-type]
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        return self.run(sql, parameters).fetchall()
+
+    def row(self, sql: str, parameters: Parameters = ()) -> sqlite3.Row | None:
+        return next(iter(self.rows(sql, parameters)), None)
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        row = self.row(sql, parameters)
+        return row[0] if row else None
+
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [row[0] for row in self.run(sql, parameters)]
+
+    def close(self) -> None:
+        with self._opening:
+            while self._connections:
+                self._connections.popitem()[1].close()

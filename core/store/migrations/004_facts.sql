@@ -1,0 +1,1 @@
+-- Finding the fragments that a new fact repeats or changes.

@@ -1,0 +1,1 @@
+-- How far each host's transcripts have been read.

@@ -1,0 +1,1 @@
+"""The processes: tray, scheduler, command line, MCP server and hook."""

@@ -1,0 +1,79 @@
+"""The resident process: the web server, the scheduler, and the one copy of the model and the index."""
+
+import json
+import os
+import threading
+from collections.abc import Mapping
+from contextlib import ExitStack
+from types import TracebackType
+from typing import Self
+
+from filelock import FileLock, Timeout
+from waitress.server import create_server
+
+from core import limits
+from core.errors import UserError
+from core.library import Library
+from core.places import Places, home_folder
+from core.problems import as_user_errors
+from core.store.files import make_private_folder, write_bytes
+from desktop.logs import start_logging
+from desktop.scheduler import Scheduler
+from webui.app import create_app
+from webui.guard import Guard
+
+
+class AlreadyRunningError(UserError):
+    def __init__(self) -> None:
+        super().__init__("memtray is already running.", "Run `memtray open` to see it, or `memtray quit` to stop it.")
+
+
+class App:
+    """Running while inside `with`. Whoever holds the main thread leaves once `stopping` is set."""
+
+    def __init__(self, environ: Mapping[str, str], port: int | None = None) -> None:
+        self._environ, self._wanted_port = environ, port
+        self._guard = Guard()
+        self.stopping = threading.Event()
+
+    def __enter__(self) -> Self:
+        with as_user_errors(), ExitStack() as running:
+            places = Places(make_private_folder(home_folder(self._environ)))
+            try:
+                running.enter_context(FileLock(make_private_folder(places.locks) / "app", timeout=0, mode=0o600))
+            except Timeout:
+                raise AlreadyRunningError from None
+            start_logging(places.logs)
+            self.library = Library(self._environ, resident=True)
+            self.port = self._listen()
+            running.enter_context(Scheduler(self.library))
+            info = {"port": self.port, "token": self._guard.token, "pid": os.getpid()}
+            write_bytes(places.app_info, json.dumps(info).encode())
+            running.callback(places.app_info.unlink, missing_ok=True)
+            self._running = running.pop_all()
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self._running.close()
+
+    def link(self) -> str:
+        """A one-time link that signs a browser in."""
+        return self._guard.new_link(self.port)
+
+    def _listen(self) -> int:
+        port = self.library.settings.general.port if self._wanted_port is None else self._wanted_port
+        # A moment's delay lets the request that asked to quit be answered.
+        site = create_app(self.library, self._guard, lambda: threading.Timer(0.1, self.stopping.set).start())
+        try:
+            server = create_server(
+                site, host="127.0.0.1", port=port, threads=6, max_request_body_size=limits.IMPORT_BYTES, ident=""
+            )
+        except OSError as error:
+            raise UserError(
+                "Could not listen on port {port}: {reason}.",
+                "Choose another port, or 0 for any free one.",
+                port=port,
+                reason=error.strerror,
+            ) from error
+        threading.Thread(target=server.run, name="web", daemon=True).start()
+        return int(server.effective_port)  # type: ignore[union-attr]

@@ -1,0 +1,62 @@
+"""Run operations in the app when it is running, and otherwise in this process."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from core.language import Translate, choose_language, translator
+from core.places import Places, home_folder
+from desktop import resident
+
+if TYPE_CHECKING:
+    from core.library import Library
+
+
+class Client:
+    def __init__(self, environ: Mapping[str, str] = os.environ) -> None:
+        self.environ, self.home = environ, home_folder(environ)
+
+    def call(
+        self, name: str, arguments: Mapping[str, Any] | None = None, agent_in: str | None = None
+    ) -> dict[str, Any]:
+        """Run an operation as the owner or, with `agent_in`, as an agent bound to that scope."""
+        try:
+            return resident.post(self.home, name, arguments or {}, agent_in)
+        except resident.NotRunningError:
+            return self.call_here(name, arguments, agent_in)
+
+    def call_here(
+        self, name: str, arguments: Mapping[str, Any] | None = None, agent_in: str | None = None
+    ) -> dict[str, Any]:
+        """Run an operation in this process, as one must that depends on the caller's own environment."""
+        import msgspec
+
+        from core.operations import registry
+
+        result: dict[str, Any] = msgspec.to_builtins(registry.call(self.library, name, arguments, agent_in))
+        return result
+
+    @cached_property
+    def library(self) -> "Library":
+        from core.library import Library
+        from core.problems import as_user_errors
+        from desktop.logs import start_logging
+
+        with as_user_errors():
+            library = Library(self.environ)
+        start_logging(library.places.logs)
+        return library
+
+    @cached_property
+    def translate(self) -> Translate:
+        """Found without loading the settings, which takes longer than a forwarded command and may itself fail."""
+        import re
+
+        path = Places(self.home).settings
+        chosen = re.search(rb"""(?m)^[\w.]*language\s*=\s*["'](\w+)""", path.read_bytes()) if path.is_file() else None
+        return translator(choose_language(chosen[1].decode() if chosen else "auto", self.environ))
+
+    def close(self) -> None:
+        if "library" in self.__dict__:
+            self.library.close()

@@ -1,0 +1,95 @@
+"""Every test runs under a scratch HOME with a cleaned environment."""
+
+import os
+import random
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from core.library import Library
+from tests.support import Calls, FakeClock, Program
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+PASSED_ON = (
+    "PATH",
+    "HF_HUB_",
+    "HF_ENDPOINT",
+    "SSL_",
+    "REQUESTS_CA",
+    "CURL_CA",
+    "NODE_EXTRA_CA",
+    "PIP_",
+    "OPENBLAS_",
+    "PYTEST_",
+    "MEMTRAY_TEST_",
+    "SYSTEMROOT",
+    "COMSPEC",
+    "TEMP",
+    "TMP",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "NO_PROXY",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would skip for a missing tool")
+
+
+def pytest_configure(config):
+    """Clean the environment before anything is collected, so that even a session fixture never sees the real HOME."""
+    os.environ.setdefault("MEMTRAY_TEST_CACHE", str(Path(tempfile.gettempdir()) / "memtray-test-cache"))
+    for name in [name for name in os.environ if not name.upper().startswith(PASSED_ON)]:
+        del os.environ[name]
+    home = tempfile.TemporaryDirectory(prefix="memtray-test-home-", ignore_cleanup_errors=True)
+    config.add_cleanup(home.cleanup)
+    os.environ.update(HOME=home.name, USERPROFILE=home.name, LANG="C.UTF-8")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def environ(tmp_path, monkeypatch):
+    """This test's environment, with the encoder off."""
+    home = tmp_path / "user"
+    home.mkdir()
+    scratch = {"HOME": home, "USERPROFILE": home, "MEMTRAY_HOME": tmp_path / "memtray", "MEMTRAY_SEMANTIC": "0"}
+    for name, value in scratch.items():
+        monkeypatch.setenv(name, str(value))
+    return dict(os.environ)
+
+
+@pytest.fixture
+def clock():
+    return FakeClock()
+
+
+@pytest.fixture
+def library(environ, clock):
+    opened = Library(environ, clock=clock, chance=random.Random(0))
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def call(library):
+    return Calls(library)
+
+
+@pytest.fixture
+def program(environ, tmp_path):
+    """The real `memtray` program."""
+    with Program(environ, tmp_path) as installed:
+        yield installed

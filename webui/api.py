@@ -1,0 +1,49 @@
+"""`POST /api/OPERATION`: every operation, as JSON."""
+
+from urllib.parse import unquote
+
+import msgspec
+from flask import Blueprint, Response, current_app, request
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from core import limits
+from core.errors import UserError
+from core.operations import registry
+from core.wire import AGENT_HEADER, read_arguments
+from webui.current import library
+
+blueprint = Blueprint("api", __name__, url_prefix="/api")
+
+
+@blueprint.post("/<name>")
+def run(name: str) -> Response:
+    agent_in = request.headers.get(AGENT_HEADER)
+    arguments = read_arguments(request.get_data())
+    return _json(registry.call(library(), name, arguments, agent_in and unquote(agent_in)))
+
+
+@blueprint.post("/app/link")
+def link() -> Response:
+    """A one-time link that signs a browser in."""
+    return _json({"url": current_app.extensions["guard"].new_link(request.environ["SERVER_PORT"])})
+
+
+@blueprint.post("/app/quit")
+def quit_app() -> Response:
+    current_app.extensions["quit"]()
+    return _json({})
+
+
+@blueprint.errorhandler(UserError)
+def refuse(error: UserError, status: int = 400) -> Response:
+    return _json(error.describe(library().translate), status)
+
+
+@blueprint.errorhandler(RequestEntityTooLarge)
+def too_large(error: HTTPException) -> Response:
+    limit = limits.REQUEST_BYTES // 2**20
+    return refuse(UserError("The request is over {limit} MB.", "Send it in smaller parts.", limit=limit), 413)
+
+
+def _json(body: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(body), status, mimetype="application/json")
