@@ -29,7 +29,7 @@ def later(template: str) -> str:
 def translator(language: Language) -> Translate:
     if language == "en":
         return untranslated
-    return lambda template, /, **values: chinese_catalogue().get(template, template).format(**values)
+    return lambda template, /, **values: (chinese_catalogue().get(template) or template).format(**values)
 
 
 @cache

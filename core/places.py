@@ -21,7 +21,7 @@ class Places(NamedTuple):
         return self.home / "memory.db"
 
     @property
-    def index(self) -> Path:
+    def search_index(self) -> Path:
         return self.home / "index"
 
     @property

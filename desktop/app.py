@@ -13,6 +13,7 @@ from waitress.server import create_server
 
 from core import limits
 from core.errors import UserError
+from core.language import later
 from core.library import Library
 from core.places import Places, home_folder
 from core.problems import as_user_errors
@@ -24,8 +25,7 @@ from webui.guard import Guard
 
 
 class AlreadyRunningError(UserError):
-    def __init__(self) -> None:
-        super().__init__("memtray is already running.", "Run `memtray open` to see it, or `memtray quit` to stop it.")
+    """Another memtray serves this home."""
 
 
 class App:
@@ -42,7 +42,10 @@ class App:
             try:
                 running.enter_context(FileLock(make_private_folder(places.locks) / "app", timeout=0, mode=0o600))
             except Timeout:
-                raise AlreadyRunningError from None
+                raise AlreadyRunningError(
+                    later("memtray is already running."),
+                    later("Run `memtray open` to see it, or `memtray quit` to stop it."),
+                ) from None
             start_logging(places.logs)
             self.library = Library(self._environ, resident=True)
             self.port = self._listen()

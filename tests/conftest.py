@@ -3,13 +3,14 @@
 import os
 import random
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from core.library import Library
-from tests.support import Calls, FakeClock, Program
+from tests.support import Calls, FakeClock, Program, cache_folder
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -69,6 +70,16 @@ def environ(tmp_path, monkeypatch):
     for name, value in scratch.items():
         monkeypatch.setenv(name, str(value))
     return dict(os.environ)
+
+
+@pytest.fixture
+def encoder_on(environ):
+    """Use the real encoder, which is fetched once and cached. Name this before `library`, `call` or `program`."""
+    from core.recall.model import Model
+
+    environ.update(MEMTRAY_SEMANTIC="1", MEMTRAY_MODEL_DIR=str(cache_folder() / "model"))
+    with closing(Library(environ)) as preparing:
+        preparing.part(Model).prepare()
 
 
 @pytest.fixture

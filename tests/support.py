@@ -77,7 +77,7 @@ class Program:
     """The installed script, in a scratch home. `start` runs the app; `api` then calls it."""
 
     def __init__(self, environ, folder, path=None):
-        self.environ, self.folder, self.process = dict(environ), folder, None
+        self.environ, self.folder, self.process = environ, folder, None
         self.path = str(path or shutil.which("memtray", path=sysconfig.get_path("scripts")))
         self.home = Path(environ["MEMTRAY_HOME"])
 

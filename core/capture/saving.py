@@ -50,7 +50,7 @@ def run_triggers(library: Library, due: list[tuple[Thread, Reason]] | None = Non
 
 
 def _save_each(library: Library, work: list[tuple[Thread, Reason]]) -> tuple[list[Save], UserError | None]:
-    saves, failure = [], None
+    saves, failure = list[Save](), None
     for thread, reason in work:
         try:
             with as_user_errors():

@@ -50,7 +50,7 @@ _LABELLED = re.compile(
     (?:\ (?:for|to|of|on|at)(?:\ [\w'.@-]{1,40}){1,4}?(?=\ is\b|\ was\b|:))?
     (?P<link>
         [ \t]{0,3}(?:[:=：＝]|=>|:=)[ \t*]{0,4}(?:\r?\n[ \t]{0,3})?
-      | (?:\ (?:is|was|has\ been|will\ be|changed|set|reset|now|still|to|as)\b){1,4}:?\s{1,3} | 's\ 
+      | (?:\ (?:is|was|has\ been|will\ be|changed|set|reset|now|still|to|as)\b){1,4}:?\s{1,3} | 's[ ]
       | \ ?(?:现在|已经|已|我|还|也|就){0,2}(?:是|为|為|[改换设]置?[成为了]{1,2}|重置为)[:：]?\ ?
       | \ ?
     )
@@ -62,7 +62,15 @@ _CHINESE_PASSWORD = re.compile(
     r"([^\W_\x00-\x7f][^\s，。！？；,]{1,40})"
 )
 _ORDINARY_WORDS = frozenset(
-    ["a", "an", "the", "my", "your", "his", "her", "our", "their", "its", "it", "this", "that", "not", "no", "too", "so", "very", "also", "still", "now", "just", "always", "never", "in", "on", "at", "of", "for", "to", "with", "by", "from", "and", "or", "but", "as", "being", "what", "where", "how", "which", "same", "different", "wrong", "right", "correct", "incorrect", "invalid", "valid", "required", "optional", "missing", "empty", "blank", "weak", "strong", "long", "short", "safe", "secure", "insecure", "expired", "expiring", "stored", "saved", "kept", "written", "hidden", "hashed", "encrypted", "protected", "changed", "reset", "set", "unset", "shared", "sent", "lost", "forgotten", "unknown", "needed", "working", "broken", "fine", "ok", "okay", "good", "bad", "easy", "hard", "simple", "important", "there", "here", "somewhere", "under", "inside", "only", "none", "null", "true", "false", "str", "string", "text", "yes", "done", "ready", "locked", "disabled", "enabled", "compromised", "leaked", "rejected", "accepted", "manager", "managers", "case-sensitive", "about", "going", "supposed", "probably", "really", "getting", "taped", "printed"]
+    """
+    a an the my your his her our their its it this that not no too so very also still now just always never in on at
+    of for to with by from and or but as being what where how which same different wrong right correct incorrect
+    invalid valid required optional missing empty blank weak strong long short safe secure insecure expired expiring
+    stored saved kept written hidden hashed encrypted protected changed reset set unset shared sent lost forgotten
+    unknown needed working broken fine ok okay good bad easy hard simple important there here somewhere under inside
+    only none null true false str string text yes done ready locked disabled enabled compromised leaked rejected
+    accepted manager managers case-sensitive about going supposed probably really getting taped printed
+    """.split()
 )
 _CLOSING = ".,;:)]}>\"'`"
 _SHORTEST_TOKEN = 12

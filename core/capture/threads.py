@@ -27,7 +27,8 @@ def set_fill(library: Library, thread: str, tokens: int | None, window: int | No
         """UPDATE threads SET tokens = coalesce(:tokens, tokens), window = coalesce(:window, window),
                token_trigger_armed = token_trigger_armed
                    OR coalesce(:tokens, tokens, 0) < :fill * coalesce(:window, window, :default)
-           WHERE thread = :thread AND (tokens IS NOT coalesce(:tokens, tokens) OR window IS NOT coalesce(:window, window))""",
+           WHERE thread = :thread
+               AND (tokens IS NOT coalesce(:tokens, tokens) OR window IS NOT coalesce(:window, window))""",
         {"thread": thread, "tokens": tokens, "window": window, "fill": rules.fill, "default": rules.window},
     )
 
@@ -72,8 +73,8 @@ def mark_saved(library: Library, thread: Thread, upto_seq: int) -> int:
     newer = "FROM messages WHERE scope = :scope AND thread = :thread AND seq"
     # Counting the batch, not the rest, keeps a long backlog linear. Forgetting may have emptied it meanwhile.
     library.db.run(
-        f"""UPDATE threads SET saved_seq = max(saved_seq, :seq), last_save = :now, waiting_since = :now, notified = NULL,
-                unsaved = CASE WHEN EXISTS (SELECT 1 {newer} > :seq)
+        f"""UPDATE threads SET saved_seq = max(saved_seq, :seq), last_save = :now, waiting_since = :now,
+                notified = NULL, unsaved = CASE WHEN EXISTS (SELECT 1 {newer} > :seq)
                     THEN max(1, unsaved - (SELECT count(*) {newer} > saved_seq AND seq <= :seq)) ELSE 0 END
             WHERE scope = :scope AND thread = :thread""",
         key,
@@ -95,7 +96,8 @@ def _settle(library: Library, thread: Thread) -> None:
     """The high-priority triggers have been answered."""
     rules = library.settings.triggers
     library.db.run(
-        "UPDATE threads SET requested = NULL, token_trigger_armed = token_trigger_armed AND ? WHERE scope = ? AND thread = ?",
+        """UPDATE threads SET requested = NULL, token_trigger_armed = token_trigger_armed AND ?
+           WHERE scope = ? AND thread = ?""",
         (fill(thread, rules) < rules.fill, thread.scope, thread.thread),
     )
 

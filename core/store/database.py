@@ -62,11 +62,11 @@ class Database:
             raise
 
     def run(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
-        return self.connection.execute(sql, parameters)  # type: ignore[arg-type]
+        return self.connection.execute(sql, parameters)
 
     def run_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         with self.write():
-            self.connection.executemany(sql, rows)  # type: ignore[arg-type]
+            self.connection.executemany(sql, rows)
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
         return self.run(sql, parameters).fetchall()

@@ -12,7 +12,7 @@ def get_state(db: Database, key: str, default: Any = None) -> Any:
 
 
 def set_state(db: Database, key: str, value: object) -> None:
-    """Store a value, or remove it with None. An unchanged value writes nothing, so an idle app leaves the disk alone."""
+    """Store a value, or remove it with None. An unchanged value writes nothing, so idling spares the disk."""
     if value == get_state(db, key):
         return
     if value is None:

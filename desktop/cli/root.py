@@ -1,6 +1,7 @@
 """The root command: finds the others, and turns errors into messages."""
 
 import importlib
+import inspect
 import io
 import json
 import sys
@@ -10,6 +11,7 @@ import click
 
 from core import __version__
 from core.errors import UserError
+from core.language import Translate
 from desktop.cli import commands
 from desktop.client import Client
 
@@ -32,13 +34,26 @@ class Commands(click.Group):
             if error.name != module:
                 raise
             return None
-        return command
+        return _with_translated_help(command, ctx.obj.translate)
+
+
+def _with_translated_help(command: click.Command, translate: Translate) -> click.Command:
+    def translated(text: str | None) -> str | None:
+        return text and translate(inspect.cleandoc(text).replace("{", "{{").replace("}", "}}"))
+
+    command.help = translated(command.help)
+    for option in command.params:
+        if isinstance(option, click.Option):
+            option.help = translated(option.help)
+    for subcommand in command.commands.values() if isinstance(command, click.Group) else ():
+        _with_translated_help(subcommand, translate)
+    return command
 
 
 @click.group("memtray", cls=Commands, invoke_without_command=True)
 @click.option("--demo", is_flag=True, help="Try memtray in a throwaway home, on an invented conversation.")
 @click.option("--background", is_flag=True, help="Start without opening the browser, as at login.")
-@click.version_option(__version__, prog_name="memtray")
+@click.version_option(__version__, prog_name="memtray", help="Show the version.")
 @click.pass_context
 def root(context: click.Context, demo: bool, background: bool) -> None:
     """A lasting, local memory for your AI agents. With no command, starts the tray and the web UI."""
@@ -55,7 +70,8 @@ def run(arguments: Sequence[str]) -> None:
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     client = Client()
     try:
-        root.main(arguments, prog_name="memtray", obj=client, windows_expand_args=False)
+        translated = _with_translated_help(root, client.translate)
+        translated.main(arguments, prog_name="memtray", obj=client, windows_expand_args=False)
     except UserError as error:
         described = error.describe(client.translate)
         if "--json" in arguments or arguments[:1] == ["call"]:
