@@ -22,6 +22,12 @@ def run(name: str) -> Response:
     return _json(registry.call(library(), name, arguments, agent_in and unquote(agent_in)))
 
 
+@blueprint.before_request
+def keep_agents_to_operations() -> None:
+    if AGENT_HEADER in request.headers and request.endpoint != "api.run":
+        raise UserError("`{name}` is not available here.", "The owner can run it with memtray.", name=request.path)
+
+
 @blueprint.post("/app/link")
 def link() -> Response:
     """A one-time link that signs a browser in."""

@@ -11,7 +11,7 @@ _PRIVATE_KEY = re.compile(
 )
 # Chinese runs straight into a key, so `\b` would not see its edge.
 _PROVIDER_KEY = re.compile(
-    r"""(?<![A-Za-z0-9_-])(?:
+    r"""(?:(?<![A-Za-z0-9_-])|(?<=\\n))(?:
         sk-(?=[\w-]{0,60}[0-9A-Z]|[a-z]{20}|proj-|ant-)[\w-]{16,}+
       | [sr]k_(?:live|test)_\w{10,}+ | whsec_\w{20,}+
       | gh[pousr]_\w{20,}+ | github_pat_\w{20,}+ | gl(?:pat|dt|rt)-[\w.-]{20,}+
@@ -43,7 +43,7 @@ _IN_CONTEXT = re.compile(
 )
 _LABELLED = re.compile(
     r"""(?:
-        (?P<password>pass(?:word|wd|phrase|code) | (?<![a-z])(?:pwd|pw|pin(?:\ (?:code|number))?) | _pass
+        (?P<password>(?<!1)pass(?:word|wd|phrase|code) | (?<![a-z])(?:pwd|pw|pin(?:\ (?:code|number))?|pass(?=[:=]))
                      | 密码(?![学器本锁箱]|管理) | 密碼(?![學器]|管理) | 口令 | pin码)
       | (?:api|access|secret|private|license)[\ _-]?key | secret | token | credentials? | 密钥 | 秘钥 | 令牌 | 授权码
     )(?![a-z])["'`*]{0,2}
@@ -54,7 +54,8 @@ _LABELLED = re.compile(
       | \ ?(?:现在|已经|已|我|还|也|就){0,2}(?:是|为|為|[改换设]置?[成为了]{1,2}|重置为)[:：]?\ ?
       | \ ?
     )
-    (?P<value>"[^"\n]{1,200}" | '[^'\n]{1,200}' | `[^`\n]{1,200}` | “[^”\n]{1,200}” | 「[^」\n]{1,200}」 | [!-~]++)""",
+    (?P<value>"[^"\n]{1,200}" | '[^'\n]{1,200}' | `[^`\n]{1,200}` | “[^”\n]{1,200}” | 「[^」\n]{1,200}」
+              | [!-~]++(?:[\u4e00-\u9fff]{1,4}[0-9!@#$%^&*][!-~]*+(?![\u4e00-\u9fff]))?)""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _CHINESE_PASSWORD = re.compile(
@@ -70,9 +71,13 @@ _ORDINARY_WORDS = frozenset(
     unknown needed working broken fine ok okay good bad easy hard simple important there here somewhere under inside
     only none null true false str string text yes done ready locked disabled enabled compromised leaked rejected
     accepted manager managers case-sensitive about going supposed probably really getting taped printed
+    something anything nothing one some please thanks now btw if when so because then great i you we me
     """.split()
 )
-_CLOSING = ".,;:)]}>\"'`"
+_CLOSING = ".,;:?)]}>\"'`"
+_QUOTES = "\"'`“”「」"
+_NO_VALUE = re.compile(r"\[secret|\$[{(]|\$[A-Z_]+$|<[\w -]*>?$|\{\{|os\.|process\.env")
+_WORDS_TO_THE_END = re.compile(r"[A-Za-z]++(?: [A-Za-z]++){2,7}(?=[.,;!\r\n]|$)")
 _SHORTEST_TOKEN = 12
 _HINT = re.compile(r"pass|pw|pin|key|secret|token|credential|密[码碼钥]|秘钥|口令|令牌|授权码")
 
@@ -95,11 +100,18 @@ def holds_secret(text: str) -> bool:
 def _mask_labelled(text: str) -> str:
     parts, copied, position = [], 0, 0
     while found := _LABELLED.search(text, position):
-        value = found["value"]
-        if value[0] not in "\"'`“「":
-            value = value.rstrip(_CLOSING + "?") if value.rstrip(_CLOSING + "?") else value
-        start = found.start("value")
-        if _is_secret(value, found["link"], is_password=bool(found["password"])):
+        value, start = found["value"], found.start("value")
+        if value[0] not in _QUOTES:
+            value = value.rstrip(_CLOSING) or value
+        label, link = (found["password"] or "").lower(), found["link"].strip()
+        if (
+            link
+            and label.startswith("pass")
+            and (words := _WORDS_TO_THE_END.match(text, start))
+            and _is_phrase(words[0])
+        ):
+            value = words[0]
+        if _is_secret(value, link, label):
             parts += [text[copied:start], MASK]
             copied = position = start + len(value)
         else:
@@ -108,15 +120,22 @@ def _mask_labelled(text: str) -> str:
     return "".join(parts) + text[copied:]
 
 
-def _is_secret(value: str, link: str, *, is_password: bool) -> bool:
-    bare = value.strip("\"'`“”「」")
-    if not bare.strip("*•.:=") or bare.startswith((MASK[:-1], "${", "$(", "<", "{{", "os.", "process.env", "/", "~/")):
+def _is_phrase(words: str) -> bool:
+    """Whether these words are all one password, such as "correct horse battery staple"."""
+    return _ORDINARY_WORDS.intersection(words.lower().split()) <= {"correct"}
+
+
+def _is_secret(value: str, link: str, password_label: str) -> bool:
+    bare = value.strip(_QUOTES)
+    if not bare.strip("*•.:=") or _NO_VALUE.match(bare) or (password_label == "pwd" and bare.startswith(("/", "~"))):
         return False
     has_digit = any(character.isdigit() for character in bare)
-    if not link.strip():
-        shortest = 4 if is_password else _SHORTEST_TOKEN * 2
+    if not link:
+        shortest = 4 if password_label not in ("", "pin") else _SHORTEST_TOKEN * 2
         return has_digit and len(bare) >= shortest and bare[0].isalnum() and not re.search(r"[=:(]", bare[:20])
-    if is_password:
+    if password_label.startswith(("pin", "pass")) and len(password_label) < len("passwd"):
+        return has_digit
+    if password_label:
         return bare != value or bare.lower().rstrip("!") not in _ORDINARY_WORDS
     looks_random = has_digit or (bare.lower() != bare and bare.upper() != bare and "(" not in bare)
     return looks_random and len(bare) >= _SHORTEST_TOKEN and " " not in bare

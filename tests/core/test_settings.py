@@ -1,0 +1,39 @@
+import pytest
+
+from core.errors import UserError
+
+
+def test_a_change_keeps_the_users_comments(call, library):
+    library.places.settings.write_text("# mine\n[triggers]\nmessages = 5  # often\n")
+    call("settings_update", changes={"triggers.messages": 7, "heartbeat.hour": 21})
+    assert (library.settings.triggers.messages, library.settings.heartbeat.hour) == (7, 21)
+    assert "# mine\n[triggers]\nmessages = 7  # often" in library.places.settings.read_text()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])
+def test_the_file_is_read_as_people_save_it(library, encoding):
+    library.places.settings.write_bytes('[triggers]\r\nphrases = ["保存一下记忆"]\r\n'.encode(encoding))
+    assert library.settings.triggers.phrases == ("保存一下记忆",)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("[triggers]\nmessages = 0", "triggers.messages"),
+        ("[triggers]\nfill = 75", "0.05 to 1"),
+        ("[triggers]\nmesages = 5", "mesages"),
+        ("[general]\nlanguage = 'fr'", "auto, en, zh"),
+        ("[triggers]\n\nmessages =", "line 3"),
+    ],
+)
+def test_a_bad_setting_is_named(call, library, text, named):
+    library.places.settings.write_text(text + "\n")
+    with pytest.raises(UserError) as refused:
+        call("status")
+    assert named in str(refused.value)
+
+
+def test_a_bad_change_changes_nothing(call, library):
+    with pytest.raises(UserError, match=r"heartbeat\.hour"):
+        call("settings_update", changes={"triggers.messages": 7, "heartbeat.hour": 24})
+    assert library.settings.triggers.messages == 20
