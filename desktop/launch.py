@@ -9,6 +9,11 @@ from desktop.client import Client
 
 
 def launch(client: Client, *, demo: bool, background: bool) -> None:
+    if demo:
+        from desktop.demo import demo_environment
+
+        with demo_environment(client.environ) as environ:
+            return serve(Client(environ), 0)
     try:
         serve(client, None)
     except AlreadyRunningError:

@@ -1,0 +1,84 @@
+"""`memtray --demo`: a throwaway home, filled by replaying an invented story through the real operations."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from datetime import datetime, time, timedelta
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from assets import FOLDER
+from core.clock import Clock
+from core.library import Library
+from core.operations.registry import call
+from core.scopes import OWNER
+
+# Nothing else is passed on, so that no variable can lead the demo to the user's memory or agents.
+_HARMLESS = ("LANG", "LC_", "DBUS_", "HF_", "SYSTEMROOT", "MEMTRAY_MODEL_DIR", "MEMTRAY_SEMANTIC")
+_SECONDS_BETWEEN_LINES = 40
+
+
+class _Talk(Struct, kw_only=True):
+    thread: str
+    lines: list[tuple[str, str]]
+    scope: str = OWNER
+    tokens: int | None = None
+
+
+class _Scene(_Talk, kw_only=True):
+    ago: int
+    at: time
+
+
+class _Story(Struct):
+    synonyms: dict[str, list[str]]
+    chats: list[dict[str, str]]
+    scenes: list[_Scene]
+    live: _Talk
+
+
+class _StoryClock(Clock):
+    """Stands wherever the story has got to."""
+
+    present = 0.0
+
+    def now(self) -> float:
+        return self.present
+
+
+@contextmanager
+def demo_environment(environ: Mapping[str, str]) -> Iterator[dict[str, str]]:
+    """Yield the environment of a filled demo home, which is removed afterwards."""
+    with tempfile.TemporaryDirectory(prefix="memtray-demo-", ignore_cleanup_errors=True) as folder:
+        demo = {name: value for name, value in environ.items() if name.upper().startswith(_HARMLESS)}
+        demo |= {"HOME": folder, "USERPROFILE": folder, "MEMTRAY_HOME": str(Path(folder, "memtray"))}
+        with closing(Library(demo)) as library:
+            fill_demo(library)
+        yield demo
+
+
+def fill_demo(library: Library) -> None:
+    """Replay the story into an empty library, so that it ends at the library's present."""
+    story = msgspec.toml.decode((FOLDER / "demo" / "story.toml").read_bytes(), type=_Story)
+    clock = _StoryClock()
+    clock.zone = library.clock.zone
+    # The app encodes in the background once it is up; doing it here would only delay the start.
+    with closing(Library({**library.environ, "MEMTRAY_SEMANTIC": "0"}, clock=clock, chance=library.chance)) as past:
+        for scene in story.scenes:
+            day = library.clock.today() - timedelta(days=scene.ago)
+            clock.present = clock.moment(datetime.combine(day, scene.at))
+            _say(past, clock, scene)
+            call(past, "save")
+        clock.present = library.clock.now() - len(story.live.lines) * _SECONDS_BETWEEN_LINES
+        _say(past, clock, story.live)
+
+
+def _say(library: Library, clock: _StoryClock, talk: _Talk) -> None:
+    messages = []
+    for who, text in talk.lines:
+        clock.present += _SECONDS_BETWEEN_LINES
+        said = {"text": text, "thread": talk.thread, "time": clock.iso(clock.present)}
+        messages.append(said | {"owner": {}, "assistant": {"role": "assistant"}}.get(who, {"speaker": who}))
+    call(library, "record", {"messages": messages, "scope": talk.scope, "tokens": talk.tokens})
