@@ -1,1 +1,1 @@
-"""Markdown files as memory: which to read, their passages and their layers."""
+"""The Markdown that people, hosts and memtray write, as passages that can be searched. Reading changes nothing."""

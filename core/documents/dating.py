@@ -1,0 +1,44 @@
+"""When a piece of a document was written, from its own stamp, its headings and the file's name."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time
+
+from core.clock import Clock
+
+DAY_PATTERN = r"(?<!\d)((?:19[89]|2\d\d)\d)(?:[-/._]|\s?年\s?)(\d\d?)(?:[-/._]|\s?月\s?)(\d\d?)(?!\d)日?"
+_DAY = re.compile(DAY_PATTERN)
+_CLOCK_TIME = re.compile(r"\[?([01]?\d|2[0-3])[:：]([0-5]\d)(?!\d)")
+_UTC_STAMP = re.compile(r"(?:\[|Session: )(\d{4}-\d\d-\d\d \d\d:\d\d)(?:\] |:\d\d UTC)")
+
+
+def day_in(text: str) -> date | None:
+    """The first date in the text that is written year first, and so can be read in only one way."""
+    found = _DAY.search(text)
+    try:
+        return date(*map(int, found.groups())) if found else None
+    except ValueError:
+        return None
+
+
+def leading_day(text: str) -> tuple[date | None, str]:
+    """Split a line such as `2026-03-10 Moved house` into its date and the rest."""
+    found = _DAY.match(text.removeprefix("["))
+    if found and (day := day_in(found[0])):
+        return day, text.removeprefix("[")[found.end() :].removeprefix("]").lstrip(" :：")
+    return None, text
+
+
+def written_at(clock: Clock, text: str, headings: Sequence[str], file_day: date | None) -> float | None:
+    nearest_first = (text, *reversed(headings))
+    for label in nearest_first:
+        if (stamp := _UTC_STAMP.match(label)) and (day := day_in(stamp[1])):
+            return datetime.combine(day, _time_in([stamp[1][-5:]]), UTC).timestamp()
+    # In a dated note, a date in a heading is more often a deadline than the day of writing.
+    day = file_day or leading_day(text)[0] or next(filter(None, map(day_in, reversed(headings))), None)
+    return clock.moment(datetime.combine(day, _time_in(nearest_first))) if day else None
+
+
+def _time_in(labels: Sequence[str]) -> time:
+    found = next(filter(None, map(_CLOCK_TIME.match, labels)), None)
+    return time(int(found[1]), int(found[2])) if found else time()

@@ -1,0 +1,66 @@
+"""A document as the passages that search returns."""
+
+import hashlib
+import re
+
+from core import limits
+from core.capture.daily_notes import own_lines
+from core.capture.secrets import mask_secrets
+from core.capture.speech import spoken
+from core.documents.dating import day_in, written_at
+from core.documents.hiding import hidden_among
+from core.documents.listing import documents
+from core.documents.markdown import Piece, pieces
+from core.documents.noise import without_noise
+from core.documents.records import PASSAGE_PREFIX, Document, Passage
+from core.errors import UserError
+from core.library import Library
+from core.scopes import View
+from core.store.files import read_text
+
+_PLEASANTRY = re.compile(r"(?i)(?:thanks?(?: you)?|ok(?:ay)?|noted|got it|sure|hi|hello|好的?|谢谢|收到|你好|嗯+)\W*+")
+
+
+def passages(library: Library, document: Document) -> list[Passage]:
+    """Return what the file says, masked, less what was forgotten and memtray's lines that only repeat a fragment.
+
+    A file that is gone has none. One that is too large, or not text, raises UserError.
+    """
+    if not document.path.is_file():
+        return []
+    changed, file_day = document.path.stat().st_mtime, day_in(document.path.name)
+    repeats = set(own_lines(library, file_day)) if file_day else set()
+    lines = ("" if line.rstrip() in repeats else line for line in read_markdown(document).split("\n"))
+    found: dict[str, Passage] = {}
+    for piece in pieces(mask_secrets(without_noise("\n".join(lines)))):
+        if text := _said(piece):
+            heading = piece.headings[-1] if piece.headings else ""
+            time = written_at(library.clock, text, piece.headings, file_day) or changed
+            id = document.id_prefix + hashlib.blake2b(f"{heading}\n{text}".encode(), digest_size=6).hexdigest()
+            found.setdefault(id, Passage(id, text, time, piece.line, heading, piece.role))
+    hidden = hidden_among(library, document.scope, [passage.text for passage in found.values()])
+    return [passage for passage in found.values() if passage.text not in hidden]
+
+
+def find_passage(library: Library, view: View, id: str) -> tuple[Document, Passage] | None:
+    """Return the passage with this id, and its file, if the view may open it."""
+    for document in documents(library) if id.startswith(PASSAGE_PREFIX) else ():
+        if id.startswith(document.id_prefix) and view.opens(document.scope):
+            return next(((document, each) for each in passages(library, document) if each.id == id), None)
+    return None
+
+
+def read_markdown(document: Document) -> str:
+    if document.path.stat().st_size > limits.MARKDOWN_BYTES:
+        raise UserError(
+            "{path} is larger than {megabytes} MB, so it is not read.",
+            "Split it into smaller files.",
+            path=document.path,
+            megabytes=limits.MARKDOWN_BYTES // 2**20,
+        )
+    return read_text(document.path)
+
+
+def _said(piece: Piece) -> str:
+    text = spoken(piece.text)
+    return "" if piece.role and _PLEASANTRY.fullmatch(text) else text
