@@ -40,3 +40,8 @@ def _fragment(library: Library, item: Item) -> Fragment:
         time=message.time,
         created=library.clock.now(),
     )
+
+
+def absorb_fragment(library: Library, fragment: Fragment) -> Kept:
+    """Store a fragment that was given on purpose, unless it repeats one."""
+    return Kept(insert_fragment(library, fragment), "new")
