@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -17,7 +17,11 @@ STARTING_WEIGHT: dict[Layer, float] = {"surface": 0.5, "deep": 0.8}
 
 
 class Fragment(Struct, frozen=True, kw_only=True):
-    """One thing worth remembering. `time` is when it was said; `message` is the journal id of its source."""
+    """One thing worth remembering. `time` is when it was said; `message` is the journal id of its source.
+
+    `weight` is as it stood at `weighed`, or else at `created`; `strength.current_weight` gives today's.
+    `associations` holds no synonyms: those are looked up on showing, so the map applies at once and stays private.
+    """
 
     id: str
     scope: str
@@ -38,6 +42,7 @@ class Fragment(Struct, frozen=True, kw_only=True):
     superseded_by: str | None = None
     time: float
     created: float
+    weighed: float | None = None
     last_used: float | None = None
     uses: int = 0
     revision: int = 1
@@ -59,19 +64,59 @@ def select_fragments(library: Library, clauses: str, parameters: Sequence[object
     return [msgspec.convert(row, Fragment, strict=False) for row in decoded]
 
 
+def get_fragment(library: Library, id: str) -> Fragment | None:
+    return next(iter(select_fragments(library, "WHERE id = ?", (id,))), None)
+
+
+def fragments_with_ids(library: Library, ids: Iterable[str]) -> list[Fragment]:
+    """Return those that exist, in the order given."""
+    wanted = list(dict.fromkeys(ids))
+    found = select_fragments(library, "WHERE id IN (SELECT value FROM json_each(?))", (json.dumps(wanted),))
+    by_id = {fragment.id: fragment for fragment in found}
+    return [by_id[id] for id in wanted if id in by_id]
+
+
+def associations_of(content: str) -> list[str]:
+    return list(dict.fromkeys(content.split()))
+
+
 def insert_fragment(library: Library, fragment: Fragment) -> Fragment:
+    """Store a new fragment. With no associations given, it gets the words of its content."""
+    if not fragment.associations:
+        fragment = msgspec.structs.replace(fragment, associations=associations_of(fragment.content))
     sql = f"INSERT INTO fragments ({', '.join(_FIELDS)}) VALUES ({', '.join(':' + name for name in _FIELDS)})"
     library.db.run(sql, _row(fragment))
     return fragment
 
 
 def revise_fragment(library: Library, fragment: Fragment, why: str, **changes: Any) -> Fragment:
-    """Make a new revision. `why` is a short word for the history, such as `edited` or `superseded`."""
-    revised = msgspec.structs.replace(fragment, revision=fragment.revision + 1, **changes)
-    library.db.run(
-        f"UPDATE fragments SET {', '.join(f'{name} = :{name}' for name in _FIELDS)} WHERE id = :id", _row(revised)
-    )
+    """Make a new revision, if anything changes. `why` is a word for the history, such as `edited` or `superseded`."""
+    with library.db.write():
+        # The caller's copy may be older than a change made earlier in the same save.
+        current = get_fragment(library, fragment.id) or fragment
+        changes = _with_consequences(library, current, changes)
+        replaced = {name: getattr(current, name) for name, value in changes.items() if value != getattr(current, name)}
+        if not replaced:
+            return current
+        revised = msgspec.structs.replace(current, revision=current.revision + 1, **changes)
+        assignments = ", ".join(f"{name} = :{name}" for name in [*replaced, "revision"])
+        library.db.run(f"UPDATE fragments SET {assignments} WHERE id = :id", _row(revised))
+        library.db.run(
+            "INSERT INTO fragment_revisions VALUES (?, ?, ?, ?, ?)",
+            (revised.id, revised.revision, library.clock.now(), why, json.dumps(replaced, ensure_ascii=False)),
+        )
     return revised
+
+
+def _with_consequences(library: Library, current: Fragment, changes: dict[str, Any]) -> dict[str, Any]:
+    following: dict[str, Any] = {}
+    if changes.get("content", current.content) != current.content and "associations" not in changes:
+        automatic = set(associations_of(current.content))
+        given = [word for word in current.associations if word not in automatic]
+        following["associations"] = list(dict.fromkeys([*given, *associations_of(changes["content"])]))
+    if "weight" in changes:
+        following["weighed"] = library.clock.now()
+    return following | changes
 
 
 def _row(fragment: Fragment) -> dict[str, object]:

@@ -19,6 +19,7 @@ CREATE TABLE fragments (
     superseded_by TEXT,
     time REAL NOT NULL,
     created REAL NOT NULL,
+    weighed REAL,
     last_used REAL,
     uses INTEGER NOT NULL,
     revision INTEGER NOT NULL,
@@ -26,3 +27,24 @@ CREATE TABLE fragments (
 );
 CREATE INDEX fragments_by_scope ON fragments (scope, state, time);
 CREATE INDEX fragments_by_message ON fragments (message);
+CREATE INDEX fragments_by_state ON fragments (state, time);
+CREATE INDEX fragments_shared ON fragments (shared, state, time) WHERE shared = 1;
+CREATE INDEX fragments_by_successor ON fragments (superseded_by) WHERE superseded_by IS NOT NULL;
+
+-- `replaced` holds, as JSON, the values that a revision replaced. Revision 1 has no row.
+CREATE TABLE fragment_revisions (
+    fragment TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    time REAL NOT NULL,
+    why TEXT NOT NULL,
+    replaced TEXT NOT NULL,
+    PRIMARY KEY (fragment, revision)
+) WITHOUT ROWID;
+
+-- Later messages that said a fragment's fact again.
+CREATE TABLE fragment_repeats (
+    fragment TEXT NOT NULL,
+    message TEXT NOT NULL,
+    PRIMARY KEY (fragment, message)
+) WITHOUT ROWID;
+CREATE INDEX fragment_repeats_by_message ON fragment_repeats (message);

@@ -1,0 +1,185 @@
+"""The owner's synonyms, in `associations_map.json`: a flat `{key: [synonyms]}` that may be edited by hand."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from core.capture.journal import well_formed
+from core.capture.secrets import mask_secrets
+from core.errors import UserError
+from core.library import Library
+from core.problems import watched
+from core.scopes import View
+from core.store.files import read_text, write_bytes
+
+SynonymMap = dict[str, list[str]]
+Phrase = tuple[str, ...]
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+# Chinese matches anywhere, and other words only whole, so SAO is not found in "saorsa".
+_TOKEN = re.compile(rf"[^\W_{_UNSPACED}]+|[^\s_-]")
+_PROBLEM = "synonyms"
+
+
+def phrase_of(text: str) -> Phrase:
+    """What stays the same across case, width, spaces and hyphens."""
+    return tuple(_TOKEN.findall(unicodedata.normalize("NFKC", text).casefold()))
+
+
+class Synonyms:
+    """The map as the file has it now. A key and its synonyms are one group, in which each stands for every other."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._stamp: tuple[int, ...] | None = None
+        self._groups: dict[Phrase, list[dict[Phrase, str]]] = {}
+        self._lengths: dict[str, set[int]] = {}
+
+    def matches(self, text: str, view: View | None = None) -> dict[str, list[str]]:
+        """For each phrase of the map in the text, its alternatives. A chat's view gets none: the words are private."""
+        if view is not None and not view.widened().everything:
+            return {}
+        self._refresh()
+        groups, lengths = self._groups, self._lengths
+        tokens = phrase_of(text) if groups else ()
+        spans = (tokens[start : start + size] for start, first in enumerate(tokens) for size in lengths.get(first, ()))
+        return {
+            groups[span][0][span]: distinct(
+                word for group in groups[span] for key, word in group.items() if key != span
+            )
+            for span in dict.fromkeys(spans)
+            if span in groups
+        }
+
+    def _refresh(self) -> None:
+        """Follow the file. While it is broken, the last good map stays in use and `status` names the line."""
+        path = self._library.places.synonyms
+        status = path.stat() if path.exists() else None
+        stamp = (status.st_mtime_ns, status.st_size, status.st_ino) if status else ()
+        if stamp != self._stamp:
+            with watched(self._library, _PROBLEM):
+                self._index(masked(read_map(path)))
+            self._stamp = stamp
+
+    def _index(self, synonyms: SynonymMap) -> None:
+        groups: dict[Phrase, list[dict[Phrase, str]]] = {}
+        lengths: dict[str, set[int]] = {}
+        for key, words in synonyms.items():
+            group = {phrase_of(word): word for word in distinct([key, *words])}
+            for phrase in group:
+                groups.setdefault(phrase, []).append(group)
+                lengths.setdefault(phrase[0], set()).add(len(phrase))
+        self._groups, self._lengths = groups, lengths
+
+
+def distinct(words: Iterable[str]) -> list[str]:
+    """The first spelling of each phrase, without blanks."""
+    first: dict[Phrase, str] = {}
+    for word in words:
+        first.setdefault(phrase_of(word), word.strip())
+    return [word for phrase, word in first.items() if phrase]
+
+
+def masked(synonyms: SynonymMap) -> SynonymMap:
+    return {_clean(key): [_clean(word) for word in words] for key, words in synonyms.items()}
+
+
+def _clean(word: str) -> str:
+    return mask_secrets(well_formed(word)).strip()
+
+
+def read_map(path: Path) -> SynonymMap:
+    """Read a synonym file. A key that is written twice keeps both its lists."""
+    text = read_text(path)
+    try:
+        pairs = json.loads(text if text.strip() else "{}", object_pairs_hook=tuple)
+    except json.JSONDecodeError as error:
+        raise _unreadable(path, error.lineno, error.msg) from None
+    if not isinstance(pairs, tuple):
+        raise _unreadable(path, 1, "Expecting '{'")
+    synonyms: SynonymMap = {}
+    for key, value in pairs:
+        words: Any = [value] if isinstance(value, str) else value
+        if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+            position = max(0, text.find(json.dumps(key, ensure_ascii=False)))
+            raise _unreadable(path, text.count("\n", 0, position) + 1, 'Expecting ["…"]')
+        synonyms.setdefault(key, []).extend(words)
+    return synonyms
+
+
+def _unreadable(path: Path, line: int, reason: str) -> UserError:
+    return UserError(
+        "{path} cannot be read at line {line}: {reason}.",
+        'Correct that line; the form is {{"SAO": ["Sword Art Online"]}}. The file was not changed.',
+        path=path,
+        line=line,
+        reason=reason,
+    )
+
+
+def add_synonyms(library: Library, additions: SynonymMap) -> SynonymMap:
+    """Join each list to its key's, and return those keys' lists."""
+    joined: SynonymMap = {}
+
+    def add(synonyms: SynonymMap) -> None:
+        spellings = {phrase_of(key): key for key in synonyms}
+        for given, words in masked(additions).items():
+            key = spellings.setdefault(phrase_of(given), given)
+            joined[key] = synonyms[key] = _others(key, [*synonyms.get(key, []), *words])
+
+    _edit(library, add)
+    return joined
+
+
+def replace_synonyms(library: Library, given: str, words: list[str], expected: list[str] | None) -> SynonymMap:
+    """Replace a key's list. With `expected`, refuse if the list is no longer that."""
+    replaced: SynonymMap = {}
+
+    def replace(synonyms: SynonymMap) -> None:
+        key = _existing_key(synonyms, given)
+        if expected is not None and expected != [_clean(word) for word in synonyms[key]]:
+            raise UserError("The synonyms of “{key}” changed meanwhile.", "Look at them again, then retry.", key=key)
+        replaced[key] = synonyms[key] = _others(key, map(_clean, words))
+
+    _edit(library, replace)
+    return replaced
+
+
+def delete_synonyms(library: Library, given: str) -> None:
+    _edit(library, lambda synonyms: synonyms.pop(_existing_key(synonyms, given)))
+
+
+def _others(key: str, words: Iterable[str]) -> list[str]:
+    own = phrase_of(key)
+    return [word for word in distinct(words) if phrase_of(word) != own]
+
+
+def _existing_key(synonyms: SynonymMap, given: str) -> str:
+    wanted = phrase_of(given)
+    key = given if given in synonyms else next((key for key in synonyms if phrase_of(key) == wanted), None)
+    if key is None:
+        raise UserError(
+            "The synonym map has no key “{key}”.",
+            "`synonym_map_view` lists the keys, and `synonym_map_add` makes a new one.",
+            key=given[:80],
+        )
+    return key
+
+
+def _edit(library: Library, change: Callable[[SynonymMap], object]) -> None:
+    path = library.places.synonyms
+    with library.lock("files"):
+        synonyms = read_map(path)
+        before = _written(synonyms)
+        change(synonyms)
+        if (after := _written(synonyms)) != before:
+            write_bytes(path, well_formed(after).encode())
+
+
+def _written(synonyms: SynonymMap) -> str:
+    """One group a line, which is the easiest to edit."""
+    lines = (json.dumps({key: words}, ensure_ascii=False)[1:-1] for key, words in synonyms.items())
+    return "{\n" + ",\n".join(f"  {line}" for line in lines) + "\n}\n"
