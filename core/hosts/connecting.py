@@ -1,0 +1,106 @@
+"""Connect and disconnect a host: plan the changes, then make them if asked to."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from core.errors import UserError
+from core.events import add_event
+from core.hosts.connections import Connection, connections, drop_connection, drop_cursors, store_connection
+from core.hosts.following import problem_key, read_host, reading_problem
+from core.hosts.host import Change, Host
+from core.library import Library
+from core.problems import clear_problem
+
+
+def connection_to(library: Library, host: Host) -> Connection:
+    """The stored connection, or a new one that is not stored yet."""
+    return connections(library).get(host.name) or Connection(host.name, host.locate(library.environ).absolute())
+
+
+def connect_host(
+    library: Library, host: Host, *, read_only: bool, past: bool, owner_ids: Sequence[str] | None, preview: bool
+) -> dict[str, Any]:
+    _ = library.translate
+    with library.lock("connect"):
+        connection = connection_to(library, host)
+        _follow_move(library, host, connection)
+        suggested = host.suggest_owner_ids(library, connection)
+        if suggested is not None:
+            connection.owner_ids = list((connection.owner_ids or suggested) if owner_ids is None else owner_ids)
+        changes = (host.uninstall if read_only else host.install)(library, connection)
+        past_unread = not connection.connected or connection.since > 0
+        following = _("Follow {title}'s conversations in this folder, without changing them.", title=host.title)
+        shown = [Change(connection.folder, following, lambda: None)] * (not connection.connected) + changes
+        result = _describe(host, shown, preview) | {
+            "read_only": read_only,
+            "found": connection.folder.is_dir(),
+            "owner_ids": None if suggested is None else connection.owner_ids,
+            "past_transcripts": sum(1 for _path in host.transcripts(connection.folder)) if past_unread else 0,
+            "advice": [] if read_only else host.advice(library, connection),
+        }
+        if preview:
+            return result
+        _start_following(library, connection, past)
+        _apply(library, connection, changes)
+        connection.read_only = read_only
+        store_connection(library, connection)
+        if shown:
+            add_event(library, "connected", host=host.name, read_only=read_only)
+    imported = read_host(library, host.name)
+    problem = reading_problem(library, host)
+    return result | {"imported": imported, "problem": problem and problem.describe(_)}
+
+
+def _follow_move(library: Library, host: Host, connection: Connection) -> None:
+    """The host may have moved since it was connected, but what was installed in the old folder must be undone first."""
+    folder = host.locate(library.environ).absolute()
+    if folder == connection.folder or not folder.is_dir():
+        return
+    if not connection.read_only and connection.folder.is_dir():
+        raise UserError(
+            "{title} is connected at {folder} already.",
+            "Run `memtray disconnect {name}` first.",
+            title=host.title,
+            folder=connection.folder,
+            name=host.name,
+        )
+    connection.folder, connection.connected = folder, 0
+
+
+def _start_following(library: Library, connection: Connection, past: bool) -> None:
+    with library.lock("hosts"), library.db.write():
+        if not connection.connected or (past and connection.since):
+            connection.connected, connection.caught_up = library.clock.now(), False
+            connection.since = 0 if past else connection.connected
+            drop_cursors(library, connection.name)
+        store_connection(library, connection)
+
+
+def disconnect_host(library: Library, host: Host, *, preview: bool) -> dict[str, Any]:
+    _ = library.translate
+    with library.lock("connect"):
+        if not (connection := connections(library).get(host.name)):
+            return _describe(host, [], preview)
+        stopping = _("Stop following {title}'s conversations. What was remembered is kept.", title=host.title)
+        changes = [*host.uninstall(library, connection), Change(connection.folder, stopping, lambda: None)]
+        if not preview:
+            read_host(library, host.name)
+            _apply(library, connection, changes)
+            with library.lock("hosts"), library.db.write():
+                drop_connection(library, host.name)
+                clear_problem(library, problem_key(host.name))
+                add_event(library, "disconnected", host=host.name)
+    return _describe(host, changes, preview)
+
+
+def _apply(library: Library, connection: Connection, changes: Sequence[Change]) -> None:
+    for change in changes:
+        try:
+            change.apply()
+        finally:
+            store_connection(library, connection)
+
+
+def _describe(host: Host, changes: Sequence[Change], preview: bool) -> dict[str, Any]:
+    listed = [{"path": str(change.path), "text": change.text} for change in changes]
+    return {"host": host.name, "title": host.title, "changes": listed, "applied": not preview}

@@ -1,0 +1,52 @@
+"""What is wrong or exposed, each with its remedy."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from core.errors import UserError
+from core.hosts.connecting import connection_to
+from core.hosts.following import host_status, problem_key, reading_problem
+from core.hosts.host import Host, hosts
+from core.library import Library
+from core.problems import as_user_errors, list_problems
+
+# A host may take this long to load a new plugin or hook.
+_HOOK_GRACE_SECONDS = 600
+
+
+def examine(library: Library) -> dict[str, Any]:
+    findings = [
+        {"host": name} | finding.describe(library.translate)
+        for name, host in hosts().items()
+        for finding in _findings(library, host)
+    ]
+    listed = set(map(problem_key, hosts()))
+    others = [{"host": None} | problem for problem in list_problems(library) if problem["key"] not in listed]
+    return {"hosts": host_status(library), "findings": others + findings}
+
+
+def _findings(library: Library, host: Host) -> Iterator[UserError]:
+    connection = connection_to(library, host)
+    names = {"title": host.title, "name": host.name}
+    if not connection.folder.is_dir():
+        if connection.connected:
+            yield UserError(
+                "{title}'s folder {folder} does not exist.",
+                "If it has moved, run `memtray connect {name}` again.",
+                folder=connection.folder,
+                **names,
+            )
+        return
+    yield from filter(None, [reading_problem(library, host)])
+    unheard = "SELECT 1 FROM hosts WHERE name = ? AND last_message > max(connected, coalesce(last_hook, 0)) + ?"
+    if not connection.read_only and library.db.row(unheard, (host.name, _HOOK_GRACE_SECONDS)):
+        yield UserError(
+            "{title} has had conversations in which no hook reached memtray, so it was given no memory.",
+            "Keep memtray running, restart {title}, and run `memtray connect {name}` again.",
+            **names,
+        )
+    try:
+        with as_user_errors():
+            yield from host.inspect(library, connection)
+    except UserError as error:
+        yield error

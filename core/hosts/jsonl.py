@@ -1,0 +1,81 @@
+"""Follow a file of JSON lines that a host is still writing."""
+
+import hashlib
+import io
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from core import limits
+from core.hosts.intake import Cursor, Intake, Parser, Row
+
+_CHECKED_BYTES = 256
+
+
+def follow_lines(intake: Intake, path: Path, parse: Parser) -> None:
+    """Take in the rows added since last time. A file that was cut or rewritten is read again; `.zst` is unpacked."""
+    stamp = file_stamp(path)
+    cursor = intake.cursor(path)
+    if cursor and cursor.stamp == stamp:
+        return
+    cursor = cursor or intake.cursor_before_rename(path)
+    with path.open("rb") as file:
+        if path.suffix == ".zst":
+            cursor = Cursor()
+            rows = _unpacked_rows(file, cursor, stamp)
+        else:
+            if cursor is None or cursor.check != _check(file, cursor.position):
+                cursor = Cursor()
+            rows = _new_rows(file, cursor, stamp)
+        intake.take(rows, parse, cursor, path)
+
+
+def file_stamp(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"
+
+
+def parse_row(line: bytes | str) -> Row | None:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return row if isinstance(row, dict) else None
+
+
+def _new_rows(file: IO[bytes], cursor: Cursor, stamp: str) -> Iterator[Row | None]:
+    file.seek(cursor.position)
+    for row in _rows(file):
+        cursor.position = file.tell()
+        cursor.check = _check(file, cursor.position)
+        yield row
+    cursor.stamp = stamp
+
+
+def _unpacked_rows(file: IO[bytes], cursor: Cursor, stamp: str) -> Iterator[Row | None]:
+    import zstandard
+
+    try:
+        yield from _rows(io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)))  # type: ignore[type-var]
+    except zstandard.ZstdError:
+        yield None
+    cursor.stamp = stamp
+
+
+def _rows(file: IO[bytes]) -> Iterator[Row | None]:
+    while line := file.readline(limits.REQUEST_BYTES):
+        row = parse_row(line)
+        while len(line) == limits.REQUEST_BYTES and not line.endswith(b"\n"):
+            line, row = file.readline(limits.REQUEST_BYTES), None
+        # Half-written, as no part of a JSON object is one itself.
+        if row is None and not line.endswith(b"\n"):
+            return
+        if row is not None or line.strip():
+            yield row
+
+
+def _check(file: IO[bytes], position: int) -> str:
+    """Digest the bytes just before `position`, and leave the file there."""
+    start = file.seek(max(0, position - _CHECKED_BYTES))
+    return hashlib.blake2b(file.read(position - start), digest_size=8).hexdigest()

@@ -1,0 +1,43 @@
+"""What the commands about hosts share."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import click
+
+from core.errors import UserError
+from core.language import Translate
+from desktop.cli.output import short_time
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
+
+
+def plan_lines(plan: Mapping[str, Any]) -> Iterator[str]:
+    for change in plan["changes"]:
+        yield f"- {change['text']}"
+        yield f"  {change['path']}"
+
+
+def confirm(question: str, default: bool) -> bool:
+    """Ask on standard error, which leaves standard output to `--json`."""
+    try:
+        return click.confirm(question, default, err=True)
+    except click.Abort:
+        raise UserError("Nothing was changed.", "To go ahead without being asked, add --yes.") from None
+
+
+def agree_to(plan: Mapping[str, Any], _: Translate) -> None:
+    click.echo("\n".join(plan_lines(plan)), err=True)
+    if not confirm(_("Go ahead?"), default=False):
+        raise UserError("Nothing was changed.", "To go ahead without being asked, add --yes.")
+
+
+def host_lines(host: Mapping[str, Any], _: Translate) -> Iterator[str]:
+    if not host["connected"]:
+        found = _("found, not connected; run `memtray connect {name}`", name=host["name"])
+        yield f"{host['title']}: {found if host['found'] else _('not found')}"
+        return
+    times = {name: short_time(host[name] or "") or _("never") for name in ("last_read", "last_message", "last_hook")}
+    yield f"{host['title']}: {_('connected, read-only') if host['read_only'] else _('connected')} ({host['folder']})"
+    yield "  " + _("Messages: {seen} seen, {kept} kept, {skipped} skipped ({broken} of them broken).", **host)
+    yield "  " + _("Last read: {last_read}. Last message: {last_message}. Last hook: {last_hook}.", **times)
