@@ -17,6 +17,9 @@ class Client:
     def __init__(self, environ: Mapping[str, str] = os.environ) -> None:
         self.environ, self.home = environ, home_folder(environ)
 
+    def at(self, home: str | None) -> "Client":
+        return Client({**self.environ, "MEMTRAY_HOME": home}) if home else self
+
     def call(
         self, name: str, arguments: Mapping[str, Any] | None = None, agent_in: str | None = None
     ) -> dict[str, Any]:

@@ -4,6 +4,13 @@ import sys
 
 
 def main() -> None:
-    from desktop.cli.root import run
+    # A hook runs before every prompt, and importing click would double its time.
+    match sys.argv[1:]:
+        case ["hook", host, *options] if not host.startswith("-") and options[:1] in ([], ["--home"]):
+            from desktop.hook import run_hook
 
-    run(sys.argv[1:])
+            run_hook(host, options[-1] if options else None)
+        case arguments:
+            from desktop.cli.root import run
+
+            run(arguments)

@@ -18,7 +18,7 @@ def migrate(path: Path, backups: Path, migrations: list[Path] = MIGRATIONS) -> N
     with closing(connect(path)) as connection:
         if _version(connection, path, len(migrations)) == len(migrations):
             return
-        with FileLock(f"{path}.migrating"):
+        with FileLock(f"{path}.migrating", mode=0o600):
             version = _version(connection, path, len(migrations))
             if 0 < version < len(migrations):
                 copy_database(connection, backups / f"before-format-{len(migrations)}.db")

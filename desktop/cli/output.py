@@ -9,6 +9,8 @@ import click
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 scope_option = click.option("--scope", help="owner (the default), or a chat such as whatsapp:+15550000002.")
+# Hosts start their children with almost no environment.
+home_option = click.option("--home", help="memtray's own folder, in place of MEMTRAY_HOME.")
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

@@ -1,0 +1,40 @@
+"""What Claude Code and Codex run at each hook. Whatever happens, it exits 0 in time: memory must never block a prompt."""
+
+import json
+import os
+import sys
+import threading
+from typing import NoReturn
+
+from desktop.client import Client
+
+# Leaves room for the interpreter's start inside two seconds. Work that is cut off is picked up by the next check.
+_SECONDS = 1.5
+_FIELDS = ("hook_event_name", "session_id", "transcript_path", "cwd", "prompt", "source", "agent_id")
+_PROMPT_CHARACTERS = 8000
+
+
+def run_hook(host: str, home: str | None) -> NoReturn:
+    answers: list[bytes] = []
+    worker = threading.Thread(target=_answer, args=(host, home, answers), daemon=True)
+    worker.start()
+    worker.join(_SECONDS)
+    try:
+        sys.stdout.buffer.write(b"".join(answers))
+        sys.stdout.buffer.flush()
+    finally:
+        # A normal exit would wait for a worker that is stuck reading its input.
+        os._exit(0)
+
+
+def _answer(host: str, home: str | None, answers: list[bytes]) -> None:
+    try:
+        payload = json.loads(sys.stdin.buffer.read())
+        event = {name: str(payload[name])[:_PROMPT_CHARACTERS] for name in _FIELDS if payload.get(name)}
+        client = Client({**os.environ, "MEMTRAY_SEMANTIC": "0"}).at(home)
+        if text := client.call("hook", {"host": host, "event": event})["text"]:
+            # Codex rejects any other key.
+            output = {"hookEventName": event["hook_event_name"], "additionalContext": text}
+            answers.append(json.dumps({"hookSpecificOutput": output}).encode())
+    except Exception as error:
+        print(f"memtray: {error}", file=sys.stderr, flush=True)
