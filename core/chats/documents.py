@@ -1,0 +1,58 @@
+"""The chats' files as documents to search, and whose chat a note that the host wrote is about."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from core.chats.folders import SHELVES, channel_folders, chats_on_disk
+from core.chats.ids import WHATSAPP, chat_scope
+from core.chats.owners import owner_scopes
+from core.documents.records import Document
+from core.errors import UserError
+from core.library import Library
+from core.scopes import OWNER
+
+_SESSION_KEY = re.compile(r"(?m)^- \*\*Session Key\*\*: *+(\S+)")
+_SOURCE = re.compile(r"(?m)^- \*\*Source\*\*: *+([\w-]+)")
+_CHAT_IN_KEY = re.compile(r"agent:[^:]+:(?:([^:]+):(?:[^:]+:)??)??(group|channel|direct|dm):(.+?)(?::thread:.*)?")
+_ENVELOPE = re.compile(r"(?:\(untrusted[^\n]{0,60}\):|⟦openclaw:ctx⟧)\s*+```json([^`]*+)")
+_FIELD = re.compile(r'"(\w{1,40})": *+"?([^"\n,]{1,300})')
+
+
+def chat_documents(library: Library) -> Iterator[Document]:
+    for chat in chats_on_disk(library):
+        for path in chat.markdown():
+            yield Document(path, chat.scope, "chat")
+
+
+def chat_folders(library: Library) -> list[Path]:
+    """The existing folders to watch: each chat's, and those in which a new chat would appear."""
+    shelves = [root / shelf for root in channel_folders(library) for shelf in SHELVES.values()]
+    return [*filter(Path.is_dir, shelves), *(chat.folder for chat in chats_on_disk(library))]
+
+
+def repeated_lines(library: Library, document: Document) -> set[str]:
+    """The lines that memtray wrote in a chat's file, each of which only repeats a fragment."""
+    sql = "SELECT line FROM chat_lines WHERE scope = ? AND file = ?"
+    return set(library.db.column(sql, (document.scope, document.path.name)))
+
+
+def note_scope(library: Library, text: str) -> str | None:
+    """Whose conversation a note in the workspace records. None if that is several scopes', or cannot be told."""
+    source, owners = _SOURCE.search(text), owner_scopes(library)
+    channel = source[1] if source else WHATSAPP
+    keyed = filter(None, map(_CHAT_IN_KEY.fullmatch, _SESSION_KEY.findall(text)))
+    envelopes = [dict(_FIELD.findall(body)) for body in _ENVELOPE.findall(text)]
+    try:
+        scopes = {chat_scope(key[1] or channel, key[3], "group" if key[2] == "group" else None) for key in keyed}
+        if not scopes:
+            if any(each.get("is_group_chat") == "true" or "group_subject" in each for each in envelopes):
+                return None
+            scopes = {chat_scope(channel, each["sender_id"]) for each in envelopes if "sender_id" in each}
+            # Until the owner's own number is known, the one person in the main thread is taken for the owner.
+            if len(scopes) == 1 and not any(owner.startswith(f"{channel}:") for owner in owners):
+                return OWNER
+    except UserError:
+        return None
+    scopes = {OWNER if scope in owners else scope for scope in scopes} or {OWNER}
+    return scopes.pop() if len(scopes) == 1 else None

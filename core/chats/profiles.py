@@ -1,0 +1,115 @@
+"""Starting a chat's folder, and keeping its name and participants in meta.json."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from core.capture import gaps
+from core.capture.journal import well_formed
+from core.capture.secrets import mask_secrets
+from core.chats.folders import FILES, Chat, locate
+from core.chats.ids import ChatType, chat_scope, visible
+from core.chats.meta import Meta, edit_meta, entries, read_meta
+from core.errors import UserError
+from core.library import Library
+from core.scopes import OWNER
+from core.store.files import make_private_folder
+
+
+class Participant(NamedTuple):
+    name: str | None
+    id: str | None = None
+
+
+def note_chat(
+    library: Library,
+    scope: str,
+    *,
+    type: ChatType | None = None,
+    name: str | None = None,
+    participants: Iterable[Participant] = (),
+) -> None:
+    """Keep what a host or an export says of a chat. What meta.json already has wins, and no news writes nothing."""
+    if scope == OWNER or is_closed(library, scope):
+        return
+    people = [_entry(scope, person) for person in dict.fromkeys(participants) if any(person)]
+
+    def add(meta: Meta) -> Meta:
+        named = {"name": clean(name)} if name and not meta.get("name") else {}
+        known = entries(meta, "participants")
+        return meta | named | ({"participants": joined} if (joined := _joined(known, people)) != known else {})
+
+    with library.lock("files"):
+        edit_meta(start_chat(library, scope, type).meta, add)
+
+
+def is_closed(library: Library, scope: str) -> bool:
+    """Whether the chat is excluded, or all capture is paused."""
+    return gaps.gap_is_open(library, scope) or gaps.gap_is_open(library)
+
+
+def start_chat(library: Library, scope: str, type: ChatType | None = None) -> Chat:
+    """Return the chat, making its folder and files if it is new."""
+    chat = locate(library, scope, type)
+    if chat.meta.exists():
+        return chat
+    first = {
+        "type": chat.type,
+        "jid" if chat.type == "group" else "phone": scope.partition(":")[2],
+        "name": "",
+        "created": f"{datetime.fromtimestamp(library.clock.now(), UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "scope": scope,
+        "participants": [],
+        "relationship": "",
+    }
+    with library.lock("files"):
+        for folder in reversed(chat.folder.relative_to(library.places.home).parents):
+            make_private_folder(library.places.home / folder)
+        make_private_folder(chat.folder)
+        for name in FILES[chat.type]:
+            chat.file(name).touch(0o600)
+        edit_meta(chat.meta, lambda meta: first | meta)
+    return chat
+
+
+def chat_name(library: Library, scope: str) -> str:
+    return name_in(read_meta(locate(library, scope).meta), scope)
+
+
+def name_in(meta: Meta, scope: str) -> str:
+    """The chat's name, or failing that its id."""
+    return clean(str(meta.get("name") or "")) or scope.partition(":")[2]
+
+
+def person_id(scope: str, id: str) -> str:
+    """One spelling for a sender in this chat."""
+    try:
+        return chat_scope(scope.partition(":")[0], id).partition(":")[2]
+    except UserError:
+        return clean(id)
+
+
+def clean(name: str) -> str:
+    return mask_secrets(visible(well_formed(name)))
+
+
+def _entry(scope: str, person: Participant) -> Meta:
+    return {"name": clean(person.name or "")} | ({"id": person_id(scope, person.id)} if person.id else {})
+
+
+def _joined(known: list[Meta], people: list[Meta]) -> list[Meta]:
+    """Two ids are two people, whatever their names. An entry with no id takes the first that comes with its name."""
+    joined = list(known)
+    ids = {str(each.get("id")) for each in known}
+    places = {str(each.get("name")): index for index, each in enumerate(known)}
+    for person in people:
+        id, place = person.get("id"), places.get(person["name"])
+        if (id and id in ids) or (not id and place is not None):
+            continue
+        if place is not None and not joined[place].get("id"):
+            joined[place] = joined[place] | person
+        else:
+            places[person["name"]] = len(joined)
+            joined.append(person)
+        ids.add(str(id))
+    return joined

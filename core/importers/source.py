@@ -1,0 +1,88 @@
+"""What the user pointed at: a file, a folder or a zip, seen as a list of files."""
+
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
+
+from core import limits
+from core.errors import UserError
+
+_HEAD_BYTES = 2**16
+_ENCRYPTED = 0x1
+
+
+class File(NamedTuple):
+    """`path` is the name within the zip or the folder."""
+
+    path: PurePosixPath
+    size: int
+    open: Callable[[], IO[bytes]]
+
+    def head(self) -> bytes:
+        """The first 64 KB, which is all that recognising a format should read."""
+        with self.open() as stream:
+            return stream.read(_HEAD_BYTES)
+
+
+class Source(NamedTuple):
+    """`files` are the one file, the files directly in the folder, or all in the zip, shallowest first."""
+
+    path: Path
+    files: list[File]
+
+    def find(self, name: str) -> File | None:
+        return next((file for file in self.files if file.path.name == name), None)
+
+    def with_suffix(self, suffix: str) -> list[File]:
+        return [file for file in self.files if file.path.suffix.lower() == suffix]
+
+
+@contextmanager
+def open_source(path: Path) -> Iterator[Source]:
+    """Nothing is unpacked to disk, so a name in a zip leads nowhere."""
+    if path.is_dir():
+        yield Source(path, [_on_disk(each) for each in sorted(path.iterdir()) if each.is_file()])
+        return
+    if not path.is_file():
+        raise UserError("There is no file or folder at {path}.", "Check the path.", path=path)
+    file = _on_disk(path)
+    check_size(path, file.size)
+    if not file.head().startswith((b"PK\3\4", b"PK\5\6")):
+        yield Source(path, [file])
+        return
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield Source(path, _members(path, archive))
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        raise UserError(
+            "The zip {path} is damaged: {reason}.", "Download or export it again.", path=path, reason=error
+        ) from error
+
+
+def check_size(path: object, size: int) -> None:
+    if size > limits.IMPORT_BYTES:
+        raise UserError(
+            "{path} holds {size} MB, which is past the size limit of {limit} MB for one import.",
+            "Export without media, or unpack the zip and import the chat's own file.",
+            path=path,
+            size=size // 2**20,
+            limit=limits.IMPORT_BYTES // 2**20,
+        )
+
+
+def _on_disk(path: Path) -> File:
+    return File(PurePosixPath(path.name), path.stat().st_size, lambda: path.open("rb"))
+
+
+def _members(path: Path, archive: zipfile.ZipFile) -> list[File]:
+    members = [each for each in archive.infolist() if not each.is_dir() and "__MACOSX/" not in each.filename]
+    # `zipfile` never gives more than the size that a member declares.
+    check_size(path, sum(each.file_size for each in members))
+    if any(each.flag_bits & _ENCRYPTED for each in members):
+        raise UserError("The zip {path} has a password.", "Unpack it, then import the folder.", path=path)
+    files = [File(PurePosixPath(each.filename), each.file_size, partial(archive.open, each)) for each in members]
+    return sorted(files, key=lambda file: len(file.path.parts))
