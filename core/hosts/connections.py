@@ -22,8 +22,8 @@ class Connection(Struct):
     read_only: bool = True
     connected: float = 0
     since: float = 0
-    owner_ids: list[str] = []  # noqa: RUF012
-    details: dict[str, Any] = {}  # noqa: RUF012
+    owner_ids: list[str] = []
+    details: dict[str, Any] = {}
     caught_up: bool = False
 
 
