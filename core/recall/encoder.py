@@ -1,0 +1,67 @@
+"""Turn text into vectors that lie close together when the meanings do, in any language."""
+
+import mmap
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import sentencepiece
+from numpy.typing import NDArray
+
+from core.recall.model_files import DIMENSIONS, GRAPH, LONGEST_INPUT, TOKENIZER, WORD_TABLE
+
+Vectors = NDArray[np.float32]
+WORD_ROW = np.dtype([("scale", "<f4"), ("values", "i1", DIMENSIONS)])
+
+_START, _END, _UNKNOWN = 0, 2, 3
+_CHARACTERS_READ = 2000
+_CACHED_TEXTS = 1024
+
+
+class Encoder:
+    """Safe to use from several threads at once."""
+
+    def __init__(self, folder: Path) -> None:
+        self._tokenizer = sentencepiece.SentencePieceProcessor(model_proto=(folder / TOKENIZER).read_bytes())
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # With no pool of its own it never spins while idle, and callers choose how many cores to use.
+        options.intra_op_num_threads = 1
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+        self._session = onnxruntime.InferenceSession(str(folder / GRAPH), options, ["CPUExecutionProvider"])
+        with (folder / WORD_TABLE).open("rb") as file:
+            self._mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._words = np.frombuffer(self._mapped, WORD_ROW, self._tokenizer.get_piece_size() + 1)
+        self._cache: OrderedDict[str, Vectors] = OrderedDict()
+        self._caching = threading.Lock()
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """Return a unit vector for each text, from its first hundred words or so."""
+        vectors = np.empty((len(texts), DIMENSIONS), np.float32)
+        for position, text in enumerate(texts):
+            vectors[position] = self._cached(text[:_CHARACTERS_READ])
+        return vectors
+
+    def _cached(self, text: str) -> Vectors:
+        if (vector := self._cache.get(text)) is None:
+            vector = self._encode(text)
+            with self._caching:
+                self._cache[text] = vector
+                if len(self._cache) > _CACHED_TEXTS:
+                    self._cache.popitem(last=False)
+        return vector
+
+    def _encode(self, text: str) -> Vectors:
+        """One text at a time: in a batch, the 8-bit arithmetic would make each vector depend on the others."""
+        found = self._tokenizer.encode(text.encode(errors="replace"))[: LONGEST_INPUT - 2]
+        # The model's vocabulary is the tokenizer's, moved up by one.
+        words = self._words[[_START, *(piece + 1 if piece else _UNKNOWN for piece in found), _END]]
+        if hasattr(mmap, "MADV_DONTNEED"):
+            # Or the whole table would in time count as this process's memory.
+            self._mapped.madvise(mmap.MADV_DONTNEED)
+        embedded = words["values"] * words["scale"][:, None]
+        vector: Vectors = self._session.run(None, {"words": embedded[None]})[0][0]
+        return vector

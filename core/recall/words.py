@@ -1,0 +1,116 @@
+"""Text as words: the terms of the index, and the keywords that people read."""
+
+import re
+import threading
+import unicodedata
+from functools import cache, lru_cache
+from importlib import resources
+from typing import Any
+
+import Stemmer
+
+from assets import FOLDER
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
+_EMOJI = "\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
+_LONGEST_WORD = 64
+_PIECES = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]{{1,{_LONGEST_WORD}}}(?:\\+\\+|#(?!\\w))?|[{_EMOJI}])")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+# jieba's search for unknown words takes quadratic time on an unbroken run.
+_LONGEST_RUN = 200
+_stemmers = threading.local()
+
+
+def _listed(name: str) -> str:
+    return (FOLDER / "recall" / name).read_text(encoding="utf-8")
+
+
+STOP_WORDS = frozenset(_listed("stop_words.txt").split())
+_BASE_FORMS = {form: forms[0] for forms in map(str.split, _listed("irregular.txt").splitlines()) for form in forms}
+
+
+def pieces(text: str) -> list[tuple[str, str]]:
+    """Split text into `(run, "")` for a script without spaces and `("", word)` for the rest, ignoring case and width."""
+    return _PIECES.findall(text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold())
+
+
+@lru_cache(maxsize=8192)
+def stem(word: str) -> str:
+    """The form in which a word is indexed: cafés is cafe, and bought is buy."""
+    if not hasattr(_stemmers, "english"):
+        _stemmers.english = Stemmer.Stemmer("english", 0)
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
+    return str(_stemmers.english.stemWord(_BASE_FORMS.get(plain, plain)))
+
+
+def pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(len(run) - 1)]
+
+
+def terms(text: str) -> list[str]:
+    """Index terms: stems, and each Chinese character and pair of characters, so that no word can be cut wrongly."""
+    found: list[str] = []
+    for run, word in pieces(text):
+        if run:
+            found += run
+            found += pairs(run)
+        else:
+            found.append(stem(word))
+    return found
+
+
+def keywords(text: str) -> list[str]:
+    """Chinese words of two or more characters and English words, once each, without stop words."""
+    words = (word for run, spaced in pieces(text) for word in (cut(run) if run else [spaced]))
+    return list(dict.fromkeys(word for word in words if len(word) > 1 and word not in STOP_WORDS))
+
+
+def cut(run: str) -> list[str]:
+    """Split Chinese into words."""
+    starts = range(0, len(run), _LONGEST_RUN)
+    return [word for start in starts for word in _segmenter().cut(run[start : start + _LONGEST_RUN])]
+
+
+def commonness(word: str) -> float:
+    """The share of ordinary Chinese text that is this word; 0 for an unknown one."""
+    segmenter = _segmenter()
+    return float((segmenter.FREQ.get(word) or 0) / segmenter.total)
+
+
+class _Frequencies:
+    """jieba's dictionary, searched where it lies: 5 MB and no wait, where its own table takes 60 MB and a second."""
+
+    TOTAL = 60_101_967
+
+    def __init__(self, lines: bytes) -> None:
+        self._by_initial: dict[bytes, bytes] = {}
+        for group in re.finditer(rb"(...).*\n(?:\1.*\n)*", lines):
+            self._by_initial[group[1]] = self._by_initial.get(group[1], b"\n") + group[0]
+        self.get = lru_cache(maxsize=8192)(self._count)
+
+    def _count(self, word: str) -> int | None:
+        """0 for what only begins a word, as in jieba's table."""
+        key = word.encode()
+        lines = self._by_initial.get(key[:3], b"")
+        if (start := lines.find(b"\n" + key)) < 0:
+            return None
+        if (start := lines.find(b"\n" + key + b" ", start)) < 0:
+            return 0
+        start += len(key) + 2
+        return int(lines[start : lines.index(b" ", start)])
+
+    def __contains__(self, word: str) -> bool:
+        return self.get(word) is not None
+
+    def __getitem__(self, word: str) -> int | None:
+        return self.get(word)
+
+
+@cache
+def _segmenter() -> Any:
+    import jieba
+
+    segmenter = jieba.Tokenizer()
+    segmenter.FREQ = _Frequencies(resources.files(jieba).joinpath("dict.txt").read_bytes())
+    segmenter.total, segmenter.initialized = _Frequencies.TOTAL, True
+    return segmenter
