@@ -107,8 +107,12 @@ class Library:
         with threads, processes:
             yield
 
-    def close(self) -> None:
+    def stop_background_work(self) -> None:
+        """Leaves the database open, as closing a connection that a request is still using would crash the process."""
         for part in reversed(list(self._parts.values())):
             if isinstance(part, Closable):
                 part.close()
+
+    def close(self) -> None:
+        self.stop_background_work()
         self.db.close()

@@ -23,6 +23,9 @@ class Section(Struct, frozen=True, forbid_unknown_fields=True):
 
 class General(Section, frozen=True):
     language: Annotated[Literal["auto", "en", "zh"], _about(later("Language; auto follows the system"))] = "auto"
+    theme: Annotated[
+        Literal["auto", "light", "dark"], _about(later("Colours of the web UI; auto follows the system"))
+    ] = "auto"
     workspace: Annotated[str, _about(later("Folder for MEMORY.md and memory/; empty lets memtray choose"))] = ""
     port: Annotated[int, _about(later("Port of the web UI; 0 picks a free one"), 0, 65535)] = 0
     notifications: Annotated[bool, _about(later("Show desktop notifications"))] = True

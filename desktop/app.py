@@ -13,6 +13,7 @@ from waitress.server import create_server
 
 from core import limits
 from core.errors import UserError
+from core.hosts.follower import Follower
 from core.language import later
 from core.library import Library
 from core.places import Places, home_folder
@@ -49,6 +50,8 @@ class App:
             start_logging(places.logs)
             self.library = Library(self._environ, resident=True)
             self.port = self._listen()
+            running.callback(self.library.stop_background_work)
+            self.library.part(Follower).start()
             running.enter_context(Scheduler(self.library))
             info = {"port": self.port, "token": self._guard.token, "pid": os.getpid()}
             write_bytes(places.app_info, json.dumps(info).encode())

@@ -27,7 +27,7 @@ def write_notes(library: Library, fragments: Sequence[Fragment]) -> None:
             library.db.run(sql, (str(day), fragment.id, line))
             by_day.setdefault(day, []).append(line)
         for day, lines in by_day.items():
-            _append(library, day, lines)
+            append_to_note(library, day, lines)
 
 
 def repair_notes(library: Library, days: Sequence[date] | None = None) -> None:
@@ -38,7 +38,7 @@ def repair_notes(library: Library, days: Sequence[date] | None = None) -> None:
         # A note that is gone was deleted or archived on purpose.
         if note_path(library, day).exists() and own_lines(library, day):
             with library.lock("files"):
-                _append(library, day, [])
+                append_to_note(library, day, [])
 
 
 def own_lines(library: Library, day: date) -> list[str]:
@@ -65,7 +65,7 @@ def _line(library: Library, fragment: Fragment) -> str:
     return f"- {library.clock.local(fragment.time):%H:%M} {' '.join(text.split())}".replace("<!--", "<\\!--")
 
 
-def _append(library: Library, day: date, new: list[str]) -> None:
+def append_to_note(library: Library, day: date, new: list[str]) -> None:
     def compose(text: str) -> list[str]:
         present = {line.rstrip() for line in text.split("\n")}
         wanted = new if MARK in text else own_lines(library, day)

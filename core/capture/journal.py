@@ -30,6 +30,8 @@ class Incoming(Struct):
     speaker: str | None = None
     time: float | None = None
     project: str | None = None
+    # The id names this message in any thread, so a copy in another thread is a duplicate.
+    id_spans_threads: bool = False
 
 
 class Message(Struct, frozen=True):
@@ -101,7 +103,7 @@ def _prepare(incoming: Sequence[Incoming], scope: str, source: str, now: float) 
         thread = well_formed(item.thread)
         yield Message(
             seq=0,
-            id=journal_id(scope, thread, key),
+            id=journal_id(scope, "" if item.id_spans_threads else thread, key),
             scope=scope,
             thread=thread,
             message_id=item.id and well_formed(item.id),

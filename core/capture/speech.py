@@ -4,13 +4,13 @@ import re
 
 CONTEXT_TAG = "memtray-context"
 
-_WRAPPERS = (
+WRAPPERS = (
     (f"<{CONTEXT_TAG}", f"</{CONTEXT_TAG}>"),
     ("<relevant-memories>", "</relevant-memories>"),
     ("<system-reminder>", "</system-reminder>"),
     ("<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>"),
 )
-_METADATA_BLOCK = re.compile(
+METADATA_BLOCK = re.compile(
     r"^[^\n]{1,80}(?:\(untrusted[^\n]{0,60}\):|⟦openclaw:ctx⟧)[ \t]*+\r?\n```json\r?\n(?:(?!```)[^\n]*+\n)*+```\s*+",
     re.MULTILINE,
 )
@@ -22,11 +22,11 @@ _SILENCES = frozenset({"", "NO_REPLY", "HEARTBEAT_OK"})
 def spoken(text: str) -> str:
     """Return the speech in a message, word for word; empty if there is none."""
     bare = text
-    for opening, closing in _WRAPPERS:
+    for opening, closing in WRAPPERS:
         if opening in bare:
             bare = _without(bare, opening, closing)
     if "```json" in bare:
-        bare = _METADATA_BLOCK.sub("", bare)
+        bare = METADATA_BLOCK.sub("", bare)
     if "[" in bare:
         bare = _REPLY_TAG.sub("", _HOST_TIMESTAMP.sub("", bare))
     if bare.strip() in _SILENCES:

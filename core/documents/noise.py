@@ -2,7 +2,7 @@
 
 import re
 
-from core.capture.speech import _METADATA_BLOCK, _WRAPPERS
+from core.capture.speech import METADATA_BLOCK, WRAPPERS
 
 _DREAM = re.compile(
     r"<!-- openclaw:dreaming:[\w:-]{1,60}:start -->(?:(?!<!-- openclaw:dreaming:).)*+"
@@ -11,7 +11,7 @@ _DREAM = re.compile(
 )
 _WRAPPED = [
     re.compile(f"{opening}(?:(?!{opening}|{closing}).)*+{closing}", re.DOTALL)
-    for opening, closing in (map(re.escape, pair) for pair in (*_WRAPPERS, ("<!--", "-->")))
+    for opening, closing in (map(re.escape, pair) for pair in (*WRAPPERS, ("<!--", "-->")))
 ]
 _SESSION_FIELD = re.compile(r"^- \*\*(?:Session Key|Session ID|Source)\*\*:.*", re.MULTILINE)
 # The host promotes lines of notes to MEMORY.md with their scores, and now and then its own dreams too.
@@ -25,7 +25,7 @@ def is_transcript(text: str) -> bool:
 
 
 def without_noise(text: str) -> str:
-    for pattern in (_DREAM, *_WRAPPED, _METADATA_BLOCK, _PROMOTION):
+    for pattern in (_DREAM, *_WRAPPED, METADATA_BLOCK, _PROMOTION):
         text = pattern.sub(_blank, text)
     return _SESSION_FIELD.sub("", text) if is_transcript(text) else text
 

@@ -57,6 +57,16 @@ class Operation:
         ]
         return msgspec.defstruct(self.name, fields, kw_only=True, forbid_unknown_fields=True)
 
+    @property
+    def tool_schema(self) -> dict[str, Any]:
+        """The arguments as JSON Schema for a model, without what only costs it tokens."""
+        _, schemas = msgspec.json.schema_components([self.arguments])
+        schema = schemas[self.name]
+        properties = {name: _trimmed(each) for name, each in schema["properties"].items()}
+        return {"type": "object", "properties": properties} | (
+            {"required": schema["required"]} if schema["required"] else {}
+        )
+
     def run(self, library: Library, caller: View, given: Mapping[str, Any]) -> Result:
         if caller.role not in self.callers:
             raise UserError("`{name}` is not available here.", "The owner can run it with memtray.", name=self.name)
@@ -72,6 +82,21 @@ class Operation:
             ) from None
         with as_user_errors():
             return self.function(*context, **msgspec.structs.asdict(arguments))
+
+
+def _trimmed(schema: dict[str, Any]) -> dict[str, Any]:
+    if "anyOf" in schema:
+        schema = next(choice for choice in schema["anyOf"] if choice.get("type") != "null") | schema
+    kept = {
+        name: schema[name]
+        for name in ("type", "enum", "default", "description")
+        if schema.get(name) not in (None, "", (), [])
+    }
+    if "items" in schema:
+        kept["items"] = _trimmed(schema["items"])
+    if schema.get("maximum") == 1:
+        kept |= {"minimum": 0, "maximum": 1}
+    return {"type": "string"} | kept
 
 
 def _view(caller: View, scope: object) -> View:

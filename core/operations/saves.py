@@ -2,6 +2,7 @@
 
 from core.capture import saving, threads
 from core.errors import UserError
+from core.hosts.following import read_hosts
 from core.library import Library
 from core.operations.arguments import Count, Name
 from core.operations.registry import ANYONE, Result, operation
@@ -11,6 +12,7 @@ from core.scopes import View
 @operation(ANYONE)
 def save(library: Library, view: View, *, thread: Name | None = None) -> Result:
     """Save the conversation's unsaved messages to memory now."""
+    read_hosts(library)
     saves = saving.save_threads(library, _reach(view), "manual", thread)
     totals = {name: sum(each[name] for each in saves) for name in ("messages", "fragments", "repeated", "changed")}
     return totals | {"saves": saves}
@@ -22,6 +24,7 @@ def check(library: Library, view: View, *, thread: Name | None = None, tokens: C
 
     `tokens` says how full the context of `thread` is; with no `thread`, that of the one last active.
     """
+    read_hosts(library)
     if tokens is not None:
         named = threads.select_threads(library, _reach(view), thread, "ORDER BY active DESC LIMIT 1")
         if thread is not None and not named:

@@ -5,6 +5,7 @@ import msgspec
 from core import __version__
 from core.capture import gaps, threads
 from core.events import list_events
+from core.hosts.following import host_status
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name
 from core.operations.registry import OWNER_AND_AGENT, Result, operation
@@ -24,6 +25,7 @@ def status(library: Library, view: View, *, limit: Limit = 100) -> Result:
         "auto_save": rules.auto_save,
         "triggers": msgspec.to_builtins(rules),
         "problems": list_problems(library) if view.in_person and view.scope == OWNER else [],
+        "hosts": host_status(library) if view.scope == OWNER else [],
         "workspace": str(library.workspace),
         "running": library.resident,
         "unindexed": 0,

@@ -25,5 +25,9 @@ def _lines(result: Mapping[str, Any], _: Translate) -> Iterator[str]:
         yield _("No trigger has fired.")
     for due in result["due"]:
         save = saves.get((due["scope"], due["thread"]))
-        outcome = _("Messages saved: {messages}. New fragments: {fragments}.", **save) if save else _("Not saved; see `memtray status`.")
+        outcome = (
+            _("Messages saved: {messages}. New fragments: {fragments}.", **save)
+            if save
+            else _("Not saved; see `memtray status`.")
+        )
         yield f"{due['thread']} [{due['reason']}] {outcome}"

@@ -21,7 +21,10 @@ def command(client: Client, name: str | None, value: str | None, as_json: bool) 
     result["settings"] = [setting for setting in result["settings"] if name in (None, setting["name"])]
     if not result["settings"]:
         raise UserError("There is no setting called `{name}`.", "`memtray settings` lists them.", name=name)
-    lines = (f"{each['name']} = {json.dumps(each['value'], ensure_ascii=False)}  # {each['description']}" for each in result["settings"])
+    lines = (
+        f"{each['name']} = {json.dumps(each['value'], ensure_ascii=False)}  # {each['description']}"
+        for each in result["settings"]
+    )
     show(result, as_json, lambda: lines)
 
 

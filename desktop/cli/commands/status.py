@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from core.language import Translate
+from desktop.cli.hosts import host_lines
 from desktop.cli.output import json_option, short_time, show
 from desktop.client import Client
 
@@ -31,8 +32,7 @@ def _lines(status: Mapping[str, Any], _: Translate) -> Iterator[str]:
     }[status["semantic"]]
     yield _("Workspace: {path}", path=status["workspace"])
     for host in status["hosts"]:
-        last_read = short_time(host["last_read"]) if host["last_read"] else _("never")
-        yield _("{name}: last read {when}; {seen} seen, {kept} kept, {skipped} skipped", **host, when=last_read)
+        yield from host_lines(host, _)
     yield ""
     if not status["threads"]:
         yield _("No conversations yet. Connect an agent with `memtray connect HOST`.")

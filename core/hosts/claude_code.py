@@ -1,0 +1,99 @@
+"""Claude Code: its transcripts, and where its settings are."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+
+from core.capture.journal import Incoming, Speaker
+from core.hosts.coding.agent import CodingAgent
+from core.hosts.coding.projects import project_of
+from core.hosts.host import user_home
+from core.hosts.intake import Dropped, Entry, Fill, Intake, Row, Said, Skipped, State
+from core.hosts.jsonl import follow_lines
+from core.library import Library
+
+_BOOKKEEPING = {"summary", "queue-operation", "file-history-snapshot", "progress", "last-prompt", "permission-mode"}
+_NOT_SPEECH = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage", "toolUseResult")
+_WRITTEN_BY_THE_HOST = re.compile(
+    r"\s*(?:<(?:command-|local-command-|bash-|ide_|task-notification|user-prompt-submit-hook|teammate-message)"
+    r"|\[Request interrupted)"
+)
+_PROMPT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+# Transcripts do not give the window, but a prompt that outgrew the small one must be in the large one.
+_SMALL_WINDOW, _LARGE_WINDOW = 200_000, 1_000_000
+
+
+class ClaudeCode(CodingAgent):
+    name, title, program = "claude-code", "Claude Code", "claude"
+    # Sub-agents' transcripts lie deeper.
+    patterns = ("projects/*/*.jsonl",)
+    folder_variable = "CLAUDE_CONFIG_DIR"
+    hooks_file = "settings.json"
+    hook_events = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
+    servers_key = "mcpServers"
+    mcp_options = ("--scope", "user")
+
+    def locate(self, environ: Mapping[str, str]) -> Path:
+        return Path(environ.get(self.folder_variable) or user_home(environ) / ".claude")
+
+    def servers_file(self, library: Library, folder: Path) -> Path:
+        beside = folder == user_home(library.environ) / ".claude" and not library.environ.get(self.folder_variable)
+        return (folder.parent if beside else folder) / ".claude.json"
+
+    def read(self, intake: Intake, path: Path) -> None:
+        follow_lines(intake, path, lambda row, state: self._parse(row, state, path.stem))
+
+    def _parse(self, row: Row, state: State, session: str) -> list[Entry] | None:
+        if row.get("type") not in ("user", "assistant", "system", "attachment"):
+            return [] if row.get("type") in _BOOKKEEPING or "sessionId" in row else None
+        if row.get("isSidechain"):
+            return [Skipped()] if "message" in row else []
+        thread, time = (
+            self.thread(row.get("sessionId") or session),
+            datetime.fromisoformat(row["timestamp"]).timestamp(),
+        )
+        if row.get("cwd") and "project" not in state:
+            state["project"] = project_of(row["cwd"])
+        entries = list(_speech(row, thread, time, state.get("project")))
+        # Compaction can append old rows again, and their figures are stale.
+        if time >= state.get("latest", 0):
+            state["latest"] = time
+            entries += _context_changes(row, thread)
+        return entries
+
+
+def _speech(row: Row, thread: str, time: float, project: str | None) -> Iterator[Entry]:
+    role: Speaker = "assistant" if row["type"] == "assistant" else "user"
+    if row["type"] in ("user", "assistant"):
+        holder, content = row, row["message"]["content"]
+    elif (holder := row.get("attachment", {})).get("type") == "queued_command" and holder.get(
+        "commandMode"
+    ) == "prompt":
+        content = holder["prompt"]
+    else:
+        return
+    blocks = [content] if isinstance(content, str) else [block["text"] for block in content if block["type"] == "text"]
+    text = "\n\n".join(block for block in blocks if not _WRITTEN_BY_THE_HOST.match(block))
+    by_a_program = (holder.get("origin") or {}).get("kind", "human") != "human" and role == "user"
+    if not text or by_a_program or any(map(row.get, _NOT_SPEECH)) or _is_synthetic(row):
+        yield Skipped()
+    else:
+        # A fork copies its parent's rows into a new session, keeping their uuids.
+        yield Said(Incoming(text, thread, row["uuid"], role, time=time, project=project, id_spans_threads=True))
+
+
+def _context_changes(row: Row, thread: str) -> Iterator[Entry]:
+    if row.get("subtype") == "compact_boundary":
+        yield Dropped(thread)
+    elif row["type"] == "assistant" and not _is_synthetic(row):
+        usage = row["message"].get("usage") or {}
+        if tokens := sum(usage.get(name) or 0 for name in _PROMPT_TOKENS):
+            yield Fill(thread, tokens, _LARGE_WINDOW if tokens > _SMALL_WINDOW else None)
+
+
+def _is_synthetic(row: Row) -> bool:
+    return bool(row.get("message", {}).get("model") == "<synthetic>")
+
+
+HOST = ClaudeCode()

@@ -1,0 +1,127 @@
+"""Codex CLI: its rollouts, in both message formats, and where its settings are."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+
+from core.capture.journal import Incoming, Speaker
+from core.hosts.coding.agent import CodingAgent
+from core.hosts.coding.projects import project_of
+from core.hosts.connections import Connection
+from core.hosts.host import user_home
+from core.hosts.intake import Dropped, Entry, Fill, Intake, Row, Said, Skipped, State
+from core.hosts.jsonl import follow_lines
+from core.library import Library
+
+_ROLES: dict[str, Speaker] = {
+    "user_message": "user",
+    "agent_message": "assistant",
+    "UserMessage": "user",
+    "AgentMessage": "assistant",
+}
+_WRITTEN_BY_THE_HOST = ("<environment_context>", "<user_instructions>", "<turn_aborted>", "<user_shell_command>")
+# The editor extension puts the open files first.
+_REQUEST_HEADING = "## My request for Codex:"
+_UUID_7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
+_REPLAY_GAP_SECONDS = 0.5
+
+
+class Codex(CodingAgent):
+    name, title, program = "codex", "Codex", "codex"
+    patterns = tuple(
+        f"{folder}/**/rollout-*.jsonl{packed}"
+        for folder in ("sessions", "archived_sessions")
+        for packed in ("", ".zst")
+    )
+    folder_variable = "CODEX_HOME"
+    hooks_file = "hooks.json"
+    hook_events = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact")
+    servers_key = "mcp_servers"
+
+    def locate(self, environ: Mapping[str, str]) -> Path:
+        return Path(environ.get(self.folder_variable) or user_home(environ) / ".codex")
+
+    def servers_file(self, library: Library, folder: Path) -> Path:
+        return folder / "config.toml"
+
+    def advice(self, library: Library, connection: Connection) -> list[str]:
+        return [library.translate("Codex runs a hook only once you trust it: start Codex and approve memtray's hooks.")]
+
+    def read(self, intake: Intake, path: Path) -> None:
+        follow_lines(intake, path, lambda row, state: self._parse(row, state, path.name.partition(".")[0]))
+
+    def _parse(self, row: Row, state: State, file_name: str) -> list[Entry] | None:
+        if "payload" not in row:
+            return None
+        payload, time = row["payload"], datetime.fromisoformat(row["timestamp"]).timestamp()
+        # A fork's file goes on with its parent's header.
+        if row["type"] == "session_meta" and "session" not in state:
+            state.update(_read_header(payload, time))
+        if state.get("sub_agent") or _is_replayed(payload, time, state):
+            return [Skipped()] if row["type"] == "event_msg" and _message(payload) else []
+        thread = self.thread(state.get("session", file_name))
+        if row["type"] == "compacted":
+            return [Dropped(thread)]
+        # `response_item` rows repeat the turns, with injected context.
+        return list(_event(payload, thread, time, state)) if row["type"] == "event_msg" else []
+
+
+def _read_header(header: Row, time: float) -> State:
+    source = header.get("source")
+    state = {"session": header["id"], "project": project_of(header.get("cwd"))}
+    state["sub_agent"] = (isinstance(source, dict) and "subagent" in source) or header.get("thread_source") not in (
+        None,
+        "user",
+    )
+    if header.get("forked_from_id"):
+        state |= {"forked": _minted(header["id"]) or time, "replayed_until": time}
+    return state
+
+
+def _is_replayed(payload: Row, time: float, state: State) -> bool:
+    """A fork starts with its parent's rows, stamped anew in one burst. Turn ids, if given, tell when a turn began."""
+    if "forked" not in state:
+        return False
+    if turn_began := _minted(payload.get("turn_id")):
+        replayed = turn_began < state["forked"]
+    else:
+        replayed = time <= state["replayed_until"] + _REPLAY_GAP_SECONDS
+    state["replayed_until"] = max(time, state["replayed_until"])
+    if not replayed:
+        del state["forked"]
+    return replayed
+
+
+def _minted(uuid: str | None) -> float | None:
+    found = _UUID_7.match(uuid or "")
+    return int(found[1] + found[2], 16) / 1000 if found else None
+
+
+def _event(payload: Row, thread: str, time: float, state: State) -> Iterator[Entry]:
+    if payload["type"] == "token_count" and (info := payload.get("info")):
+        yield Fill(thread, info["last_token_usage"]["total_tokens"], info.get("model_context_window"))
+    if not (message := _message(payload)):
+        return
+    role, text = message
+    # Some versions write each message in both formats.
+    previous, state["previous"] = state.get("previous"), [role, len(text), payload["type"] == "item_completed"]
+    if previous == [role, len(text), payload["type"] != "item_completed"]:
+        state["previous"] = None
+    elif text.lstrip().startswith(_WRITTEN_BY_THE_HOST):
+        yield Skipped()
+    else:
+        request = text.partition(_REQUEST_HEADING)[2].strip() if role == "user" else ""
+        yield Said(Incoming(request or text, thread, role=role, time=time, project=state.get("project")))
+
+
+def _message(payload: Row) -> tuple[Speaker, str] | None:
+    item = payload["item"] if payload["type"] == "item_completed" else payload
+    if not (role := _ROLES.get(item["type"])):
+        return None
+    if item is payload:
+        return role, item["message"]
+    return role, "\n\n".join(block["text"] for block in item["content"] if block["type"].lower() == "text")
+
+
+HOST = Codex()
