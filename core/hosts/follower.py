@@ -58,14 +58,15 @@ class Follower(events.FileSystemEventHandler):
         self._changed.put(Path(str(event.dest_path or event.src_path)))
 
     def _run(self) -> None:
-        changed: set[Path] = set()
+        changed, earlier = set[Path](), set[Path]()
         while not self._stopping.is_set():
             try:
                 with watched(self._library, "hosts"):
-                    self._read(changed)
+                    # Each file gets a second look: a database's write is reported before it is committed.
+                    self._read(changed | earlier)
             except Exception:
                 _log.exception("Reading the hosts failed")
-            changed = self._wait_for_changes()
+            earlier, changed = changed, self._wait_for_changes()
 
     def _read(self, changed: set[Path]) -> None:
         if self._update_watches() or time.monotonic() >= self._read_everything_at:

@@ -7,7 +7,7 @@ from typing import Any
 from core.errors import UserError
 from core.hosts.connections import Connection, connections
 from core.hosts.host import Host, hosts
-from core.hosts.intake import Cursor, Intake
+from core.hosts.intake import Intake, UnreadableError
 from core.library import Library
 from core.problems import clear_problem, report_problem
 
@@ -55,7 +55,9 @@ def _read_file(host: Host, intake: Intake, path: Path) -> None:
         except (FileNotFoundError, IsADirectoryError):
             return
         except OSError as error:
-            intake.mark(path, "", intake.cursor(path) or Cursor(), error.strerror or str(error))
+            intake.mark_unreadable(path, error.strerror or str(error))
+        except UnreadableError as error:
+            intake.mark_unreadable(error.path, error.reason)
 
 
 def _finish_full_reading(library: Library, connection: Connection, paths: list[Path]) -> None:

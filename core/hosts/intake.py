@@ -24,6 +24,13 @@ _BATCH = 500
 _BATCH_CHARACTERS = 4_000_000
 
 
+class UnreadableError(Exception):
+    """A whole file cannot be read. `reason` is translated where it is shown."""
+
+    def __init__(self, reason: str, path: Path) -> None:
+        self.reason, self.path = reason, path
+
+
 class Said(NamedTuple):
     """Give the message an `id` or a `time`, so that reading it again changes nothing."""
 
@@ -130,6 +137,10 @@ class Intake:
         same = "host = ? AND path = ? AND part = ? AND stem = ? AND cursor = ? AND problem IS ?"
         if not self.library.db.row(f"SELECT 1 FROM transcripts WHERE {same}", row):
             self.library.db.run("REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def mark_unreadable(self, path: Path, reason: str) -> None:
+        """With no stamp, the file is tried again even if it has not changed."""
+        self.mark(path, "", msgspec.structs.replace(self.cursor(path) or Cursor(), stamp=""), reason)
 
     def _apply(self, entries: Sequence[Entry]) -> Counter[str]:
         counts = Counter(skipped=sum(isinstance(entry, Skipped) for entry in entries))

@@ -13,12 +13,12 @@ from core.hosts.intake import Cursor, Intake, Parser, Row
 _CHECKED_BYTES = 256
 
 
-def follow_lines(intake: Intake, path: Path, parse: Parser) -> None:
+def follow_lines(intake: Intake, path: Path, parse: Parser) -> Cursor:
     """Take in the rows added since last time. A file that was cut or rewritten is read again; `.zst` is unpacked."""
     stamp = file_stamp(path)
     cursor = intake.cursor(path)
     if cursor and cursor.stamp == stamp:
-        return
+        return cursor
     cursor = cursor or intake.cursor_before_rename(path)
     with path.open("rb") as file:
         if path.suffix == ".zst":
@@ -29,6 +29,7 @@ def follow_lines(intake: Intake, path: Path, parse: Parser) -> None:
                 cursor = Cursor()
             rows = _new_rows(file, cursor, stamp)
         intake.take(rows, parse, cursor, path)
+    return cursor
 
 
 def file_stamp(path: Path) -> str:
