@@ -1,0 +1,135 @@
+"""Invented transcripts: the real program is not run."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from core.errors import UserError
+
+
+def row(uuid, content, kind="user", second=0, session="s1", usage=None, **fields):
+    message = {"role": kind, "content": content} | ({"usage": usage} if usage else {})
+    when = f"2026-03-10T00:59:{second:02}.000Z"
+    return {
+        "type": kind,
+        "uuid": uuid,
+        "sessionId": session,
+        "timestamp": when,
+        "cwd": "/src/kiln",
+        "message": message,
+    } | fields
+
+
+def text(words):
+    return [{"type": "text", "text": words}]
+
+
+@pytest.fixture
+def folder(environ):
+    return Path(environ["HOME"]) / ".claude"
+
+
+@pytest.fixture
+def write(folder, call):
+    call("connect", host="claude-code", read_only=True)
+
+    def append(*rows, name="s1"):
+        path = folder / "projects" / "-src-kiln" / f"{name}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a", encoding="utf-8") as file:
+            file.writelines(json.dumps(each, ensure_ascii=False) + "\n" for each in rows)
+        return call("check")
+
+    return append
+
+
+def said(call):
+    return [(message["role"], message["text"]) for message in call("messages")["messages"]]
+
+
+def test_only_speech_is_kept(write, call):
+    queued = {"type": "queued_command", "commandMode": "prompt", "prompt": "and 用 ruff"}
+    write(
+        {"type": "file-history-snapshot"},
+        row("1", [*text("<ide_opened_file>a.py</ide_opened_file>"), *text("We use pnpm here")]),
+        row("2", [{"type": "thinking", "thinking": "hm"}], "assistant"),
+        row("3", [{"type": "tool_use", "name": "Bash", "input": {}}], "assistant"),
+        row("4", [{"type": "tool_result", "content": "output"}]),
+        row("5", "meta", isMeta=True),
+        row("6", "a sub-agent's prompt", isSidechain=True),
+        row("7", "summary", isCompactSummary=True),
+        row("8", "<command-name>/clear</command-name>"),
+        row("9", "<local-command-stdout>ok</local-command-stdout>"),
+        row("10", text("[Request interrupted by user]")),
+        row("11", text("API Error"), "assistant", isApiErrorMessage=True),
+        row("12", "", "assistant") | {"message": {"model": "<synthetic>", "content": text("No response requested.")}},
+        row("13", "", "attachment", attachment={"type": "hook_additional_context", "content": ["injected"]}),
+        row("14", "", "attachment", attachment=queued | {"origin": {"kind": "peer"}}),
+        row("15", "", "attachment", attachment=queued),
+        row("16", text("Done."), "assistant"),
+    )
+    write(row("17", "inside a sub-agent"), name="s1/subagents/agent-1")
+    assert said(call) == [("user", "We use pnpm here"), ("user", "and 用 ruff"), ("assistant", "Done.")]
+    assert {message["project"] for message in call("messages")["messages"]} == {"/src/kiln"}
+
+
+def test_a_fork_does_not_repeat_its_parent(write, call):
+    write(row("1", "first"))
+    write(row("1", "first", session="s2"), row("2", "second", session="s2", second=1), name="s2")
+    assert said(call) == [("user", "first"), ("user", "second")]
+
+
+def test_fill_and_compaction_trigger_saves(write, call):
+    usage = {
+        "input_tokens": 10,
+        "cache_creation_input_tokens": 9_990,
+        "cache_read_input_tokens": 140_000,
+        "output_tokens": 7,
+    }
+    full = row("2", text("ok"), "assistant", 1, usage=usage)
+    assert [save["reason"] for save in write(row("1", "hi"), full)["saves"]] == ["tokens"]
+    boundary = {"type": "system", "subtype": "compact_boundary", "sessionId": "s1", "timestamp": "2026-03-10T00:59:03Z"}
+    assert [save["reason"] for save in write(row("3", "more", second=2), boundary, full)["saves"]] == ["compaction"]
+    assert call("status")["threads"][0]["tokens"] == 0
+    write(row("4", text("ok"), "assistant", 4, usage={"input_tokens": 250_000}))
+    assert call("status")["threads"][0]["fill"] == 0.25
+
+
+def test_connect_keeps_the_users_settings_and_disconnect_undoes_it(call, environ, folder, library):
+    environ["PATH"] = ""
+    own = {"model": "opus", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say 好了"}]}], "Setup": []}}
+    folder.mkdir()
+    (settings := folder / "settings.json").write_text(json.dumps(own), encoding="utf-8-sig")
+    assert len(call("connect", host="claude-code")["changes"]) == 3
+    assert call("connect", host="claude-code")["changes"] == []
+    hooks = json.loads(settings.read_bytes())["hooks"]
+    assert hooks["Stop"][0] == own["hooks"]["Stop"][0]
+    program, *arguments = shlex.split(hooks["UserPromptSubmit"][0]["hooks"][0]["command"])
+    assert Path(program).is_file()
+    assert arguments == ["hook", "claude-code", "--home", library.places.home.as_posix()]
+    assert json.loads((folder.parent / ".claude.json").read_bytes())["mcpServers"]["memtray"]["args"][0] == "mcp"
+    call("disconnect", host="claude-code")
+    assert json.loads(settings.read_bytes()) == own
+    assert not (folder.parent / ".claude.json").exists()
+
+
+@pytest.mark.parametrize("broken", ['{"hooks": ', "[]", '{"hooks": {"Stop": 3}}'])
+def test_settings_that_cannot_be_read_are_left_alone(call, folder, broken):
+    folder.mkdir()
+    (folder / "settings.json").write_text(broken)
+    with pytest.raises(UserError, match=r"settings\.json"):
+        call("connect", host="claude-code")
+    assert (folder / "settings.json").read_text() == broken
+
+
+if sys.platform != "win32":
+
+    def test_the_hosts_own_command_registers_the_server(call, environ, tmp_path):
+        (stand_in := tmp_path / "claude").write_text(f'#!/bin/sh\necho "$@" > "{tmp_path}/asked"\n')
+        stand_in.chmod(0o755)
+        environ["PATH"] = str(tmp_path)
+        call("connect", host="claude-code")
+        assert (tmp_path / "asked").read_text().startswith("mcp add --scope user memtray -- /")

@@ -1,0 +1,129 @@
+"""Invented rollouts: the real program is not run."""
+
+import json
+import tomllib
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+import zstandard
+
+START = datetime(2026, 3, 10, 0, 59, tzinfo=UTC).timestamp()
+
+
+def row(kind, at=0.0, **payload):
+    return {"timestamp": datetime.fromtimestamp(START + at, UTC).isoformat(), "type": kind, "payload": payload}
+
+
+def event(kind, at=0.0, **payload):
+    return row("event_msg", at, type=kind, **payload)
+
+
+def item(kind, words, at=0.0, block="text", **payload):
+    return event(
+        "item_completed", at, item={"type": kind, "id": "i", "content": [{"type": block, "text": words}]}, **payload
+    )
+
+
+def uuid7(at):
+    digits = f"{int((START + at) * 1000):012x}"
+    return f"{digits[:8]}-{digits[8:]}-7000-8000-000000000000"
+
+
+def header(at=0.0, **fields):
+    return row("session_meta", at, id=uuid7(at), cwd="/src/kiln", **fields)
+
+
+@pytest.fixture
+def folder(environ):
+    return Path(environ["HOME"]) / ".codex"
+
+
+@pytest.fixture
+def write(folder, call):
+    call("connect", host="codex", read_only=True)
+
+    def create(*rows, name="sessions/2026/03/10/rollout-a.jsonl"):
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        data = "".join(json.dumps(each) + "\n" for each in rows).encode()
+        path.write_bytes(zstandard.compress(data) if name.endswith(".zst") else data)
+        return call("check")
+
+    return create
+
+
+def said(call):
+    return [message["text"] for message in call("messages")["messages"]]
+
+
+def test_both_formats_give_speech_alone(write, call):
+    write(
+        header(),
+        row("response_item", type="message", role="user", content=[{"type": "input_text", "text": "legacy"}]),
+        event("user_message", 1, message="# Context from my IDE setup:\n## My request for Codex:\nlegacy"),
+        event("agent_message", 2, message="旧格式"),
+        item("UserMessage", "new", 3),
+        event("item_completed", 4, item={"type": "CommandExecution", "stdout": "output"}),
+        item("AgentMessage", "新格式", 5, "Text"),
+        event("agent_message", 5, message="新格式"),
+    )
+    assert said(call) == ["legacy", "旧格式", "new", "新格式"]
+
+
+def test_a_packed_archive_is_not_read_twice(write, call):
+    rows = header(), event("user_message", 1, message="once")
+    write(*rows)
+    write(*rows, event("user_message", 2, message="more"), name="archived_sessions/rollout-a.jsonl.zst")
+    assert said(call) == ["once", "more"]
+
+
+@pytest.mark.parametrize("mark", [{"source": {"subagent": "review"}}, {"thread_source": "subagent"}])
+def test_sub_agents_are_skipped(write, call, mark):
+    write(header(**mark), header(-9), event("user_message", 1, message="delegated"))
+    assert said(call) == []
+    assert call("status")["problems"] == []
+
+
+def test_a_forks_replay_ends_with_its_burst(write, call):
+    replay = header(0.01), event("user_message", 0.02, message="old"), event("agent_message", 0.03, message="old")
+    write(header(forked_from_id="p"), *replay, event("user_message", 5, message="new"))
+    assert said(call) == ["new"]
+
+
+def test_a_forks_replay_ends_with_its_own_first_turn(write, call):
+    old, new = item("UserMessage", "old", 3, turn_id=uuid7(-60)), item("UserMessage", "new", 3.1, turn_id=uuid7(3))
+    write(header(forked_from_id="p"), old, new)
+    assert said(call) == ["new"]
+
+
+def test_fill_is_the_last_calls_and_compaction_saves(write):
+    info = {
+        "last_token_usage": {"total_tokens": 10},
+        "total_token_usage": {"total_tokens": 900},
+        "model_context_window": 100,
+    }
+    rows = [
+        header(),
+        event("user_message", 1, message="a"),
+        event("token_count", 2, info=None),
+        event("token_count", 2, info=info),
+    ]
+    assert write(*rows)["saves"] == []
+    rows.append(event("token_count", 3, info=info | {"last_token_usage": {"total_tokens": 75}}))
+    assert write(*rows)["saves"][0]["reason"] == "tokens"
+    assert (
+        write(*rows, event("user_message", 4, message="b"), row("compacted", 5))["saves"][0]["reason"] == "compaction"
+    )
+
+
+def test_disconnect_gives_back_the_config_as_it_was(call, environ, folder):
+    environ["PATH"] = ""
+    folder.mkdir()
+    own = b'# mine\r\nmodel = "m"\r\n\r\n[mcp_servers.other]\r\ncommand = "x"\r\n'
+    (config := folder / "config.toml").write_bytes(own)
+    assert "trust" in call("connect", host="codex")["advice"][0]
+    assert set(tomllib.loads(config.read_text())["mcp_servers"]) == {"other", "memtray"}
+    assert "UserPromptSubmit" in json.loads((folder / "hooks.json").read_text())["hooks"]
+    call("disconnect", host="codex")
+    assert config.read_bytes().strip() == own.strip()
+    assert not (folder / "hooks.json").exists()
