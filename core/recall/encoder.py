@@ -42,10 +42,11 @@ class Encoder:
         """Return a unit vector for each text, from its first hundred words or so."""
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
         for position, text in enumerate(texts):
-            vectors[position] = self._cached(text[:_CHARACTERS_READ])
+            vectors[position] = self.vector(text)
         return vectors
 
-    def _cached(self, text: str) -> Vectors:
+    def vector(self, text: str) -> Vectors:
+        text = text[:_CHARACTERS_READ]
         if (vector := self._cache.get(text)) is None:
             vector = self._encode(text)
             with self._caching:

@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from assets import FOLDER
 from core.errors import UserError
 from core.library import Library
 from core.problems import watched
@@ -18,13 +17,11 @@ if TYPE_CHECKING:
     from core.recall.encoder import Encoder
 
 State = Literal["ready", "preparing", "off"]
-BUNDLED = FOLDER / "model"
 
 _log = logging.getLogger(__name__)
 _PROBLEM = "encoder"
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 15, 3600
 _PREPARE = "import sys; from core.recall.preparing import run; run(sys.argv[1])"
-_HUB_SETTINGS = {"HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 
 
 class Model:
@@ -49,6 +46,11 @@ class Model:
         if self._encoder or self._usable():
             return "ready"
         return "preparing" if self._library.resident and not self._failed else "off"
+
+    @property
+    def missing(self) -> bool:
+        """Wanted, and not loaded yet."""
+        return self._encoder is None and self.wanted
 
     @property
     def encoder(self) -> "Encoder | None":
@@ -86,10 +88,14 @@ class Model:
         """Fetch and convert the encoder unless that is done, and wait for it."""
         if self._usable():
             return
-        program = ["prepare-model"] if getattr(sys, "frozen", False) else ["-P", "-c", _PREPARE]
+        program = ["model"] if getattr(sys, "frozen", False) else ["-P", "-c", _PREPARE]
         with subprocess.Popen(
             [sys.executable, *program, str(self.folder)],
-            env={**self._library.environ, **_HUB_SETTINGS, "HF_HOME": str(self.folder / files.DOWNLOADS)},
+            env={
+                **self._library.environ,
+                "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+                "HF_HOME": str(self.folder / files.DOWNLOADS),
+            },
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -127,8 +133,8 @@ class Model:
 def _folder(named: str | None) -> Path:
     if named:
         return Path(named).expanduser().absolute()
-    if files.is_prepared(BUNDLED):
-        return BUNDLED
+    if files.is_prepared(files.BUNDLED):
+        return files.BUNDLED
     import platformdirs
 
     return platformdirs.user_cache_path("memtray", appauthor=False) / "model"

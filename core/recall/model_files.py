@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from assets import FOLDER
+
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WEIGHTS = "model.safetensors"
 DOWNLOAD_BYTES = 475_710_651
@@ -11,6 +13,7 @@ TOKENIZER = "sentencepiece.bpe.model"
 WORD_TABLE = "words.bin"
 GRAPH = "encoder.onnx"
 PREPARED = (TOKENIZER, WORD_TABLE, GRAPH)
+BUNDLED = FOLDER / "model"
 
 DIMENSIONS = 384
 LONGEST_INPUT = 128

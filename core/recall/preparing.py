@@ -1,48 +1,37 @@
-"""Fetch the published model and convert it for `Encoder`. This takes much memory, so it gets a process of its own."""
+"""Fetch and convert the encoder. This takes much memory, so it gets a process of its own."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 from filelock import FileLock
-from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
-from safetensors.numpy import load_file
 
 from core.recall import model_files as files
-from core.recall.encoder import WORD_ROW, Encoder
+from core.recall.encoder import Encoder
 from core.store.files import write_bytes
-
-Weights = dict[str, NDArray[Any]]
-_LAYERS = _HEADS = 12
-_RUNTIME = "com.microsoft"
-# Seven bits, since processors without VNNI overflow on eight.
-_LARGEST_WEIGHT = 63
 
 
 def run(folder: str) -> None:
     """The whole process. Whatever goes wrong, its last line of output says why."""
+    # A plain download grows on disk as it goes, which is how progress is told.
+    os.environ.update(HF_HUB_DISABLE_XET="1", HF_HUB_DISABLE_TELEMETRY="1")
     try:
-        prepare(Path(folder))
+        _prepare(Path(folder))
     except Exception as error:
         sys.exit(" ".join(str(error).split()) or repr(error))
 
 
-def prepare(folder: Path) -> None:
-    """Make `folder` hold a prepared encoder. Published files that the user put there are used instead of fetched."""
+def _prepare(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         if _loads(folder):
             return
-        write_bytes(folder / files.TOKENIZER, _published(folder, files.TOKENIZER).read_bytes())
-        weights = load_file(_published(folder, files.WEIGHTS))
-        write_bytes(folder / files.WORD_TABLE, _word_table(weights["embeddings.word_embeddings.weight"]))
-        write_bytes(folder / files.GRAPH, _Graph(weights).serialised())
-        for name in files.PREPARED:
+        for name, data in _prepared_files(folder).items():
+            write_bytes(folder / name, data)
             (folder / name).chmod(0o644)
         shutil.rmtree(folder / files.DOWNLOADS, ignore_errors=True)
+        Encoder(folder)
 
 
 def _loads(folder: Path) -> bool:
@@ -53,76 +42,21 @@ def _loads(folder: Path) -> bool:
     return True
 
 
-def _published(folder: Path, name: str) -> Path:
-    if (folder / name).is_file():
-        return folder / name
+def _prepared_files(folder: Path) -> dict[str, bytes]:
+    if files.is_prepared(files.BUNDLED):
+        return {name: (files.BUNDLED / name).read_bytes() for name in files.PREPARED}
+    from core.recall.converting import convert
+
+    tokenizer, weights = _published(folder)
+    return {files.TOKENIZER: tokenizer.read_bytes()} | convert(weights)
+
+
+def _published(folder: Path) -> list[Path]:
+    """The model's own files: those that the user put in the folder, or else downloads."""
+    names = (files.TOKENIZER, files.WEIGHTS)
+    if all((folder / name).is_file() for name in names):
+        return [folder / name for name in names]
     from huggingface_hub import hf_hub_download
 
-    return Path(hf_hub_download(files.REPOSITORY, name, local_dir=folder / files.DOWNLOADS, token=False))
-
-
-def _word_table(vectors: NDArray[np.float32]) -> bytes:
-    table = np.empty(len(vectors), WORD_ROW)
-    table["scale"] = np.maximum(np.maximum(vectors.max(axis=1), -vectors.min(axis=1)), 1e-9) / 127
-    vectors /= table["scale"][:, None]
-    table["values"] = np.rint(vectors, out=vectors)
-    return table.tobytes()
-
-
-class _Graph:
-    """BERT with mean pooling, from word vectors to a unit vector, in onnxruntime's fused 8-bit operators."""
-
-    def __init__(self, weights: Weights) -> None:
-        self._weights = weights
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
-
-    def serialised(self) -> bytes:
-        hidden = self._embed()
-        for layer in range(_LAYERS):
-            hidden = self._layer(hidden, f"encoder.layer.{layer}")
-        vector = self._apply("LpNormalization", self._apply("ReduceMean", hidden, axes=[1], keepdims=0))
-        given = helper.make_tensor_value_info("words", TensorProto.FLOAT, [1, "length", files.DIMENSIONS])
-        returned = helper.make_tensor_value_info(vector, TensorProto.FLOAT, [1, files.DIMENSIONS])
-        graph = helper.make_graph(self._nodes, "encoder", [given], [returned], self._constants)
-        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
-        return bytes(helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())
-
-    def _embed(self) -> str:
-        positions = self._weights["embeddings.position_embeddings.weight"][: files.LONGEST_INPUT]
-        positions = positions + self._weights["embeddings.token_type_embeddings.weight"][0]
-        length = self._apply("Shape", "words", start=1, end=2)
-        used = self._apply("Slice", positions[None], np.array([0], np.int64), length, np.array([1], np.int64))
-        return self._add_and_normalise("words", used, "embeddings")
-
-    def _layer(self, hidden: str, name: str) -> str:
-        projected = self._dense(hidden, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
-        parts = [f"{projected}.{part}" for part in range(3)]
-        self._nodes.append(helper.make_node("Split", [projected], parts, axis=2))
-        attended = self._apply("MultiHeadAttention", *parts, domain=_RUNTIME, num_heads=_HEADS)
-        attended = self._dense(attended, f"{name}.attention.output.dense")
-        hidden = self._add_and_normalise(attended, hidden, f"{name}.attention.output")
-        widened = self._apply("Gelu", self._dense(hidden, f"{name}.intermediate.dense"), domain=_RUNTIME)
-        return self._add_and_normalise(self._dense(widened, f"{name}.output.dense"), hidden, f"{name}.output")
-
-    def _dense(self, given: str, *names: str) -> str:
-        matrix = np.concatenate([self._weights[f"{name}.weight"] for name in names]).T
-        bias = np.concatenate([self._weights[f"{name}.bias"] for name in names])
-        scales = np.abs(matrix).max(axis=0) / np.float32(_LARGEST_WEIGHT)
-        rounded = np.rint(matrix / scales).astype(np.int8)
-        return self._apply("DynamicQuantizeMatMul", given, rounded, scales, "", bias, domain=_RUNTIME)
-
-    def _add_and_normalise(self, first: str, second: str, name: str) -> str:
-        scale, bias = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
-        return self._apply("SkipLayerNormalization", first, second, scale, bias, domain=_RUNTIME, epsilon=1e-12)
-
-    def _apply(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        output = f"{operator}{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
-        return output
-
-    def _constant(self, values: NDArray[Any]) -> str:
-        name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(np.ascontiguousarray(values), name))
-        return name
+    into = folder / files.DOWNLOADS
+    return [Path(hf_hub_download(files.REPOSITORY, name, local_dir=into, token=False)) for name in names]

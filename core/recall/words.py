@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib import resources
 from typing import Any
@@ -30,7 +31,7 @@ _BASE_FORMS = {form: forms[0] for forms in map(str.split, _listed("irregular.txt
 
 
 def pieces(text: str) -> list[tuple[str, str]]:
-    """Split text into `(run, "")` for a script without spaces and `("", word)` for the rest, ignoring case and width."""
+    """Split into `(run, "")` for a script without spaces and `("", word)` for the rest, ignoring case and width."""
     return _PIECES.findall(text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold())
 
 
@@ -57,6 +58,17 @@ def terms(text: str) -> list[str]:
         else:
             found.append(stem(word))
     return found
+
+
+def spellings(text: str, wanted: set[str]) -> Iterator[str]:
+    """The parts of a text whose terms are among those wanted."""
+    for run, word in _PIECES.findall(text):
+        if word and stem(word.casefold()) in wanted:
+            yield word
+        elif run:
+            paired = [False, *(pair in wanted for pair in pairs(run)), False]
+            kept = (each if each in wanted or paired[at] or paired[at + 1] else " " for at, each in enumerate(run))
+            yield from "".join(kept).split()
 
 
 def keywords(text: str) -> list[str]:

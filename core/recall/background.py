@@ -1,0 +1,73 @@
+"""The resident process's threads for recall: one prepares the encoder, one follows the store, and two encode."""
+
+import logging
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from core.library import Library
+from core.problems import watched
+from core.recall.following import MapTexts
+from core.recall.model import Model
+
+_log = logging.getLogger(__name__)
+# How soon another process's writes, and edits to files, are noticed when nobody is searching.
+_STORE_SECONDS, _FILES_SECONDS = 5, 60
+_STOP_SECONDS = 5
+_ENCODING_THREADS = 2
+
+
+class Background:
+    """Calls `work(files_too, map_texts)` for as long as it finds something to do, and again on waking."""
+
+    def __init__(self, library: Library, work: Callable[[bool, MapTexts], bool]) -> None:
+        self._library, self._model, self._work = library, library.part(Model), work
+        self._awake, self._closed = threading.Event(), threading.Event()
+        self._encoders = ThreadPoolExecutor(_ENCODING_THREADS, "encoding", _give_way)
+        self._preparing = threading.Thread()
+        self._thread = threading.Thread(target=self._run, name="recall", daemon=True)
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._awake.set()
+
+    def close(self) -> None:
+        self._closed.set()
+        self.wake()
+        self._thread.join(_STOP_SECONDS)
+        self._encoders.shutdown(cancel_futures=True)
+
+    def _run(self) -> None:
+        next_files = 0.0
+        while not self._closed.is_set():
+            self._awake.clear()
+            if files_too := time.monotonic() >= next_files:
+                next_files = time.monotonic() + _FILES_SECONDS
+            if not self._attempt(files_too):
+                self._awake.wait(_STORE_SECONDS)
+
+    def _attempt(self, files_too: bool) -> bool:
+        try:
+            with watched(self._library, "index"):
+                if self._model.missing and not self._preparing.is_alive():
+                    self._preparing = threading.Thread(target=self._prepare, name="model", daemon=True)
+                    self._preparing.start()
+                return self._work(files_too, self._encoders.map)
+        except Exception:
+            _log.exception("Indexing failed")
+        return False
+
+    def _prepare(self) -> None:
+        self._model.prepare_patiently()
+        self.wake()
+
+
+def _give_way() -> None:
+    """Let searches and other programs have the processor first. Only Linux gives a thread a priority of its own."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(10)

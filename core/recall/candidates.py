@@ -1,0 +1,189 @@
+"""Narrow the index to what a caller may see, and pick the few hundred rows that are worth ranking.
+
+Every figure, down to how rare a word is, comes from visible rows only: one chat never colours another's results.
+"""
+
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import simsimd
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from core.recall import postings
+from core.recall.entries import KINDS, Trait, facet
+from core.recall.index import Index, code_of
+from core.recall.paged import DamagedIndexError
+from core.recall.postings import NO_ROWS, Rows, digest
+from core.recall.query import Query
+from core.scopes import View
+
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+
+_BY_KEYWORD, _BY_MEANING, _WITH_NEIGHBOURS = 70, 90, 20
+_NAME_AS_WORD = 0.15
+_DAYS_TOLD_LATER = 7 * 86_400
+
+
+class Filters(Struct, frozen=True, kw_only=True):
+    """`project` is a preference. `held` is a thread and the item from which on it is still in the agent's context."""
+
+    kinds: tuple[str, ...] = ()
+    since: float | None = None
+    until: float | None = None
+    speaker: str | None = None
+    thread: str | None = None
+    project: str | None = None
+    fragment_layer: str | None = None
+    held: tuple[str, str] | None = None
+
+
+class Field:
+    """The visible rows, and what the query's terms, names and dates match among them."""
+
+    def __init__(self, index: Index, view: View, query: Query, filters: Filters) -> None:
+        self.index, self.query = index, query
+        marks = index.marks()
+        self.facts, self.encoded = index.facts.read(marks["rows"]), marks["encoded"]
+        self._lists = postings.find(index.db, _terms_needed(query, filters), len(self.facts))
+        if any(len(rows) and rows.max() >= len(self.facts) for rows in self._lists.values()):
+            raise DamagedIndexError("postings")
+        self.visible = self._visible(view, filters)
+        self.size = int(np.count_nonzero(self.visible))
+        self.terms = list(query.weights)
+        self.matches = [self._rows(term) for term in self.terms]
+        self.by_synonym = self._add_synonyms()
+        self.in_project = self._rows(facet("project", filters.project)) if filters.project else NO_ROWS
+        self.telling_of_days = _union([self._rows(day) for day in query.days])
+        self.speakers = {term: rows for term in query.words if len(rows := self._rows(facet("name", term)))}
+        self.weights = self._weights()
+
+    def _rows(self, term: str) -> Rows:
+        rows = self._lists[term]
+        return rows[self.visible[rows]]
+
+    def _visible(self, view: View, filters: Filters) -> Mask:
+        facts = self.facts
+        traits = np.ascontiguousarray(facts["traits"])
+        alive = (traits & Trait.ALIVE) > 0
+        own = alive if view.everything else alive & (facts["scope"] == digest(view.scope))
+        # A fragment that repeats a message stands in for it only where messages are not searched.
+        with_messages = not filters.fragment_layer and (not filters.kinds or "message" in filters.kinds)
+        visible: Mask = own & ((traits & Trait.ECHO) == 0) if with_messages else own.copy()
+        visible |= ~own & ((traits & Trait.SHARED) > 0)
+        if kinds := ("fragment",) if filters.fragment_layer else filters.kinds:
+            visible &= np.array([kind in kinds for kind in KINDS])[facts["kind"]]
+        if filters.fragment_layer:
+            visible &= ((traits & Trait.DEEP) > 0) == (filters.fragment_layer == "deep")
+        if filters.since is not None:
+            visible &= facts["time"] >= filters.since
+        if filters.until is not None:
+            visible &= facts["time"] < filters.until
+        for term in _required_facets(filters):
+            allowed = np.zeros_like(visible)
+            allowed[self._lists[term]] = True
+            visible &= allowed
+        if filters.held:
+            thread, item = filters.held
+            first = self.index.db.value("SELECT min(row) FROM entries WHERE item = ?", (item,)) or len(facts)
+            rows = self._lists[facet("thread", thread)]
+            visible[rows[(rows >= first) & (facts["kind"][rows] == KINDS.index("message"))]] = False
+        return visible
+
+    def _add_synonyms(self) -> Rows:
+        found = []
+        for synonym in self.query.synonyms:
+            rows = _union([reduce(np.intersect1d, map(self._rows, terms)) for terms in synonym.alternatives])
+            found.append(rows)
+            for position, term in enumerate(self.terms):
+                if term in synonym.terms:
+                    self.matches[position] = _union([self.matches[position], rows])
+        return _union(found)
+
+    def _weights(self) -> Floats:
+        """Rare terms weigh more. A speaker's name says whose words are wanted, rather than which words."""
+        counts = np.array([len(rows) for rows in self.matches])
+        weights = np.array(list(self.query.weights.values())) * np.log1p((self.size - counts + 10.5) / (counts + 0.5))
+        if self.speakers and len(self.speakers) < len(self.query.words):
+            parts = {part for name in self.speakers for part in (name, facet("family", name[:5]))}
+            parts.update(character for name in self.speakers if not name.isascii() for character in name)
+            weights[[term in parts for term in self.terms]] *= _NAME_AS_WORD
+        return weights
+
+    def neighbours(self, rows: Rows, side: str) -> Rows:
+        """The visible row `before` or `after` each; 0 where there is none."""
+        found: Rows = self.facts[side][rows].astype(np.intp)
+        return found * self.visible[found]
+
+    def candidates(self, vector: Floats | None, wanted: int) -> Rows:
+        favour = self._favour()
+        found = [self._by_keyword(favour, max(_BY_KEYWORD, 2 * wanted))]
+        if vector is not None and self.encoded > 1:
+            found.append(self._by_meaning(vector, favour, max(_BY_MEANING, 2 * wanted)))
+        leading = np.concatenate([rows[:_WITH_NEIGHBOURS] for rows in found])
+        following = self.neighbours(leading, "after")
+        rows = _union([*found, self.neighbours(leading, "before"), following, self.neighbours(following, "after")])
+        return rows[rows > 0]
+
+    def _favour(self) -> NDArray[np.uint8]:
+        """One point for a speaker whom the query names, and two for a day that it names."""
+        favour = np.zeros(len(self.facts), np.uint8)
+        for period in self.query.periods:
+            times = self.facts["time"]
+            favour[(times >= period.start) & (times < period.stop + _DAYS_TOLD_LATER)] = 1
+        for period in self.query.periods:
+            favour[(times >= period.start) & (times < period.stop)] = 2
+        favour[self.telling_of_days] = 2
+        favour[_union(list(self.speakers.values()))] += 1
+        return favour * self.visible
+
+    def _by_keyword(self, favour: NDArray[np.uint8], count: int) -> Rows:
+        scores = np.zeros(len(self.facts), np.float32)
+        for rows, weight in zip(self.matches, self.weights, strict=True):
+            scores[rows] += weight
+        rows = np.flatnonzero((scores > 0) | (favour > 0))
+        own = (scores[rows] + 0.3 * favour[rows]) * (1 + 0.5 * favour[rows])
+        best = _best(own, 20 * count)
+        rows, own = rows[best], own[best]
+        around = scores[self.facts["before"][rows]] + scores[self.facts["after"][rows]]
+        return rows[_best(own + 0.2 * np.minimum(around, own), count)]
+
+    def _by_meaning(self, vector: Floats, favour: NDArray[np.uint8], count: int) -> Rows:
+        codes = self.index.codes.read(self.encoded)
+        distances = np.asarray(
+            simsimd.cdist(codes, code_of(vector)[None], "hamming", dtype="bin8", out_dtype="float32")
+        )
+        closeness = (400 - distances[:, 0] + 15 * favour[: self.encoded]) * self.visible[: self.encoded]
+        rows = _best(closeness, count)
+        return rows[self.visible[rows]]
+
+
+def _terms_needed(query: Query, filters: Filters) -> list[str]:
+    terms = [*query.weights, *query.days, *(facet("name", word) for word in query.words), *_required_facets(filters)]
+    terms += [term for synonym in query.synonyms for alternative in synonym.alternatives for term in alternative]
+    terms += [facet("project", filters.project)] if filters.project else []
+    return terms + ([facet("thread", filters.held[0])] if filters.held else [])
+
+
+def _required_facets(filters: Filters) -> list[str]:
+    named = {"speaker": filters.speaker and filters.speaker.casefold(), "thread": filters.thread}
+    return [facet(name, value) for name, value in named.items() if value]
+
+
+def _union(lists: list[Rows]) -> Rows:
+    if len(lists) < 2:
+        return lists[0] if lists else NO_ROWS
+    rows = np.sort(np.concatenate(lists), kind="stable")
+    return rows[np.diff(rows, prepend=-1) > 0]
+
+
+def _best(scores: Floats, count: int) -> Rows:
+    """The places of the highest scores, best first. Among equals the later place wins."""
+    places = np.arange(len(scores))
+    if len(scores) > count:
+        bar = np.partition(scores, -count)[-count]
+        above = np.flatnonzero(scores > bar)
+        places = np.concatenate([above, np.flatnonzero(scores == bar)[len(above) - count :]])
+    return places[np.lexsort((-places, -scores[places]))]

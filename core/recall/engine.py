@@ -1,0 +1,205 @@
+"""The one engine behind search, context, fragment search and chat search."""
+
+import logging
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+
+from core.fragments.synonyms import Synonyms
+from core.library import Library
+from core.recall import following
+from core.recall.background import Background
+from core.recall.candidates import Field, Filters
+from core.recall.hits import Hit, mark_matches, resolve
+from core.recall.index import Index, is_damage
+from core.recall.model import Model
+from core.recall.query import read_query, shortened
+from core.recall.ranking import rank
+from core.recall.sources import texts_of
+from core.scopes import View
+from core.store.state import get_state
+
+Outcome = TypeVar("Outcome")
+
+_log = logging.getLogger(__name__)
+# Where a background thread works on a longer backlog, a search answers from what is indexed so far.
+_LONGEST_BACKLOG_AWAITED = 20_000
+_ENCODED_FOR_A_SEARCH, _ENCODED_WITH_NO_APP, _ENCODED_AT_ONCE = 8, 256, 64
+# More files than this are looked over at intervals, instead of for every search.
+_FEW_FILES, _SECONDS_BETWEEN_LISTINGS = 60, 2.0
+
+
+class Recall:
+    def __init__(self, library: Library) -> None:
+        self._library, self._model = library, library.part(Model)
+        self._index: Index | None = None
+        self._background: Background | None = None
+        self._searching, self._following = threading.Lock(), threading.RLock()
+        self._recorders: set[int] = set()
+        self._next_listing = 0.0
+        self._files_waiting = 0
+
+    def search(self, view: View, query: str, limit: int = 10, **filters: Any) -> list[Hit]:
+        """Return the best hits, best first. The keyword arguments are those of `Filters`."""
+        if not (text := shortened(query)):
+            return []
+        wanted = Filters(**filters)
+        asked = read_query(text, self._library.clock, self._library.part(Synonyms).matches(text, view))
+        encoder = self._model.encoder if asked.weights else None
+        vector = encoder.vector(text) if encoder else None
+
+        def find(index: Index) -> list[Hit]:
+            self._get_ready(index)
+            with self._searching, index.reading():
+                ranked = rank(Field(index, view, asked, wanted), vector, limit)
+                merged = tuple(wanted.kinds) != ("fragment",)
+                return list(islice(resolve(self._library, index, view, ranked, limit + 2, merged=merged), limit))
+
+        hits = self._with_index(find)
+        mark_matches(hits, asked)
+        return hits
+
+    def whole_texts(self, hits: list[Hit]) -> dict[str, str]:
+        """By id, the texts of which the hits are passages."""
+        return self._with_index(lambda index: texts_of(self._library, index, [hit.id for hit in hits]))
+
+    def _get_ready(self, index: Index) -> None:
+        """Take in whatever a caller has been told is stored."""
+        backlog = following.backlog(self._library, index)
+        if not self._recorders and not (self._background and backlog > _LONGEST_BACKLOG_AWAITED):
+            self._follow_store(index, backlog)
+        self._follow_files(index)
+        waiting = self._unencoded(index)
+        if waiting and (not self._background or waiting <= _ENCODED_FOR_A_SEARCH):
+            self._encode(index, _ENCODED_WITH_NO_APP)
+        elif self._background and (waiting or backlog):
+            self._background.wake()
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        """Wrap a write of many messages. They are indexed at its end, so that no search meanwhile waits for them."""
+        if not self._background:
+            yield
+            return
+        self._with_index(self._follow_store)
+        self._recorders.add(threading.get_ident())
+        try:
+            yield
+            self._with_index(self._follow_store)
+        finally:
+            self._recorders.discard(threading.get_ident())
+            self._background.wake()
+
+    def status(self) -> dict[str, Any]:
+        def count(index: Index) -> int:
+            files = len(self._changed_files(index)) or self._files_waiting
+            return following.backlog(self._library, index) + files + self._unencoded(index)
+
+        semantic, unindexed = self._model.state, self._with_index(count)
+        if unindexed and self._background:
+            self._background.wake()
+        return {"unindexed": unindexed, "semantic": semantic, "download": self._model.progress()}
+
+    def start(self) -> None:
+        """Prepare the encoder and keep the index current, in the background."""
+        self._background = Background(self._library, self._work)
+
+    def settle(self) -> None:
+        """Index and encode everything now."""
+        self._next_listing = 0
+        self._with_index(self._follow_files)
+        while self._work(False, map):
+            pass
+
+    def purge(self) -> None:
+        """After something was forgotten, and that is committed: leave nothing of it in the index."""
+
+        def scrub(index: Index) -> None:
+            self._follow_store(index)
+            self._next_listing = 0
+            self._follow_files(index)
+            index.scrub()
+
+        self._with_index(scrub)
+
+    def close(self) -> None:
+        if self._background:
+            self._background.close()
+        if self._index:
+            self._index.db.close()
+
+    def _work(self, files_too: bool, map_texts: following.MapTexts) -> bool:
+        """Do a short spell of what is waiting, and say whether there was any."""
+
+        def step(index: Index) -> bool:
+            if files_too or self._files_waiting:
+                self._follow_files(index)
+            if following.backlog(self._library, index):
+                with self._following:
+                    following.follow_store(self._library, index)
+                return True
+            return bool(self._unencoded(index)) and self._encode(index, _ENCODED_AT_ONCE, map_texts)
+
+        return self._with_index(step)
+
+    def _follow_store(self, index: Index, backlog: int | None = None) -> None:
+        if backlog == 0:
+            return
+        goal = following.newest(self._library)
+        while not following.has_reached(index, goal):
+            with self._following:
+                following.follow_store(self._library, index)
+
+    def _changed_files(self, index: Index) -> following.ChangedFiles:
+        if time.monotonic() < self._next_listing and not self._files_waiting:
+            return {}
+        count, changed = following.list_files(self._library, index)
+        self._next_listing = time.monotonic() + _SECONDS_BETWEEN_LISTINGS * (count > _FEW_FILES)
+        self._files_waiting = len(changed)
+        return changed
+
+    def _follow_files(self, index: Index) -> None:
+        if changed := self._changed_files(index):
+            for path, now in changed.items():
+                with self._following:
+                    following.follow_file(self._library, index, path, now)
+            self._files_waiting = 0
+
+    def _unencoded(self, index: Index) -> int:
+        if self._model.state == "off":
+            return 0
+        marks = index.marks()
+        return marks["rows"] - marks["encoded"]
+
+    def _encode(self, index: Index, most: int, map_texts: following.MapTexts = map) -> bool:
+        if encoder := self._model.encoder:
+            vectors, upto = following.next_vectors(self._library, index, encoder, map_texts, most)
+            with self._following:
+                index.add_vectors(vectors, upto)
+        return encoder is not None
+
+    def _with_index(self, work: Callable[[Index], Outcome]) -> Outcome:
+        """Run `work`, and once more on a new index if this one proves to be damaged."""
+        index = self._open()
+        try:
+            return work(index)
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            _log.warning("The search index is being built anew: %s", error)
+            return work(self._open(discarding=index))
+
+    def _open(self, discarding: Index | None = None) -> Index:
+        index, store_id = self._index, get_state(self._library.db, "store_id")
+        if index is None or index is discarding or index.store_id != store_id or not index.db.path.exists():
+            with self._library.lock("index"):
+                if self._index is index or self._index is None:
+                    folder = self._library.places.search_index
+                    self._index = Index.open(folder, store_id, discarding.db.path if discarding else None)
+                    self._next_listing = 0
+                return self._index
+        return index

@@ -1,0 +1,197 @@
+"""What the ranking knows about each candidate: its words, its meaning, its neighbours, its speaker and its date."""
+
+import numpy as np
+
+from core.clock import DAY
+from core.recall.candidates import Field, Floats, Mask
+from core.recall.entries import Trait
+from core.recall.index import unit
+from core.recall.postings import Rows
+
+Features = dict[str, Floats]
+_SAMPLE = 48
+_USUAL_LENGTH = 35
+
+
+def among(rows: Rows, listed: Rows) -> Mask:
+    """Which of `rows` are in `listed`, which is in order."""
+    if not len(listed):
+        return np.zeros(len(rows), bool)
+    found: Mask = listed.take(listed.searchsorted(rows), mode="clip") == rows
+    return found
+
+
+class Candidates:
+    """The candidates with the rows around them. `at[offset]` gives each one's neighbour as a place in `rows`."""
+
+    def __init__(self, field: Field, rows: Rows) -> None:
+        self.field, self.own = field, rows
+        near = {0: rows, -1: field.neighbours(rows, "before"), 1: field.neighbours(rows, "after")}
+        near |= {-2: field.neighbours(near[-1], "before"), 2: field.neighbours(near[1], "after")}
+        self.near = near
+        self.rows = np.unique(np.concatenate([[0], *near.values()]))
+        self.at = {offset: self.rows.searchsorted(each) for offset, each in near.items()}
+        self.facts = field.facts[self.rows]
+        self.episodes, self.episode = np.unique(self.facts["episode"][self.at[0]], return_inverse=True)
+        self.has = np.array([among(self.rows, each) for each in field.matches], bool).reshape(-1, len(self.rows))
+
+    def trait(self, trait: Trait, offset: int = 0) -> Mask:
+        found: Mask = (self.facts["traits"][self.at[offset]] & trait) > 0
+        return found
+
+    def other_voice(self, offset: int) -> Mask:
+        voices = self.facts["voice"]
+        differs: Mask = (voices[self.at[offset]] != voices[self.at[0]]) & (self.near[offset] > 0)
+        return differs
+
+    def best_in_episode(self, values: Floats) -> Floats:
+        best = np.full(len(self.episodes), values.min())
+        np.maximum.at(best, self.episode, values)
+        return best[self.episode]
+
+
+def describe(candidates: Candidates, vector: Floats | None) -> Features:
+    features = _words(candidates) | _shape(candidates) | _speakers(candidates) | _dates(candidates)
+    if vector is not None:
+        features |= _meaning(candidates, vector, features)
+    return features
+
+
+def _words(each: Candidates) -> Features:
+    field, at = each.field, each.at
+    has = {offset: each.has[:, places] for offset, places in at.items()}
+    weights, total = field.weights, max(field.weights.sum(), 1e-6)
+    own = weights @ has[0]
+    best = max(own.max(), 1e-6)
+    brevity = 1 / (0.7 + 0.3 * each.facts["length"][at[0]] / _USUAL_LENGTH)
+    added = {offset: weights @ (has[offset] & ~has[0]) / best for offset in (-2, -1, 1, 2)}
+    window = weights @ (has[0] | has[-1] | has[1] | has[-2] | has[2])
+    counts = _counts_in_episodes(each)
+    spread = weights * np.log1p((len(each.episodes) + 1) / ((counts > 0).sum(axis=1) + 0.5))
+    episode = (spread @ (counts / (counts + 1.0)))[each.episode]
+    whole = np.array([term in field.query.words for term in field.terms], bool)
+    return {
+        "words": own / best,
+        "words_squared": (own / best) ** 2,
+        "words_covered": own / total,
+        "words_all": has[0][whole].all(axis=0) * 1.0,
+        "words_any": has[0][whole].any(axis=0) * 1.0,
+        "words_dense": _relative(own * brevity),
+        "words_rarest": _relative((weights[:, None] * has[0]).max(axis=0, initial=0)),
+        "words_before": added[-1],
+        "words_asked": weights @ has[-1] / best * each.trait(Trait.ASKS, -1) * each.other_voice(-1),
+        "words_after": added[1],
+        "words_replied": added[1] * each.other_voice(1),
+        "words_two_before": added[-2] * each.other_voice(-1),
+        "words_two_after": added[2] * each.other_voice(1),
+        "words_repeated": weights @ (has[0] & (has[-1] | has[-2])) / best,
+        "words_window": _relative(window),
+        "words_episode": _relative(episode),
+        "words_episode_best": each.best_in_episode(own / best),
+        "best_covered": np.full(len(own), best / total),
+        "query_length": np.full(len(own), np.log1p(len(field.query.words))),
+    }
+
+
+def _counts_in_episodes(each: Candidates) -> Floats:
+    """For each term and each of the candidates' episodes, how many rows match."""
+    field, width = each.field, len(each.episodes) + 1
+    places = np.zeros(len(field.facts), np.int32)
+    places[each.episodes] = np.arange(1, width)
+    counts = [np.bincount(places[field.facts["episode"][rows]], minlength=width) for rows in field.matches]
+    return np.array(counts, float).reshape(-1, width)[:, 1:]
+
+
+def _shape(each: Candidates) -> Features:
+    query, facts = each.field.query, each.facts[each.at[0]]
+    in_dialogue = each.other_voice(-1) | each.other_voice(1) | each.other_voice(-2) | each.other_voice(2)
+    spoken = {
+        "length": np.log1p(facts["length"].astype(float)) - np.log(_USUAL_LENGTH),
+        "opens_episode": 1 / (1 + facts["place"] / 3),
+        "first_person": each.trait(Trait.FIRST_PERSON),
+        "second_person": each.trait(Trait.SECOND_PERSON),
+        "tells_time": each.trait(Trait.TIME),
+        "tells_past": each.trait(Trait.PAST),
+        "has_name": each.trait(Trait.NAME),
+        "points_back": each.trait(Trait.POINTS_BACK),
+        "answers": each.trait(Trait.ASKS, -1) & each.other_voice(-1),
+        "is_asked_about": each.trait(Trait.ASKS, 1) & each.other_voice(1),
+    }
+    return {name: values * in_dialogue * 1.0 for name, values in spoken.items()} | {
+        "in_dialogue": in_dialogue * 1.0,
+        "asks": each.trait(Trait.ASKS) * 1.0,
+        "only_asks": each.trait(Trait.ENDS_ASKING) * (facts["length"] < 25) * 1.0,
+        "wanted_time": each.trait(Trait.TIME) * float("time" in query.wants),
+        "wanted_number": each.trait(Trait.NUMBER) * float(bool({"number", "time"} & query.wants)),
+        "wanted_name": each.trait(Trait.NAME) * float("name" in query.wants),
+        "question": np.full(len(facts), float(query.is_question)),
+    }
+
+
+def _speakers(each: Candidates) -> Features:
+    field = each.field
+    said, mentioned = np.zeros(len(each.own), bool), np.zeros(len(each.own), bool)
+    for name, rows in field.speakers.items():
+        said |= among(each.own, rows)
+        mentioned |= each.has[field.terms.index(name), each.at[0]]
+    spoke = each.facts["voice"][each.at[0]] != 0
+    return {"other_speaker": (~said & spoke) * float(bool(field.speakers)), "names_speaker": mentioned * 1.0}
+
+
+def _dates(each: Candidates) -> Features:
+    times = each.facts["time"][each.at[0]]
+    within, after, before = np.zeros((3, len(times)))
+    for period in each.field.query.periods:
+        late, early = (times - period.stop) / DAY, (period.start - times) / DAY
+        within = np.maximum(within, period.certainty * ((late < 0) & (early <= 0)))
+        after = np.maximum(after, period.certainty * (late >= 0) / (1 + np.abs(late) / 4))
+        before = np.maximum(before, period.certainty * (early > 0) / (1 + np.abs(early) / 4))
+    told = among(each.own, each.field.telling_of_days) * 1.0
+    return {
+        "date_within": within,
+        "date_after": after,
+        "date_before": before,
+        "date_told": told,
+        "date_told_in_episode": each.best_in_episode(told),
+    }
+
+
+def _meaning(each: Candidates, query: Floats, known: Features) -> Features:
+    field = each.field
+    visible = np.flatnonzero(field.visible[: field.encoded])
+    sample = visible[:: len(visible) // _SAMPLE + 1]
+    rows = np.unique(np.concatenate([each.own, each.near[-1], each.near[1], sample]))
+    vectors = field.index.vectors(rows)
+    at = {offset: rows.searchsorted(each.near[offset]) for offset in (-1, 0, 1)}
+    encoded = (rows > 0) & (rows < field.encoded)
+    plain = (vectors @ query)[at[0]]
+    # What everything in this memory has in common says nothing about one entry.
+    centre = vectors[rows.searchsorted(sample)].sum(axis=0) / (len(sample) + 8)
+    vectors = unit(vectors - centre) * encoded[:, None]
+    close = vectors @ unit(query - centre)
+    own = close[at[0]]
+    if not (ready := encoded[at[0]]).all():
+        # Until a row has its vector, its words stand in for its meaning.
+        own = np.where(ready, own, known["words"] * max(own.max(), 0.5))
+        plain = np.where(ready, plain, known["words_covered"] * 0.6)
+    before, after = close[at[-1]], close[at[1]]
+    first_guess = own + 0.5 * known["words"] - 0.3 * known["other_speaker"]
+    leaders = np.argsort(-first_guess, kind="stable")[:5]
+    alike = vectors[at[0]] @ vectors[at[0][leaders]].T
+    alike[leaders, np.arange(len(leaders))] = own[leaders]
+    return {
+        "meaning_plain": plain,
+        "meaning": own,
+        "meaning_behind": own - own.max(),
+        "meaning_rank": 1 / np.sqrt(1 + (own[:, None] < np.sort(own)[-100:]).sum(axis=1)),
+        "meaning_before": before * each.other_voice(-1),
+        "meaning_asked": before * known["answers"],
+        "meaning_after": after * each.other_voice(1),
+        "meaning_episode_best": each.best_in_episode(own) - own.max(),
+        "meaning_of_leaders": alike.mean(axis=1),
+    }
+
+
+def _relative(values: Floats) -> Floats:
+    scaled: Floats = values / max(values.max(), 1e-6)
+    return scaled

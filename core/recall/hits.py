@@ -1,0 +1,168 @@
+"""Turn ranked rows into results. The store has the last word on what exists and who may see it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from core.capture.journal import Message
+from core.fragments.records import Fragment, fragments_with_ids, get_fragment, select_fragments
+from core.library import Library
+from core.recall import words
+from core.recall.entries import is_echo, spans
+from core.recall.following import SEARCHED_STATES
+from core.recall.index import Index
+from core.recall.query import Query
+from core.recall.ranking import Ranked
+from core.recall.sources import AMONG, StoredPassage, messages_with_ids, stored_passages
+from core.scopes import View
+
+_LONGEST_SUCCESSION = 100
+
+
+class Hit(Struct, kw_only=True):
+    """`message` and `fragment` are the ids of the two sides of one memory. `dismissed` means that its fragments were
+    all deleted. `relevance` runs from 0 to 1 whatever else was found, while `score` only orders one search's hits."""
+
+    id: str
+    kind: str
+    text: str
+    time: float
+    scope: str
+    message_id: str | None = None
+    thread: str | None = None
+    speaker: str | None = None
+    role: str | None = None
+    project: str | None = None
+    message: str | None = None
+    fragment: str | None = None
+    path: str | None = None
+    line: int | None = None
+    heading: str | None = None
+    outdated: bool = False
+    dismissed: bool = False
+    score: float = 0.0
+    relevance: float = 0.0
+    why: tuple[str, ...] = ()
+    matched: tuple[str, ...] = ()
+
+
+def describe_hit(library: Library, hit: Hit) -> dict[str, Any]:
+    return msgspec.structs.asdict(hit) | {"time": library.clock.iso(hit.time)}
+
+
+def resolve(
+    library: Library, index: Index, view: View, ranked: Iterator[Ranked], batch: int, *, merged: bool
+) -> Iterator[Hit]:
+    """Yield each memory once, and a current fact ahead of the one that it replaced.
+
+    With `merged`, a message and its fragments are one memory, and so is a text that stands in several places.
+    """
+    seen: set[object] = set()
+    while rows := list(islice(ranked, batch)):
+        for hit in _Batch(library, index, view, rows).hits():
+            keys: set[object] = {hit.id}
+            if merged:
+                keys |= {hit.message or hit.id, _wording(hit)}
+            if seen.isdisjoint(keys):
+                yield hit
+            seen |= keys
+
+
+def _wording(hit: Hit) -> tuple[object, ...]:
+    speaker = hit.speaker if hit.kind == "message" else None
+    return hit.scope, speaker, hit.outdated, hit.text.casefold().strip(" \n.。!！")
+
+
+class _Batch:
+    def __init__(self, library: Library, index: Index, view: View, ranked: Sequence[Ranked]) -> None:
+        self._library, self._view, self._ranked = library, view, ranked
+        self._places = index.locate([each.row for each in ranked])
+        ids = [item for item, _, _ in self._places.values()]
+        self._passages = stored_passages(index, ids)
+        self._fragments = {fragment.id: fragment for fragment in fragments_with_ids(library, ids)}
+        self._messages = messages_with_ids(library, ids + [each.message or "" for each in self._fragments.values()])
+        self._distilled: dict[str | None, list[Fragment]] = defaultdict(list)
+        for fragment in select_fragments(library, f"WHERE message {AMONG} ORDER BY seq", (json.dumps(ids),)):
+            self._distilled[fragment.message].append(fragment)
+
+    def hits(self) -> Iterator[Hit]:
+        for ranked in self._ranked:
+            if ranked.row in self._places and (found := self._hit(*self._places[ranked.row])):
+                hit, replaced = found
+                hit.score, hit.relevance, hit.why = ranked.score, ranked.relevance, ranked.why
+                for current in filter(None, map(self._successor, replaced)):
+                    yield msgspec.structs.replace(current, score=hit.score, relevance=hit.relevance, why=("replaces",))
+                yield hit
+
+    def _hit(self, item: str, start: int, stop: int) -> tuple[Hit, list[Fragment]] | None:
+        """The hit, and the outdated fragments in it."""
+        if (stored := self._passages.get(item)) and self._view.lists(stored.scope):
+            return _of_passage(stored, start, stop), []
+        if (fragment := self._fragments.get(item)) and self._shows(fragment):
+            return self._of_fragment(fragment, start, stop), [fragment] * (fragment.state == "outdated")
+        if (message := self._messages.get(item)) and self._view.lists(message.scope):
+            return self._of_message(message, start, stop)
+        return None
+
+    def _shows(self, fragment: Fragment) -> bool:
+        return fragment.state in SEARCHED_STATES and self._view.lists(fragment.scope, fragment.shared)
+
+    def _of_message(self, message: Message, start: int, stop: int) -> tuple[Hit, list[Fragment]]:
+        text, distilled = message.text[start:stop], self._distilled[message.id]
+        if text != message.text:
+            distilled = [each for each in distilled if each.content[:20] in text]
+        shown = [each for each in distilled if self._shows(each)]
+        outdated = [each for each in shown if each.state == "outdated"]
+        # The owner's correction of a message's only fact takes the message's place.
+        if len(shown) == 1 and shown[0].revision > 1 and not outdated and not is_echo(shown[0], message):
+            return self._of_fragment(shown[0], *spans(shown[0].content)[0]), []
+        hit = Hit(id=message.id, kind="message", text=text.strip(), time=message.time, scope=message.scope)
+        hit.speaker, hit.role, hit.project = message.speaker, message.role, message.project
+        hit.message, hit.message_id, hit.thread = message.id, message.message_id, message.thread
+        hit.fragment, hit.outdated = shown[0].id if shown else None, bool(outdated)
+        hit.dismissed = bool(distilled) and all(each.state == "trashed" for each in distilled)
+        return hit, outdated
+
+    def _of_fragment(self, fragment: Fragment, start: int, stop: int) -> Hit:
+        text = fragment.content[start:stop].strip()
+        hit = Hit(id=fragment.id, kind="fragment", text=text, time=fragment.time, scope=fragment.scope)
+        hit.speaker, hit.role = fragment.speaker, fragment.role
+        hit.fragment, hit.outdated = fragment.id, fragment.state == "outdated"
+        # A shared fragment does not bring along where it was said.
+        if self._view.lists(fragment.scope):
+            hit.project = fragment.project
+            if source := self._messages.get(fragment.message or ""):
+                hit.message, hit.message_id, hit.thread = source.id, source.message_id, source.thread
+        return hit
+
+    def _successor(self, outdated: Fragment) -> Hit | None:
+        current: Fragment | None = outdated
+        for _ in range(_LONGEST_SUCCESSION):
+            if current and current.state == "outdated":
+                current = get_fragment(self._library, current.superseded_by or "")
+        if current is None or current.state != "active" or not self._shows(current):
+            return None
+        self._messages |= messages_with_ids(self._library, [current.message or ""])
+        return self._of_fragment(current, *spans(current.content)[0])
+
+
+def _of_passage(stored: StoredPassage, start: int, stop: int) -> Hit:
+    passage = stored.passage
+    hit = Hit(
+        id=passage.id, kind=stored.kind, text=passage.text[start:stop].strip(), time=passage.time, scope=stored.scope
+    )
+    hit.path, hit.line, hit.heading, hit.speaker = stored.path, passage.line, passage.heading or None, passage.speaker
+    return hit
+
+
+def mark_matches(hits: Iterable[Hit], query: Query) -> None:
+    """Note the words of each hit, as it spells them, that the query or its synonyms have."""
+    wanted = {*query.words, *(term for each in query.synonyms for terms in each.alternatives for term in terms)}
+    wanted -= {words.stem(word) for word in words.STOP_WORDS if word not in query.words}
+    for hit in hits:
+        hit.matched = tuple(dict.fromkeys(words.spellings(hit.text, wanted)))

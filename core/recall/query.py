@@ -1,0 +1,142 @@
+"""Read a query: its terms and their weights, the days that it names, and what kind of answer it wants."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from msgspec import Struct
+
+from core.capture.journal import well_formed
+from core.clock import Clock
+from core.recall import words
+from core.recall.entries import days, family
+
+# Of a longer text, the start and the end say what it is about.
+_CHARACTERS_FROM_EACH_END = 400
+_MOST_TERMS = 200
+_WORD, _PART_OF_WORD, _LONE_CHARACTER, _CHARACTER, _BETWEEN_WORDS, _FAMILY = 1.0, 0.7, 0.7, 0.3, 0.2, 0.3
+_WITHIN_DATE = 0.4
+_LONGEST_LISTED_DAYS, _YEARS_TRIED, _MOST_DATES = 31, 5, 4
+
+_WANTS = {
+    "time": re.compile(
+        r"(?i)\bwhen\b|\bhow long\b|\b(?:what|which) (?:time|day|date|month|year)"
+        r"|什么时候|啥时|何时|哪[一]?[天年]|几[月号点]|周几|星期几|多久"
+    ),
+    "number": re.compile(r"(?i)\bhow (?:many|much|old|often)\b|\bnumber\b|多少|几|多[大高重]|号码"),
+    "name": re.compile(r"(?i)\b(?:who|where|which|name[ds]?|called)\b|谁|哪[里儿个家本部]|在哪|叫什么|名字"),
+}
+_QUESTION = re.compile(
+    r"(?i)[?？]|\b(?:what|when|where|who|whose|which|why|how)\b|\A(?:do|does|did|is|are|was|were)\b|[吗呢啥谁哪几]|什么|多少|怎么"
+)
+
+
+class Period(Struct, frozen=True):
+    """From `start` until `stop`. `certainty` is lower for another year's 8 May, where no year was given."""
+
+    start: float
+    stop: float
+    certainty: float
+
+
+class Synonym(Struct, frozen=True):
+    """A text that has all the terms of an alternative counts as having the phrase's `terms`."""
+
+    terms: list[str]
+    alternatives: list[list[str]]
+
+
+class Query(Struct, frozen=True):
+    """`words` are the terms that make a match by themselves; the other `weights` only add to one."""
+
+    text: str
+    weights: dict[str, float]
+    words: list[str]
+    synonyms: list[Synonym]
+    periods: list[Period]
+    days: list[str]
+    wants: set[str]
+    is_question: bool
+
+
+def shortened(text: str) -> str:
+    text = text.strip()
+    if len(text) > 2 * _CHARACTERS_FROM_EACH_END:
+        text = f"{text[:_CHARACTERS_FROM_EACH_END]} {text[-_CHARACTERS_FROM_EACH_END:]}"
+    return well_formed(text)
+
+
+def read_query(text: str, clock: Clock, synonyms: dict[str, list[str]]) -> Query:
+    from core.dates import find_dates
+
+    weights = _weights(text)
+    periods, named_days, undated = list[Period](), list[str](), text
+    mentions = find_dates(text, clock.today())[:_MOST_DATES]
+    for mention in mentions:
+        written = text[mention.start : mention.end]
+        undated = undated.replace(written, " ")
+        certain = mention.relative or re.search(r"\d{4}|年", written)
+        periods += _periods(clock, mention.first, mention.last, 1 if certain else _YEARS_TRIED)
+        if (mention.last - mention.first).days < _LONGEST_LISTED_DAYS:
+            named_days += days(mention.first, mention.last)
+    matching = [term for term, weight in weights.items() if weight >= _LONE_CHARACTER]
+    if mentions:
+        outside = dict(_weighted(undated))
+        weights = {term: outside.get(term, weight * _WITHIN_DATE) for term, weight in weights.items()}
+    groups = [
+        Synonym(list(_weights(phrase)), [*filter(None, map(_required, others))]) for phrase, others in synonyms.items()
+    ]
+    for term in (term for phrase in synonyms for term in _required(phrase) if term not in weights):
+        weights[term] = _WORD
+        matching.append(term)
+    wants = {kind for kind, pattern in _WANTS.items() if pattern.search(text)}
+    return Query(text, weights, matching, groups, periods, named_days, wants, bool(_QUESTION.search(text)))
+
+
+def _weights(text: str) -> dict[str, float]:
+    """Stop words count only in a query that has nothing else."""
+    weights: dict[str, float] = {}
+    for term, weight in _weighted(text):
+        weights[term] = max(weight, weights.get(term, 0))
+    weights = weights or dict.fromkeys(_required(text), _WORD)
+    return dict(sorted(weights.items(), key=lambda each: -each[1])[:_MOST_TERMS])
+
+
+def _required(phrase: str) -> list[str]:
+    return [term for run, word in words.pieces(phrase) for term in words.pairs(run) or [run or words.stem(word)]]
+
+
+def _weighted(text: str) -> Iterator[tuple[str, float]]:
+    for run, word in words.pieces(text):
+        if run:
+            yield from _weighted_chinese(run)
+        elif word not in words.STOP_WORDS:
+            yield words.stem(word), _WORD
+            if related := family(words.stem(word)):
+                yield related, _FAMILY
+
+
+def _weighted_chinese(run: str) -> Iterator[tuple[str, float]]:
+    previous = ""
+    for word in words.cut(run):
+        if word in words.STOP_WORDS:
+            previous = ""
+            continue
+        if previous:
+            # Two lone characters side by side are often a word that the dictionary lacks.
+            yield previous[-1] + word[0], _PART_OF_WORD if len(previous) == len(word) == 1 else _BETWEEN_WORDS
+        for pair in words.pairs(word):
+            if pair not in words.STOP_WORDS:
+                yield pair, _WORD if pair == word else _PART_OF_WORD
+        meaningful = [character for character in word if character not in words.STOP_WORDS]
+        for character in meaningful:
+            yield character, _LONE_CHARACTER if len(word) == 1 else _CHARACTER
+        previous = word
+
+
+def _periods(clock: Clock, first: date, last: date, years: int) -> Iterator[Period]:
+    if first.year - years > 1971 and last.year < 2999:
+        length = clock.end_of(last) - clock.start_of(first)
+        for back in range(years):
+            start = clock.start_of(date(first.year - back, first.month, 1)) + (first.day - 1) * 86_400
+            yield Period(start, start + length, 0.8 if back else 1.0)

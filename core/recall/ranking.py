@@ -1,0 +1,80 @@
+"""Order the candidates, and say how relevant each is and why."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from assets import FOLDER
+from core.recall.candidates import Field, Floats
+from core.recall.features import Candidates, Features, among, describe
+
+WEIGHTS = FOLDER / "recall" / "ranking.json"
+_SAME_PROJECT = 1.0
+_CLOSE_MEANING = 0.3
+
+
+class Network(Struct):
+    """A linear score plus one hidden layer, fitted by tests/benchmarks/fit_ranking.py."""
+
+    features: list[str]
+    linear: list[float]
+    hidden: list[list[float]]
+    biases: list[float]
+    output: list[float]
+
+
+class Ranked(Struct):
+    row: int
+    score: float
+    relevance: float
+    why: tuple[str, ...]
+
+
+class Scorer:
+    def __init__(self, network: Network) -> None:
+        self._names = network.features
+        self._linear, self._hidden = np.array(network.linear), np.array(network.hidden)
+        self._biases, self._output = np.array(network.biases), np.array(network.output)
+
+    def __call__(self, features: Features) -> Floats:
+        table = np.array([features[name] for name in self._names]).T
+        scores: Floats = table @ self._linear + np.tanh(table @ self._hidden + self._biases) @ self._output
+        return scores
+
+
+@cache
+def _scorers() -> dict[str, Scorer]:
+    networks = msgspec.json.decode(WEIGHTS.read_bytes(), type=dict[str, Network])
+    return {name: Scorer(network) for name, network in networks.items()}
+
+
+def rank(field: Field, vector: Floats | None, wanted: int) -> Iterator[Ranked]:
+    """The candidates that have some reason to be shown, best first. Among equals the later one wins."""
+    if field.encoded <= 1:
+        vector = None
+    rows = field.candidates(vector, wanted)
+    if not len(rows):
+        return
+    features = describe(Candidates(field, rows), vector)
+    scores = _scorers()["keywords" if vector is None else "meaning"](features)
+    scores = np.round(scores + _SAME_PROJECT * among(rows, field.in_project), 4)
+    reasons = _reasons(field, features) | {"synonym": among(rows, field.by_synonym)}
+    relevance = np.maximum(features["words_covered"], features.get("meaning_plain", 0))
+    for place in np.lexsort((-rows, -field.facts["time"][rows], -scores)):
+        if why := tuple(name for name, holds in reasons.items() if holds[place]):
+            yield Ranked(int(rows[place]), float(scores[place]), round(float(relevance[place]), 3), why)
+
+
+def _reasons(field: Field, features: Features) -> dict[str, np.ndarray]:
+    # Someone who types a word or two wants what has them; a question may be answered by what follows them.
+    asking = field.query.is_question or len(field.query.words) > 3
+    return {
+        "keyword": (features["words_any"] > 0) | (asking & (features["words"] > 0.2)),
+        "meaning": features.get("meaning_plain", 0 * features["words"]) >= _CLOSE_MEANING,
+        "conversation": asking & (features["in_dialogue"] > 0) & (features["words_window"] > features["words"]),
+        "speaker": (features["other_speaker"] == 0) & bool(field.speakers),
+        "date": features["date_within"] + features["date_told"] > 0,
+    }

@@ -1,0 +1,17 @@
+import click
+
+from desktop.cli.output import json_option, scope_option, show
+from desktop.client import Client
+
+
+@click.command("context")
+@click.argument("words", nargs=-1, required=True)
+@click.option("--budget", type=int, help="The most tokens to use.")
+@scope_option
+@json_option
+@click.pass_obj
+def command(client: Client, words: tuple[str, ...], budget: int | None, scope: str | None, as_json: bool) -> None:
+    """Show what an agent would be reminded of before it answers this prompt."""
+    _ = client.translate
+    result = client.call("context", {"prompt": " ".join(words), "budget": budget, "scope": scope})
+    show(result, as_json, lambda: [result["text"] or _("No memory bears on this.")])
