@@ -31,14 +31,18 @@ class Chat(NamedTuple):
     def meta(self) -> Path:
         return self.folder / META
 
-    def file(self, name: FileName) -> Path:
+    def file(self, name: str) -> Path:
         """Where this type of chat has no such file, a DM uses notes.md and a group context.md."""
         stand_in = "notes.md" if self.type == "dm" else "context.md"
         return self.folder / (name if name in FILES[self.type] else stand_in)
 
     def markdown(self) -> list[Path]:
-        """Its Markdown files, those added by hand included. A link could lead to another chat."""
-        return sorted(path for path in self.folder.glob("*.md") if path.is_file() and not path.is_symlink())
+        return markdown_in(self.folder)
+
+
+def markdown_in(folder: Path) -> list[Path]:
+    """A chat's Markdown files, those added by hand included. A link could lead to another chat."""
+    return sorted(path for path in folder.glob("*.md") if path.is_file() and not path.is_symlink())
 
 
 def folder_name(scope: str) -> str:

@@ -9,10 +9,11 @@ from typing import Any
 from core.store.files import edit_text, read_text
 
 Meta = dict[str, Any]
-_KEYS = "type|jid|phone|name|created|scope|relationship"
 _LOOSE_FIELD = re.compile(
-    rf'(?:^|[{{,])\s{{0,80}}"?({_KEYS})"? ?: ?"?(.{{0,1000}}?)"?(?=,\s{{0,80}}"?\w{{1,40}}"? ?:|,?\s{{0,80}}}}\s*+\Z|,?$)',
-    re.MULTILINE,
+    r"""(?:^|[{,]) \s{0,80} "?(type|jid|phone|name|created|scope|relationship)"? \ ?:\ ? "?(.{0,1000}?)"?
+        (?= ,\s{0,80}"?\w{1,40}"?\ ?: | ,?\s{0,80}}\s*+\Z | ,?$ )  # the next key, or the end of the object or line
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
 
 

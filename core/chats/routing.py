@@ -1,10 +1,68 @@
-"""Which of a chat's files each saved item goes to."""
+"""Writing in a chat's files: which file each saved item goes to, and lines that are logged on purpose."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
+from core.chats.folders import Chat, FileName
+from core.chats.lines import add_lines, append_line, stamped, text_of, time_of
+from core.chats.meta import entries, read_meta
+from core.chats.owners import owner_scopes
+from core.chats.profiles import Participant, note_chat, start_chat
+from core.clock import DAY
 from core.fragments.records import Fragment
 from core.library import Library
+from core.scopes import OWNER
+
+_FILE_FOR: dict[str, FileName] = {
+    "decision": "decisions.md",
+    "person": "people.md",
+    "preference": "notes.md",
+    "fact": "notes.md",
+}
 
 
 def file_in_chat(library: Library, scope: str, fragments: Sequence[Fragment]) -> None:
     """Write a save's new fragments to the chat's files. Runs before the save commits, so it must be safe to repeat."""
+    if not fragments:
+        return
+    by_file: dict[Path, list[str]] = {}
+    with library.lock("files"), library.db.write():
+        chat = start_chat(library, scope)
+        note_chat(library, scope, participants=[Participant(each.speaker) for each in fragments if each.role == "user"])
+        owner_names = _owner_names(library, chat)
+        for fragment in fragments:
+            owners_task = fragment.category == "task" and (fragment.speaker or "").casefold() in owner_names
+            path = chat.file("notes.md" if owners_task else _FILE_FOR.get(fragment.category, "context.md"))
+            line = line_for(library, fragment)
+            library.db.run("REPLACE INTO chat_lines VALUES (?, ?, ?, ?)", (fragment.id, scope, path.name, line))
+            by_file.setdefault(path, []).append(line)
+        for path, lines in by_file.items():
+            add_lines(path, lines)
+
+
+def log_line(library: Library, chat: Chat, file: str, content: str) -> tuple[Path, str]:
+    """Add a line, and return it with its file. A repeat within a day moves to the end: it is the latest word."""
+    now, path = library.clock.now(), chat.file(file)
+    line = stamped(now, content)
+    text = text_of(line)
+
+    def same(other: str) -> bool:
+        return other.endswith(text) and text_of(other) == text and now - (time_of(other) or 0) < DAY
+
+    with library.lock("files"):
+        start_chat(library, chat.scope, chat.type)
+        append_line(path, line, replacing=same)
+    return path, line
+
+
+def line_for(library: Library, fragment: Fragment) -> str:
+    who = library.translate("Assistant") if fragment.role == "assistant" else fragment.speaker
+    return stamped(fragment.time, f"{who}: {fragment.content}" if who else fragment.content)
+
+
+def _owner_names(library: Library, chat: Chat) -> set[str]:
+    channel, owners = chat.scope.partition(":")[0], owner_scopes(library)
+    people = entries(read_meta(chat.meta), "participants")
+    return {OWNER, "主人"} | {
+        str(each.get("name")).casefold() for each in people if f"{channel}:{each.get('id')}" in owners
+    }

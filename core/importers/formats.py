@@ -1,14 +1,18 @@
 """The formats that `import` knows."""
 
 from core.errors import UserError
+from core.importers import whatsapp_export, whatsapp_skill
 from core.importers.job import Format
 from core.importers.source import Source
 
-FORMATS: tuple[Format, ...] = ()
+FORMATS: tuple[Format, ...] = (
+    whatsapp_export.FORMAT,
+    whatsapp_skill.FORMAT,
+)
 
 
 def formats_of(source: Source) -> list[Format]:
-    """Every format that the source holds: one workspace may have both layered notes and the WhatsApp skill's folders."""
+    """Every format that the source holds: a workspace may have both layered notes and the skill's folders."""
     if found := [format for format in FORMATS if format.recognises(source)]:
         return found
     raise UserError(

@@ -10,6 +10,7 @@ from core import limits
 from core.capture import journal
 from core.importers.source import File, Source, check_size
 from core.library import Library
+from core.recall.engine import Recall
 
 DateOrder = Literal["dmy", "mdy"]
 # Few enough that another writer never waits long for the database.
@@ -70,7 +71,7 @@ class Job:
         self.scopes.add(scope)
         for batch in _batches(messages):
             fitting = [message for message in batch if len(message.text) <= limits.MESSAGE_CHARACTERS]
-            with self.writing():
+            with self.library.part(Recall).recording(), self.writing():
                 stored = journal.record(self.library, scope, fitting, journal.IMPORT)
             skipped = stored.skipped + len(batch) - len(fitting)
             self.counts.update(imported=stored.recorded, duplicates=stored.duplicates, skipped=skipped)

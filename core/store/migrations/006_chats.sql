@@ -7,21 +7,26 @@ CREATE TABLE chat_lines (
 ) WITHOUT ROWID;
 CREATE INDEX chat_lines_by_line ON chat_lines (scope, file, line);
 
--- What the loop rules saw lately and what they answered. `kind` is person, assistant, self (an echo) or sent.
--- `sketch` tells nearly equal texts apart without holding them.
+-- The messages that the loop rules saw lately, and what they answered. See core/chats/turns.py.
 CREATE TABLE chat_turns (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
     scope TEXT NOT NULL,
     time REAL NOT NULL,
     kind TEXT NOT NULL,
-    sender TEXT,
+    sender TEXT NOT NULL,
+    sender_name TEXT NOT NULL,
     message_id TEXT,
-    reply_to TEXT,
-    asks INTEGER NOT NULL,
+    answers INTEGER,
+    asks TEXT NOT NULL,
+    responder TEXT NOT NULL,
     sketch TEXT NOT NULL,
+    excerpt TEXT NOT NULL,
     action TEXT NOT NULL,
-    why TEXT NOT NULL
+    why TEXT NOT NULL,
+    other TEXT NOT NULL
 );
 CREATE INDEX chat_turns_by_scope ON chat_turns (scope, seq);
-CREATE INDEX chat_turns_by_message ON chat_turns (scope, message_id);
-CREATE INDEX chat_turns_by_time ON chat_turns (time);
+CREATE INDEX chat_turns_lately ON chat_turns (scope, time);
+CREATE INDEX chat_turns_by_message ON chat_turns (scope, message_id, seq);
+CREATE INDEX chat_turns_by_answer ON chat_turns (answers, scope, seq);
+CREATE INDEX chat_turns_by_age ON chat_turns (time);

@@ -1,0 +1,73 @@
+"""Keeping a chat's files in step with what is edited, trashed and forgotten."""
+
+import shutil
+from collections.abc import Sequence
+
+from core.capture import gaps
+from core.chats.folders import SHELVES, locate
+from core.chats.lines import add_lines, remove_lines, text_of
+from core.chats.routing import line_for
+from core.fragments.records import Fragment
+from core.library import Library
+from core.scopes import OWNER
+from core.tokens import count_tokens
+
+# A shorter text, such as "ok", is found inside many lines that have nothing to do with it.
+_DISTINCTIVE_TOKENS = 6
+
+
+def erase(library: Library, scope: str, fragments: Sequence[Fragment], texts: Sequence[str]) -> None:
+    """Remove these fragments' lines, and every line that says one of the texts. No import brings them back."""
+    forgotten = {_plain(text_of(text)) for text in (*texts, *(fragment.content for fragment in fragments))} - {""}
+    distinctive = [text for text in forgotten if count_tokens(text) >= _DISTINCTIVE_TOKENS]
+    removed: set[str] = set()
+
+    def unwanted(line: str) -> bool:
+        said = _plain(text_of(line))
+        if {said, said.partition(": ")[2]} & forgotten or line in own or any(text in said for text in distinctive):
+            removed.add(text_of(line))
+            return True
+        return False
+
+    with library.lock("files"), library.db.write():
+        sql = "DELETE FROM chat_lines WHERE fragment = ? RETURNING line"
+        own = {line for fragment in fragments for line in library.db.column(sql, (fragment.id,))}
+        for path in [] if scope == OWNER else locate(library, scope).markdown():
+            remove_lines(path, unwanted)
+        gaps.bar_forgotten(library, text_keys=[gaps.text_key(scope, text) for text in removed])
+        library.db.run("UPDATE chat_turns SET excerpt = '' WHERE scope = ? AND excerpt != ''", (scope,))
+
+
+def follow_fragment(library: Library, before: Fragment, after: Fragment) -> None:
+    """Reword an edited fragment's line, drop a trashed one's, and put back a restored one's."""
+    if before.scope == OWNER or (before.content, before.state == "trashed") == (
+        after.content,
+        after.state == "trashed",
+    ):
+        return
+    with library.lock("files"), library.db.write():
+        if not (row := library.db.row("SELECT scope, file, line FROM chat_lines WHERE fragment = ?", (after.id,))):
+            return
+        path, line = locate(library, row["scope"]).folder / row["file"], line_for(library, after)
+        # A line that was removed by hand stays away.
+        wanted = remove_lines(path, lambda other: other == row["line"]) or before.state == "trashed"
+        if wanted and after.state != "trashed":
+            add_lines(path, [line])
+        library.db.run("UPDATE chat_lines SET line = ? WHERE fragment = ?", (line, after.id))
+
+
+def remove_chat(library: Library, scope: str) -> None:
+    """Delete the chat's folder, and what this package keeps of it in the database."""
+    folder = locate(library, scope).folder
+    with library.lock("files"), library.db.write():
+        for table in ("chat_lines", "chat_turns"):
+            library.db.run(f"DELETE FROM {table} WHERE scope = ?", (scope,))
+        for each in (folder.parent.with_name(shelf) / folder.name for shelf in SHELVES.values()):
+            if each.is_symlink():
+                each.unlink()
+            elif each.exists():
+                shutil.rmtree(each)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().replace("<\\!--", "<!--").split())

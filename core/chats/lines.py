@@ -1,0 +1,122 @@
+"""The `[YYYY-MM-DD HH:MM] text` lines of a chat's files. Times are UTC, and a file is kept in time order."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from core.capture.journal import well_formed
+from core.capture.secrets import mask_secrets
+from core.chats.folders import Chat
+from core.library import Library
+from core.store.encodings import newline_of
+from core.store.files import append_lines, edit_text, read_text
+
+_STAMP = re.compile(r"\[(?:19[7-9]|2\d\d)\d-\d\d-\d\d \d\d:\d\d\]")
+_STAMP_LENGTH = len("[2026-03-10 08:30]")
+
+
+class Line(NamedTuple):
+    """`written` is the whole line, masked. One typed by hand may have no time."""
+
+    written: str
+    file: str
+    number: int
+    fragment: str | None
+
+    @property
+    def text(self) -> str:
+        return text_of(self.written)
+
+    @property
+    def time(self) -> float | None:
+        return time_of(self.written)
+
+
+def stamp(time: float) -> str:
+    return f"[{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M}]"
+
+
+def stamped(time: float, text: str) -> str:
+    """One line, so that no text can pass for another entry, and with no comment that would hide what follows."""
+    return f"{stamp(time)} {' '.join(mask_secrets(well_formed(text)).split())}".replace("<!--", "<\\!--")
+
+
+def text_of(line: str) -> str:
+    return (line[_STAMP_LENGTH:] if _STAMP.match(line) else line).strip()
+
+
+def time_of(line: str) -> float | None:
+    try:
+        return datetime.fromisoformat(f"{line[1:17]}Z").timestamp() if _STAMP.match(line) else None
+    except ValueError:
+        return None
+
+
+def newest_first(library: Library, chat: Chat, path: Path) -> Iterator[Line]:
+    """The file's lines from its end, without those whose fragment has been superseded."""
+    lines = read_text(path).split("\n")
+    sql = """SELECT fragment, state FROM chat_lines JOIN fragments ON id = fragment
+             WHERE chat_lines.scope = ? AND file = ? AND line = ? ORDER BY state = 'outdated'"""
+    for number in range(len(lines), 0, -1):
+        if line := lines[number - 1].rstrip():
+            fragment, state = library.db.row(sql, (chat.scope, path.name, line)) or (None, None)
+            if state != "outdated":
+                yield Line(mask_secrets(line), path.name, number, fragment)
+
+
+def add_lines(path: Path, lines: Sequence[str]) -> None:
+    """Add those that the file lacks, each at its place in time. Hold `Library.lock("files")` around this."""
+    present = read_text(path).split("\n")
+    known = set(map(str.rstrip, present))
+    if not (new := sorted((line for line in dict.fromkeys(lines) if line not in known), key=_stamp_of)):
+        return
+    if next(filter(None, map(_stamp_of, reversed(present))), "") <= _stamp_of(new[0]):
+        append_lines(path, lambda _: new)
+    else:
+        edit_text(path, lambda text: _merged(text, new))
+
+
+def append_line(path: Path, line: str, replacing: Callable[[str], bool]) -> None:
+    """Put a line at the end, in place of any that it repeats. Hold `Library.lock("files")` around this."""
+    if not any(replacing(other.rstrip()) for other in read_text(path).split("\n")):
+        append_lines(path, lambda _: [line])
+        return
+
+    def move(text: str) -> str:
+        rest = _without(text, replacing)
+        return rest + _ending(rest) + line + newline_of(text)
+
+    edit_text(path, move)
+
+
+def remove_lines(path: Path, unwanted: Callable[[str], bool]) -> bool:
+    """Say whether any went. Hold `Library.lock("files")` around this."""
+    return edit_text(path, lambda text: _without(text, unwanted))
+
+
+def _stamp_of(line: str) -> str:
+    return line[:_STAMP_LENGTH] if _STAMP.match(line) else ""
+
+
+def _with_ends(text: str) -> list[str]:
+    return re.findall(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++", text)
+
+
+def _without(text: str, unwanted: Callable[[str], bool]) -> str:
+    return "".join(line for line in _with_ends(text) if not unwanted(line.rstrip()))
+
+
+def _ending(text: str) -> str:
+    return newline_of(text) if text and not text.endswith("\n") else ""
+
+
+def _merged(text: str, new: Sequence[str]) -> str:
+    newline = newline_of(text)
+    waiting, merged = [line + newline for line in reversed(new)], []
+    for line in _with_ends(text + _ending(text)):
+        while waiting and waiting[-1][:_STAMP_LENGTH] < _stamp_of(line):
+            merged.append(waiting.pop())
+        merged.append(line)
+    return "".join(merged + waiting[::-1])

@@ -1,0 +1,108 @@
+"""The folders that the WhatsApp memory skill keeps under `memory/whatsapp/`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from core.capture import gaps
+from core.capture.secrets import mask_secrets
+from core.chats.folders import FILES, META, SHELVES, Chat, folder_name, locate, markdown_in
+from core.chats.ids import WHATSAPP, ChatType, chat_scope, type_of
+from core.chats.lines import add_lines, stamped, text_of, time_of
+from core.chats.meta import edit_meta, read_meta
+from core.chats.profiles import clean, start_chat
+from core.documents.passages import read_markdown
+from core.documents.records import Document
+from core.importers.job import Format, Job
+from core.library import Library
+from core.store.files import read_text
+
+_USUAL_FILES = {name for names in FILES.values() for name in names}
+
+
+class SkillFolder(NamedTuple):
+    path: Path
+    type: ChatType
+
+
+def skill_folders(path: Path) -> list[SkillFolder]:
+    """The chats in a workspace, or in any folder on the way down from there to one chat's."""
+    found = []
+    for type, shelf in SHELVES.items():
+        shelves = [path / way / shelf for way in ("", WHATSAPP, f"memory/{WHATSAPP}")] + [path] * (path.name == shelf)
+        folders = [each for root in shelves for each in sorted(root.glob("*"))] + [path] * (path.parent.name == shelf)
+        found += [SkillFolder(folder, type) for folder in folders if folder.is_dir()]
+    return [folder for folder in found if markdown_in(folder.path) or (folder.path / META).is_file()]
+
+
+def scope_of(folder: SkillFolder) -> str:
+    """The skill finds a chat by its folder's name, so that outranks meta.json wherever it is an id."""
+    scope, meta = chat_scope(WHATSAPP, folder.path.name, folder.type), read_meta(folder.path / META)
+    id = meta.get("jid") or meta.get("phone")
+    if type_of(scope) or not id:
+        return scope
+    written = chat_scope(WHATSAPP, str(id), folder.type)
+    return written if type_of(written) or folder_name(written) == folder.path.name else scope
+
+
+def _run(job: Job) -> None:
+    folders = skill_folders(job.source.path)
+    for done, folder in enumerate(folders):
+        job.progress = done / len(folders)
+        scope = scope_of(folder)
+        job.scopes.add(scope)
+        _import_folder(job, folder, scope)
+
+
+def _import_folder(job: Job, folder: SkillFolder, scope: str) -> None:
+    library, chat = job.library, locate(job.library, scope, folder.type)
+    # A pause of capture does not concern what the skill wrote; that the chat was erased or excluded does.
+    pauses = gaps.gaps_of(library, gaps.EVERYWHERE)
+    barred = [gap for gap in gaps.gaps_of(library, scope) if gap not in pauses]
+    with library.lock("files"):
+        new = {path: list(_new_lines(job, chat, path, barred)) for path in markdown_in(folder.path)}
+        if job.dry_run or (barred and not any(new.values())):
+            return
+        chat = start_chat(library, scope, folder.type)
+        theirs = _masked(read_meta(folder.path / META))
+        edit_meta(chat.meta, lambda meta: meta | {key: value for key, value in theirs.items() if not meta.get(key)})
+        for path, lines in new.items():
+            add_lines(_target(chat, path), lines)
+
+
+def _new_lines(job: Job, chat: Chat, path: Path, barred: list[tuple[float, float]]) -> Iterator[str]:
+    """A line with no time of its own, such as the second of an entry, takes that of the line before."""
+    present = {line.rstrip() for line in read_text(_target(chat, path)).split("\n")}
+    texts = set(map(text_of, present))
+    lines = mask_secrets(read_markdown(Document(path, chat.scope, "chat"))).split("\n")
+    time = next(filter(None, map(time_of, lines)), path.stat().st_mtime)
+    for written in filter(text_of, lines):
+        time = time_of(written) or time
+        line = stamped(time, text_of(written) if time_of(written) else written)
+        if line in present or (not time_of(written) and text_of(line) in texts):
+            job.counts["duplicates"] += 1
+        elif any(start <= time < stop for start, stop in barred) or _is_forgotten(job.library, chat, line, time):
+            job.counts["skipped"] += 1
+        else:
+            job.counts["imported"] += 1
+            present.add(line)
+            yield line
+
+
+def _is_forgotten(library: Library, chat: Chat, line: str, time: float) -> bool:
+    return gaps.is_forgotten(library, time, gaps.text_key(chat.scope, text_of(line)))
+
+
+def _target(chat: Chat, path: Path) -> Path:
+    return chat.file(path.name.lower()) if path.name.lower() in _USUAL_FILES else chat.folder / path.name
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _masked(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_masked(each) for each in value]
+    return clean(value) if isinstance(value, str) else value
+
+
+FORMAT = Format("whatsapp-skill", lambda source: bool(skill_folders(source.path)), _run)
