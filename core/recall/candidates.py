@@ -17,7 +17,7 @@ from core.recall.index import Index, code_of
 from core.recall.paged import DamagedIndexError
 from core.recall.postings import NO_ROWS, Rows, digest
 from core.recall.query import Query
-from core.scopes import View
+from core.scopes import OWNER, View
 
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
@@ -37,6 +37,7 @@ class Filters(Struct, frozen=True, kw_only=True):
     thread: str | None = None
     project: str | None = None
     fragment_layer: str | None = None
+    chats_only: bool = False
     held: tuple[str, str] | None = None
 
 
@@ -47,6 +48,7 @@ class Field:
         self.index, self.query = index, query
         marks = index.marks()
         self.facts, self.encoded = index.facts.read(marks["rows"]), marks["encoded"]
+        self.vector = query.vector if self.encoded > 1 else None
         self._lists = postings.find(index.db, _terms_needed(query, filters), len(self.facts))
         if any(len(rows) and rows.max() >= len(self.facts) for rows in self._lists.values()):
             raise DamagedIndexError("postings")
@@ -77,6 +79,8 @@ class Field:
             visible &= np.array([kind in kinds for kind in KINDS])[facts["kind"]]
         if filters.fragment_layer:
             visible &= ((traits & Trait.DEEP) > 0) == (filters.fragment_layer == "deep")
+        if filters.chats_only:
+            visible &= facts["scope"] != digest(OWNER)
         if filters.since is not None:
             visible &= facts["time"] >= filters.since
         if filters.until is not None:
@@ -117,11 +121,11 @@ class Field:
         found: Rows = self.facts[side][rows].astype(np.intp)
         return found * self.visible[found]
 
-    def candidates(self, vector: Floats | None, wanted: int) -> Rows:
+    def candidates(self, wanted: int) -> Rows:
         favour = self._favour()
         found = [self._by_keyword(favour, max(_BY_KEYWORD, 2 * wanted))]
-        if vector is not None and self.encoded > 1:
-            found.append(self._by_meaning(vector, favour, max(_BY_MEANING, 2 * wanted)))
+        if self.vector is not None:
+            found.append(self._by_meaning(self.vector, favour, max(_BY_MEANING, 2 * wanted)))
         leading = np.concatenate([rows[:_WITH_NEIGHBOURS] for rows in found])
         following = self.neighbours(leading, "after")
         rows = _union([*found, self.neighbours(leading, "before"), following, self.neighbours(following, "after")])

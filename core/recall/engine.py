@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from core.fragments.synonyms import Synonyms
 from core.library import Library
 from core.recall import following
@@ -17,7 +19,7 @@ from core.recall.candidates import Field, Filters
 from core.recall.hits import Hit, mark_matches, resolve
 from core.recall.index import Index, is_damage
 from core.recall.model import Model
-from core.recall.query import read_query, shortened
+from core.recall.query import Query, read_query, shortened
 from core.recall.ranking import rank
 from core.recall.sources import texts_of
 from core.scopes import View
@@ -45,23 +47,34 @@ class Recall:
 
     def search(self, view: View, query: str, limit: int = 10, **filters: Any) -> list[Hit]:
         """Return the best hits, best first. The keyword arguments are those of `Filters`."""
-        if not (text := shortened(query)):
+        wanted, asked = Filters(**filters), self.read(view, query)
+        if not asked.weights:
             return []
-        wanted = Filters(**filters)
-        asked = read_query(text, self._library.clock, self._library.part(Synonyms).matches(text, view))
-        encoder = self._model.encoder if asked.weights else None
-        vector = encoder.vector(text) if encoder else None
 
         def find(index: Index) -> list[Hit]:
             self._get_ready(index)
             with self._searching, index.reading():
-                ranked = rank(Field(index, view, asked, wanted), vector, limit)
+                ranked = rank(Field(index, view, asked, wanted), limit)
                 merged = tuple(wanted.kinds) != ("fragment",)
                 return list(islice(resolve(self._library, index, view, ranked, limit + 2, merged=merged), limit))
 
         hits = self._with_index(find)
         mark_matches(hits, asked)
         return hits
+
+    def read(self, view: View, query: str, semantic: bool = True) -> Query:
+        text = shortened(query)
+        asked = read_query(text, self._library.clock, self._library.part(Synonyms).matches(text, view))
+        encoder = self._model.encoder if semantic and asked.weights else None
+        return replace(asked, vector=encoder.vector(text)) if encoder else asked
+
+    @property
+    def index(self) -> Index:
+        return self._open()
+
+    def files_changed(self) -> None:
+        """Have the next search look the files over, however many there are."""
+        self._next_listing = 0
 
     def whole_texts(self, hits: list[Hit]) -> dict[str, str]:
         """By id, the texts of which the hits are passages."""
@@ -110,7 +123,7 @@ class Recall:
 
     def settle(self) -> None:
         """Index and encode everything now."""
-        self._next_listing = 0
+        self.files_changed()
         self._with_index(self._follow_files)
         while self._work(False, map):
             pass
@@ -120,7 +133,7 @@ class Recall:
 
         def scrub(index: Index) -> None:
             self._follow_store(index)
-            self._next_listing = 0
+            self.files_changed()
             self._follow_files(index)
             index.scrub()
 
@@ -200,6 +213,6 @@ class Recall:
                 if self._index is index or self._index is None:
                     folder = self._library.places.search_index
                     self._index = Index.open(folder, store_id, discarding.db.path if discarding else None)
-                    self._next_listing = 0
+                    self.files_changed()
                 return self._index
         return index

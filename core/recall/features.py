@@ -50,9 +50,9 @@ class Candidates:
         return best[self.episode]
 
 
-def describe(candidates: Candidates, vector: Floats | None) -> Features:
+def describe(candidates: Candidates) -> Features:
     features = _words(candidates) | _shape(candidates) | _speakers(candidates) | _dates(candidates)
-    if vector is not None:
+    if (vector := candidates.field.vector) is not None:
         features |= _meaning(candidates, vector, features)
     return features
 

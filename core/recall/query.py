@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from core.capture.journal import well_formed
 from core.clock import Clock
@@ -57,6 +59,7 @@ class Query(Struct, frozen=True):
     days: list[str]
     wants: set[str]
     is_question: bool
+    vector: NDArray[np.float32] | None = None
 
 
 def shortened(text: str) -> str:

@@ -51,15 +51,13 @@ def _scorers() -> dict[str, Scorer]:
     return {name: Scorer(network) for name, network in networks.items()}
 
 
-def rank(field: Field, vector: Floats | None, wanted: int) -> Iterator[Ranked]:
+def rank(field: Field, wanted: int) -> Iterator[Ranked]:
     """The candidates that have some reason to be shown, best first. Among equals the later one wins."""
-    if field.encoded <= 1:
-        vector = None
-    rows = field.candidates(vector, wanted)
+    rows = field.candidates(wanted)
     if not len(rows):
         return
-    features = describe(Candidates(field, rows), vector)
-    scores = _scorers()["keywords" if vector is None else "meaning"](features)
+    features = describe(Candidates(field, rows))
+    scores = _scorers()["keywords" if field.vector is None else "meaning"](features)
     scores = np.round(scores + _SAME_PROJECT * among(rows, field.in_project), 4)
     reasons = _reasons(field, features) | {"synonym": among(rows, field.by_synonym)}
     relevance = np.maximum(features["words_covered"], features.get("meaning_plain", 0))
