@@ -23,6 +23,7 @@ _QUESTION = re.compile(
     re.IGNORECASE | re.VERBOSE | re.MULTILINE,
 )
 _REQUEST = re.compile(r"(?i)\b(?:please|pls|tell me|let me know)\b|请|請|帮我|幫我|麻烦")
+_TURNING_TO = r"(?:(?:can|could|would|please|pls|what|when|where|who|how|why)\b|[你请請帮幫])"
 _LINK = re.compile(r"https?://\S++")
 _SPOKEN_TO, _NAMED = 2, 1
 
@@ -123,7 +124,7 @@ def _address(assistant: Assistant, text: str) -> tuple[int, int]:
     if not (name := assistant.name.casefold()):
         return 0, len(text)
     whole = _word(name)
-    called = rf"@{whole}|{whole} ?[,，:：]|^(?:(?:hey|hi|ok) )?{whole}(?!['’的])|[,，] ?{whole}[ ?？!！.。]*+$"
+    called = rf"(?:@|\b(?:hey|hi) ){whole}|{whole} ?[,，:：]|^{whole} ?{_TURNING_TO}|[,，] ?{whole}[ ?？!！.。]*+$"
     if found := re.search(called, text):
         return _SPOKEN_TO, found.start()
     where = _find(name, text)
