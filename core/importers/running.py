@@ -3,11 +3,15 @@
 from pathlib import Path
 from typing import Any
 
+from core.capture import journal, saving, threads
 from core.events import add_event
 from core.importers.formats import formats_of
 from core.importers.job import DateOrder, Job
 from core.importers.source import open_source
 from core.library import Library
+from core.scopes import View
+
+_SAVED_AT_ONCE = 500
 
 
 class Imports:
@@ -30,7 +34,19 @@ class Imports:
         result = {"format": "+".join(format.name for format in formats), **job.counts}
         if job.counts["imported"] and not dry_run:
             add_event(self._library, "imported", **result)
+            self._have_saved(job.scopes)
         return result | {"dry_run": dry_run, "scopes": sorted(job.scopes)} | job.details
+
+    def _have_saved(self, scopes: set[str]) -> None:
+        """History is searchable as it is. Distilling a long one is left to the app, or to the next save."""
+        library = self._library
+        waiting = [thread for scope in scopes for thread in threads.unsaved_threads(library, View(scope))]
+        history = [thread for thread in waiting if thread.source == journal.IMPORT]
+        with library.db.write():
+            for thread in history:
+                threads.request_save(library, thread.thread, "import", thread.scope)
+        if sum(thread.unsaved for thread in history) <= _SAVED_AT_ONCE:
+            saving.run_triggers(library, [(thread, "import") for thread in history])
 
     def progress(self) -> list[dict[str, Any]]:
         jobs = list(self._jobs.values())
