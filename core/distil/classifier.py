@@ -1,0 +1,52 @@
+"""Linear models that say whether a statement is worth keeping, and as what. tests/benchmarks/fit_distiller.py fits them."""
+
+from collections.abc import Collection, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+
+from assets import FOLDER
+
+if TYPE_CHECKING:
+    from core.recall.encoder import Encoder
+
+CATEGORIES = ("fact", "preference", "decision", "task", "lesson", "person", "problem")
+WEIGHTS = FOLDER / "distil" / "weights.json"
+BIAS = "@bias"
+# Outside these log-odds the encoder hardly ever changes the answer, so it is not asked.
+DOUBT = 2.5
+
+
+class Weights(Struct):
+    """`worth` and `categories` weigh features. `meaning` weighs a vector, then the odds from wording, then 1."""
+
+    worth: dict[str, float]
+    categories: dict[str, dict[str, float]]
+    meaning: list[float]
+
+
+@cache
+def _weights() -> Weights:
+    return msgspec.json.decode(WEIGHTS.read_bytes(), type=Weights)
+
+
+def odds_by_wording(features: Collection[str]) -> float:
+    """The log-odds that a statement is worth keeping."""
+    return _score(_weights().worth, features)
+
+
+def odds_by_meaning(encoder: "Encoder", statements: Sequence[str], by_wording: Sequence[float]) -> list[float]:
+    *vector, trust, bias = _weights().meaning
+    meanings = (encoder.encode(statements) @ vector).tolist()
+    return [meaning + trust * odds + bias for meaning, odds in zip(meanings, by_wording, strict=True)]
+
+
+def category_of(features: Collection[str]) -> str:
+    return max(CATEGORIES, key=lambda category: _score(_weights().categories[category], features))
+
+
+def _score(weights: dict[str, float], features: Collection[str]) -> float:
+    # Weights have three decimals; rounding keeps a set's order from tipping a tie.
+    return round(weights[BIAS] + sum(weights[feature] for feature in features if feature in weights), 3)
