@@ -9,7 +9,7 @@ from core.hosts.connections import Connection, connections, drop_connection, dro
 from core.hosts.following import problem_key, read_host, reading_problem
 from core.hosts.host import Change, Host
 from core.library import Library
-from core.problems import clear_problem
+from core.problems import clear_problem, list_problems
 
 
 def connection_to(library: Library, host: Host) -> Connection:
@@ -18,7 +18,7 @@ def connection_to(library: Library, host: Host) -> Connection:
 
 
 def connect_host(
-    library: Library, host: Host, *, read_only: bool, past: bool, owner_ids: Sequence[str] | None, preview: bool
+    library: Library, host: Host, tools: list[dict[str, Any]], *, read_only: bool, past: bool, owner_ids: Sequence[str] | None, preview: bool
 ) -> dict[str, Any]:
     _ = library.translate
     with library.lock("connect"):
@@ -27,6 +27,7 @@ def connect_host(
         suggested = host.suggest_owner_ids(library, connection)
         if suggested is not None:
             connection.owner_ids = list((connection.owner_ids or suggested) if owner_ids is None else owner_ids)
+        connection.details["tools"] = tools
         changes = (host.uninstall if read_only else host.install)(library, connection)
         past_unread = not connection.connected or connection.since > 0
         following = _("Follow {title}'s conversations in this folder, without changing them.", title=host.title)
@@ -44,6 +45,7 @@ def connect_host(
         _apply(library, connection, changes)
         connection.read_only = read_only
         store_connection(library, connection)
+        host.tend(library, connection)
         if shown:
             add_event(library, "connected", host=host.name, read_only=read_only)
     imported = read_host(library, host.name)
@@ -88,7 +90,9 @@ def disconnect_host(library: Library, host: Host, *, preview: bool) -> dict[str,
             _apply(library, connection, changes)
             with library.lock("hosts"), library.db.write():
                 drop_connection(library, host.name)
-                clear_problem(library, problem_key(host.name))
+                for problem in list_problems(library):
+                    if problem["key"].startswith(problem_key(host.name)):
+                        clear_problem(library, problem["key"])
                 add_event(library, "disconnected", host=host.name)
     return _describe(host, changes, preview)
 

@@ -20,8 +20,9 @@ def examine(library: Library) -> dict[str, Any]:
         for name, host in hosts().items()
         for finding in _findings(library, host)
     ]
-    listed = set(map(problem_key, hosts()))
-    others = [{"host": None} | problem for problem in list_problems(library) if problem["key"] not in listed]
+    # A host's standing problems are among its findings.
+    listed = tuple(map(problem_key, hosts()))
+    others = [{"host": None} | problem for problem in list_problems(library) if not problem["key"].startswith(listed)]
     return {"hosts": host_status(library), "findings": others + findings}
 
 

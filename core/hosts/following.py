@@ -9,11 +9,14 @@ from core.hosts.connections import Connection, connections
 from core.hosts.host import Host, hosts
 from core.hosts.intake import Intake, UnreadableError
 from core.library import Library
-from core.problems import clear_problem, report_problem
+from core.problems import clear_problem, report_problem, watched
 
 
 def read_hosts(library: Library) -> int:
     """Read what is new from every connected host, and return how many messages were kept."""
+    for name, connection in connections(library).items():
+        with watched(library, f"{problem_key(name)}:settings"):
+            hosts()[name].tend(library, connection)
     return sum(read_host(library, name) for name in connections(library))
 
 

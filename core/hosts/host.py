@@ -28,6 +28,8 @@ class Host(ABC):
     title: str
     # Globs, from the host's folder. Their first parts are the folders that are watched.
     patterns: tuple[str, ...]
+    # The operations that it offers as tools. `install` finds them described in `connection.details["tools"]`.
+    tools: tuple[str, ...] = ()
 
     @abstractmethod
     def locate(self, environ: Mapping[str, str]) -> Path:
@@ -59,6 +61,9 @@ class Host(ABC):
     def advice(self, library: Library, connection: Connection) -> list[str]:
         """Return what the user still has to do after a full connection, translated."""
         return []
+
+    def tend(self, library: Library, connection: Connection) -> None:  # noqa: B027
+        """Keep up with changes to the host's own settings. Runs on connecting, and every few minutes."""
 
     def transcripts(self, folder: Path) -> Iterator[Path]:
         for pattern in self.patterns:

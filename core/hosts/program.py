@@ -17,7 +17,7 @@ _QUOTED_CHARACTERS = 600
 def memtray_program() -> Path:
     """The absolute path of the installed script. `python -m` could pick up a `core/` in the host's working folder."""
     if getattr(sys, "frozen", False):
-        return Path(shutil.which("memtray", path=Path(sys.executable).parent) or sys.executable)
+        return Path(sys.executable).with_stem("memtray")
     folders = (sysconfig.get_path("scripts"), sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user")))
     if found := next(filter(None, (shutil.which("memtray", path=folder) for folder in (*folders, None))), None):
         return Path(found).absolute()

@@ -6,7 +6,8 @@ from core.hosts.following import host_status
 from core.hosts.host import find_host
 from core.library import Library
 from core.operations.arguments import Name
-from core.operations.registry import Result, operation
+from core.operations.registry import Result, find, operation
+from core.scopes import Role
 
 
 @operation(reads_only=True)
@@ -30,8 +31,13 @@ def connect(
     `read_only` follows its transcripts and installs nothing. `past` imports earlier conversations.
     `owner_ids` are the senders who are the owner; by default, those that the host's settings name as such.
     """
+    found = find_host(host)
+    tools = [
+        {"operation": tool.name, "description": tool.summary, "parameters": tool.tool_schema, "inChats": Role.CHAT in tool.callers}
+        for tool in map(find, found.tools)
+    ]
     return connecting.connect_host(
-        library, find_host(host), read_only=read_only, past=past, owner_ids=owner_ids, preview=preview
+        library, found, tools, read_only=read_only, past=past, owner_ids=owner_ids, preview=preview
     )
 
 

@@ -14,8 +14,7 @@ yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without as
 
 def plan_lines(plan: Mapping[str, Any]) -> Iterator[str]:
     for change in plan["changes"]:
-        yield f"- {change['text']}"
-        yield f"  {change['path']}"
+        yield "- " + f"{change['text']}\n{change['path']}".replace("\n", "\n    ")
 
 
 def confirm(question: str, default: bool) -> bool:

@@ -121,8 +121,8 @@ class EventParser:
         transport = marks.get("transport") or {}
         id, name = (marks.get(field) and str(marks[field]) for field in ("senderId", "senderName"))
         chat = self._find_chat(transport.get("conversationRef") or "")
-        if session.chat and (session.chat.is_group or not chat):
-            chat = session.chat
+        if session.chat and not (chat and chat.is_group and not session.chat.is_group):
+            chat = session.chat._replace(channel=chat.channel) if chat else session.chat
         if not chat:
             # With no word of the session either, a sender on a channel may have been writing in a group.
             channel = transport.get("channel")

@@ -70,19 +70,20 @@ class Owners:
 
     def scopes(self, channels: Iterable[str]) -> set[str]:
         """The scopes that DMs with the owner would have on these channels, were the owner someone else."""
-        return {chat_scope(own or channel, id) for channel in channels for own, id in self._ids}
+        return {chat_scope(own or channel, id.lower()) for channel in channels for own, id in self._ids}
 
     def scope_of(self, chat: Chat, sender: Sender) -> str | None:
         """Return the scope of a message, or None if the host does not tell enough."""
-        channel, peer = chat.channel or NO_CHANNEL, chat.id or sender.id
+        # Session keys are in lower case, and the plugin has only them to go by.
+        channel, peer = chat.channel or NO_CHANNEL, (chat.id or sender.id or "").lower()
         try:
             if chat.is_group:
-                return chat_scope(channel, chat.id, "group") if chat.id else None
+                return chat_scope(channel, peer, "group") if chat.id else None
             if not peer:
                 return OWNER if sender.marked_owner or (sender.marked_owner is None and _is_local(chat)) else None
             scope = chat_scope(channel, peer)
             # The owner may also write in someone else's DM, from the phone or the control page.
-            vouched = sender.marked_owner and sender.id and chat_scope(channel, sender.id) == scope
+            vouched = sender.marked_owner and sender.id and chat_scope(channel, sender.id.lower()) == scope
         except UserError:
             return None
         own_client = sender.marked_owner is None and chat.id is None and _OWN_CLIENTS.fullmatch(peer)

@@ -23,10 +23,7 @@ def session_from(key: str, entry: Mapping[str, Any]) -> Session:
     channel = _text(entry.get("channel") or origin.get("provider") or entry.get("lastChannel"))
     chat, subject = chat_in_key(key), _text(entry.get("subject"))
     if chat:
-        # A key is in lower case, and some channels' ids are not.
-        exact = _text(entry.get("groupId")) or ""
-        id = exact if exact.lower() == chat.id else chat.id
-        chat = chat._replace(channel=chat.channel or channel, id=id, name=subject)
+        chat = chat._replace(channel=chat.channel or channel, name=subject)
     elif entry.get("chatType") in ("group", "channel") and not key.endswith(":main"):
         chat = Chat(channel, _text(entry.get("groupId")), True, subject)
     # After a compaction the old total stays, and is flagged.

@@ -8,14 +8,18 @@ from desktop.client import Client
 
 
 @click.command("doctor")
+@click.option("--move-chats", is_flag=True, help="First import the chat folders in OpenClaw's workspace, and remove them.")
 @json_option
 @click.pass_obj
-def command(client: Client, as_json: bool) -> None:
+def command(client: Client, move_chats: bool, as_json: bool) -> None:
     """Check each host, and name every fault and exposure with its remedy."""
     _ = client.translate
-    result = client.call("doctor")
+    moved = client.call("openclaw_move_chats") if move_chats else {}
+    result = client.call("doctor") | moved
 
     def lines() -> Iterator[str]:
+        if moved:
+            yield _("Chats moved: {moved}.", **moved)
         for host in result["hosts"]:
             yield from host_lines(host, _)
         for finding in result["findings"]:

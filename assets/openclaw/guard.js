@@ -1,0 +1,104 @@
+// Who will see a turn, and what it must not reach. Nothing here needs memtray to be running.
+import os from "node:os";
+import path from "node:path";
+
+export const OWNER = "owner";
+
+const CHAT_KEY = /^(?:([^:]+):(?:[^:]+:)??)??(group|channel|direct|dm):(.+?)(?::(?:thread|topic):.*)?$/;
+const MAIN_KEY = /^(?:main|global)(?::|$)/;
+// Sessions that only the gateway's operator can start. Any other kind is nobody's.
+const OPERATOR_KEY = /^(?:[^:]+$|(?:main|dashboard|explicit|webchat|cron|openai|openresponses)\b)/;
+// The host's tools that read its memory files or other conversations.
+const RECALLING_TOOL = /^(?:memory_(?!fragment_)|wiki_|sessions_(?:history|search|list|send)$|conversations_|transcripts$)/;
+const PRIVATE_FILE = /^(?:memory\.md$|dreams\.md$|memory(?:[\\/]|$))/i;
+
+/** A number or a WhatsApp address as `+digits`; any other id in lower case. */
+function spelled(id, channel) {
+  const lower = String(id).trim().toLowerCase();
+  const bare = channel && lower.startsWith(`${channel}:`) ? lower.slice(channel.length + 1) : lower;
+  const address = /^\+?(\d+)(?::\d+)?@(?:s\.whatsapp\.net|c\.us|hosted)$/.exec(bare);
+  if (address) return `+${address[1]}`;
+  const isNumber = /^\+?[\d ().-]+$/.test(bare) && (bare.startsWith("+") || channel === "whatsapp");
+  return isNumber ? `+${bare.replace(/\D/g, "")}` : bare;
+}
+
+export class Guard {
+  #spawned = new Map();
+
+  /** `link` returns what `memtray connect` wrote; `config`, the host's settings as they are now. */
+  constructor(link, config) {
+    this.link = link;
+    this.config = config;
+  }
+
+  isOwner(channel, id) {
+    const written = [...this.link().ownerIds, ...(this.config().commands?.ownerAllowFrom ?? [])];
+    return written.some((entry) => {
+      const [, own, bare] = /^(?:([a-z][^:]*):(?:user:)?)?(.*)$/is.exec(String(entry).trim());
+      const on = own?.toLowerCase() ?? channel;
+      return id && (!channel || on === channel) && spelled(bare, on) === spelled(id, on);
+    });
+  }
+
+  /** The scope of those who will see a turn; undefined if it cannot be told. */
+  scopeOf({ sessionKey = "", channel, senderId, chatId, markedOwner }) {
+    const key = sessionKey.toLowerCase().replace(/^agent:[^:]+:/, "");
+    const [, keyChannel, kind, peer] = CHAT_KEY.exec(key) ?? [];
+    const on = keyChannel ?? channel?.toLowerCase();
+    const chat = (id) => on && `${on}:${spelled(id, on)}`;
+    if (kind === "group" || kind === "channel") return on && `${on}:${peer}`;
+    if (peer) {
+      const vouched = markedOwner && senderId && spelled(senderId, on) === spelled(peer, on);
+      return vouched || this.isOwner(on, peer) ? OWNER : chat(peer);
+    }
+    if (this.#spawned.has(sessionKey)) return this.#spawned.get(sessionKey);
+    if (senderId && on && on !== "webchat") {
+      if (this.#isShared("groupScope") && spelled(chatId ?? "", on) !== spelled(senderId, on)) return undefined;
+      return markedOwner || this.isOwner(on, senderId) ? OWNER : chat(senderId);
+    }
+    if (senderId && markedOwner === false) return undefined;
+    if (MAIN_KEY.test(key) && (this.#isShared("dmScope") || this.#isShared("groupScope"))) {
+      return markedOwner ? OWNER : undefined;
+    }
+    return OPERATOR_KEY.test(key) ? OWNER : undefined;
+  }
+
+  /** A sub-agent reports to whoever started it. */
+  noteSpawn(child, parent) {
+    this.#spawned.set(child, this.scopeOf({ sessionKey: parent }));
+  }
+
+  forgetSpawn(child) {
+    this.#spawned.delete(child);
+  }
+
+  /** The files that a session's prompt may hold. All of MEMORY.md goes, as the host copies daily notes into it. */
+  bootstrapFiles(sessionKey, files) {
+    if (this.scopeOf({ sessionKey }) === OWNER) return files;
+    return files.filter((file) => !PRIVATE_FILE.test(file.name) && !this.#isPrivate(file.path));
+  }
+
+  /** Whether a tool call would show the owner's memory to someone else. */
+  forbids(turn, toolName, params) {
+    // The host's hidden turn before a compaction edits today's note, and answers nobody.
+    if (this.scopeOf(turn) === OWNER || /^agent:[^:]+:internal-session-effects:/.test(turn.sessionKey)) return false;
+    if (toolName === "tool_call") return this.forbids(turn, String(params?.id).split(":").at(-1), params?.args);
+    // The MCP server, if it was added too, serves the owner's scope to every session.
+    if (RECALLING_TOOL.test(toolName) || toolName.startsWith("memtray__")) return true;
+    return toolName === "read" && this.#isPrivate(params?.path ?? params?.file_path);
+  }
+
+  #isPrivate(file) {
+    const { workspace, home } = this.link();
+    const resolved = path.resolve(workspace, String(file ?? "").replace(/^@/, "").replace(/^~(?=[\\/])/, os.homedir()));
+    return PRIVATE_FILE.test(path.relative(workspace, resolved)) || resolved.startsWith(home + path.sep);
+  }
+
+  /** Whether other people's DMs, or groups, are routed to the main session. */
+  #isShared(setting) {
+    const { session = {}, bindings = [] } = this.config();
+    const usual = session[setting] ?? (setting === "dmScope" ? "main" : "per-group");
+    const sharing = ({ session, match }) => session?.[setting] === "main" && !this.isOwner(match?.channel, match?.peer?.id);
+    return usual === "main" || session.scope === "global" || bindings.some(sharing);
+  }
+}

@@ -1,0 +1,148 @@
+// Relays OpenClaw's hooks and tool calls to memtray. When memtray is down or slow, a reply goes ahead without it.
+import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { Guard, OWNER } from "./guard.js";
+import { Refusal, call } from "./relay.js";
+
+const HOOK_TIMEOUT_MS = 2000;
+const SAVE_TIMEOUT_MS = 10_000;
+const TOOL_TIMEOUT_MS = 60_000;
+const PROMPT_CHARACTERS = 8000;
+const SILENCED_RUNS_KEPT = 200;
+
+const readLink = () => JSON.parse(fs.readFileSync(new URL("./link.json", import.meta.url), "utf8"));
+
+export default {
+  id: "memtray",
+  register(api) {
+    const link = readLink();
+    const guard = new Guard(readLink, () => api.runtime?.config?.current?.() ?? api.config);
+    const hookTimeout = api.pluginConfig?.timeoutMs ?? HOOK_TIMEOUT_MS;
+    const ask = (operation, args, { agentIn, timeoutMs = hookTimeout } = {}) =>
+      call(link, operation, args, { agentIn, timeoutMs }).catch((error) => {
+        api.logger[error instanceof Refusal ? "warn" : "debug"]?.(`memtray: ${operation}: ${error.message}`);
+      });
+
+    guardPrivacy(api, guard);
+    relayMemory(api, guard, ask, hookTimeout);
+    relayLoopRules(api, guard, ask);
+    for (const tool of link.tools) api.registerTool((ctx) => boundTool(link, guard, tool, ctx), { name: tool.name });
+  },
+};
+
+const turnOfToolCall = ({ sessionKey, channelId, requester = {} }) => ({
+  sessionKey,
+  channel: requester.channel,
+  senderId: requester.senderId,
+  chatId: channelId,
+  markedOwner: requester.senderIsOwner,
+});
+
+function guardPrivacy(api, guard) {
+  const withhold = ({ context, sessionKey }) => {
+    const files = context.bootstrapFiles;
+    // The host ignores a failure here, which must then leave nothing rather than everything.
+    context.bootstrapFiles = [];
+    context.bootstrapFiles = guard.bootstrapFiles(context.sessionKey ?? sessionKey, files);
+  };
+  api.registerHook("agent:bootstrap", withhold, { name: "memtray-privacy" });
+  api.on("before_tool_call", ({ toolName, params }, ctx) => {
+    if (!guard.forbids(turnOfToolCall(ctx), toolName, params)) return undefined;
+    return { block: true, blockReason: "That is private to the owner. Use memtray_search for this chat's own memory." };
+  });
+  api.on("subagent_spawned", (event, ctx) => guard.noteSpawn(event.childSessionKey, ctx.requesterSessionKey));
+  api.on("subagent_ended", (event) => guard.forgetSpawn(event.targetSessionKey));
+}
+
+function relayMemory(api, guard, ask, hookTimeout) {
+  api.on("before_prompt_build", async (event, ctx) => {
+    const byPerson = ctx.trigger === "user" && (ctx.inputProvenance?.kind ?? "external_user") === "external_user";
+    const scope = byPerson && guard.scopeOf(ctx);
+    if (!scope) return undefined;
+    await ask("openclaw_hook", { hook: "before_prompt_build" }, { timeoutMs: Math.ceil(hookTimeout / 2) });
+    const prompt = (event.currentUserMessage ?? event.prompt).slice(0, PROMPT_CHARACTERS);
+    const found = await ask("context", { prompt, thread: ctx.sessionId, recent: true }, { agentIn: scope });
+    return found?.text ? { prependContext: found.text } : undefined;
+  });
+  for (const hook of ["before_compaction", "before_reset", "session_end"]) {
+    api.on(hook, async (event, ctx) => {
+      // A session goes on where it was after the gateway restarts.
+      if (["shutdown", "restart"].includes(event.reason)) return;
+      await ask("openclaw_hook", { hook, ending: ctx.sessionId }, { timeoutMs: Math.max(SAVE_TIMEOUT_MS, hookTimeout) });
+    });
+  }
+}
+
+/** A message is silenced before it is dispatched, and a reply with all that its run sends: other ways post an error. */
+function relayLoopRules(api, guard, ask) {
+  const scopeOf = ({ sessionKey, channelId, senderId }) =>
+    channelId && channelId !== "webchat" && guard.scopeOf({ sessionKey, channel: channelId, senderId });
+
+  api.on("before_dispatch", async (event, ctx) => {
+    const scope = scopeOf(ctx);
+    if (!scope || !event.content || event.content.startsWith("/")) return undefined;
+    const message = {
+      scope,
+      text: event.content,
+      message_id: event.messageId,
+      sender: event.senderId,
+      // Here WhatsApp gives the assistant's own number. Other channels give the chat, which in a DM is the sender.
+      from_self: ctx.conversationId === event.senderId && (event.isGroup || scope === OWNER),
+      from_owner: guard.isOwner(ctx.channelId, event.senderId),
+      mentioned: /^\+\d+$/.test(ctx.conversationId) && event.content.includes(`@${ctx.conversationId.slice(1)}`),
+      reply_to: ctx.replyToId,
+    };
+    let verdict = await ask("chat_incoming", message);
+    if (verdict?.action === "wait") {
+      await sleep(verdict.wait_seconds * 1000);
+      verdict = await ask("chat_incoming", message);
+    }
+    return verdict?.action === "skip" ? { handled: true } : undefined;
+  });
+
+  const silenced = [];
+  api.on("reply_payload_sending", async ({ payload, kind, runId }, ctx) => {
+    if (silenced.includes(runId)) return { cancel: true };
+    const scope = runId && kind === "final" && scopeOf(ctx);
+    if (!scope || !payload.text || payload.mediaUrl || payload.mediaUrls?.length) return undefined;
+    const verdict = await ask("chat_outgoing", { scope, text: payload.text, reply_to: ctx.messageId });
+    if (verdict?.action !== "skip") return undefined;
+    silenced.push(runId);
+    silenced.splice(0, silenced.length - SILENCED_RUNS_KEPT);
+    return { cancel: true };
+  });
+
+  api.on("before_tool_call", async ({ toolName, params }, ctx) => {
+    if (toolName !== "message" || params.action !== "send" || typeof params.message !== "string") return undefined;
+    const turn = turnOfToolCall(ctx);
+    const [here, target, channel] = [guard.scopeOf(turn), params.target ?? params.to, params.channel ?? turn.channel];
+    const scope = target ? channel && guard.scopeOf({ channel, sessionKey: `direct:${target}` }) : here;
+    if (!scope) return undefined;
+    const principal = scope === here ? undefined : turn.senderId;
+    const verdict = await ask("chat_outgoing", { scope, text: params.message, on_behalf_of: principal });
+    if (verdict?.action === "skip") return { block: true, blockReason: verdict.reason };
+    return verdict && { params: { ...params, message: verdict.text } };
+  });
+}
+
+/** The scope comes from the host's metadata; memtray ignores any that the model names. */
+function boundTool(link, guard, { name, operation, description, parameters, inChats }, ctx) {
+  const scope = guard.scopeOf({
+    sessionKey: ctx.sessionKey,
+    channel: ctx.messageChannel,
+    senderId: ctx.requesterSenderId,
+    chatId: ctx.nativeChannelId,
+    markedOwner: ctx.senderIsOwner,
+  });
+  if (!scope || (scope !== OWNER && !inChats)) return null;
+  async function execute(_id, args) {
+    try {
+      const result = await call(link, operation, args ?? {}, { agentIn: scope, timeoutMs: TOOL_TIMEOUT_MS });
+      return { content: [{ type: "text", text: JSON.stringify(result) }], details: {} };
+    } catch (error) {
+      throw error instanceof Refusal ? error : new Error("memtray is not running, or did not answer. Go on without it.");
+    }
+  }
+  return { name, label: name, description, parameters, execute };
+}

@@ -1,0 +1,116 @@
+"""Plan a full connection to OpenClaw, and its undoing."""
+
+import json
+import re
+import shutil
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from core.errors import UserError
+from core.heartbeat.moving import move_writing
+from core.hosts.connections import Connection
+from core.hosts.host import Change
+from core.hosts.openclaw import patches, plugin
+from core.hosts.openclaw.config import Config, config_path, read_config, workspace_of
+from core.hosts.program import run_command
+from core.library import HOST_WORKSPACE, Library
+from core.store.state import get_state, set_state
+
+# Older versions lack hooks that the guards rest on, and reject the settings.
+_OLDEST = (2026, 7, 2)
+
+
+def install(library: Library, connection: Connection) -> list[Change]:
+    _ = library.translate
+    path = config_path(connection, library.environ)
+    config = read_config(path)
+    _refuse_unfit(library, config)
+    workspace = workspace_of(config, connection.folder, library.environ)
+    connection.details = {"undo": {}} | connection.details | {"config": str(path), "workspace": str(workspace)}
+    folder, changes = plugin.plugin_folder(connection), []
+    if files := plugin.stale_files(library, connection, workspace):
+        changes.append(Change(folder, _("Install memtray's plugin and skill."), partial(plugin.write_files, files)))
+    if wanted := patches.wishes(config, folder):
+        lines = (f"{_(wish.why)}: {wish.name} {'+=' if wish.joins else '='} {_shown(wish.value)}" for wish in wanted)
+        text = "\n".join((_("Change these settings with `openclaw config patch`:"), *lines))
+        changes.append(Change(path, text, partial(_grant, library, connection, config, wanted)))
+    if get_state(library.db, HOST_WORKSPACE) != str(workspace) and not library.named_workspace:
+        text = _("Keep memtray's block of MEMORY.md, its daily notes and its archives in OpenClaw's workspace.")
+        changes.append(Change(workspace, text, partial(use_workspace, library, workspace)))
+    return changes
+
+
+def uninstall(library: Library, connection: Connection) -> list[Change]:
+    """What memtray wrote leaves the workspace before the guards do."""
+    _ = library.translate
+    changes = []
+    if workspace := get_state(library.db, HOST_WORKSPACE):
+        text = _("Move what memtray wrote in OpenClaw's workspace back to its own.")
+        changes.append(Change(Path(workspace), text, partial(use_workspace, library, None)))
+    path, records = config_path(connection, library.environ), connection.details.get("undo")
+    if records and (patch := patches.undoing_patch(read_config(path), records)):
+        _program(library)
+        text = _("Put back the settings that memtray changed: {patch}", patch=_shown(patch))
+        changes.append(Change(path, text, partial(_revoke, library, connection, patch)))
+    if records is not None and (folder := plugin.plugin_folder(connection)).is_dir():
+        changes.append(Change(folder, _("Remove memtray's plugin and skill."), partial(shutil.rmtree, folder)))
+    return changes
+
+
+def use_workspace(library: Library, folder: Path | None) -> None:
+    """Switch to the host's workspace or, with None, to memtray's own. A failed move is finished by the next try."""
+    with library.lock("files"):
+        if not library.named_workspace:
+            move_writing(library, library.workspace, folder or library.places.own_workspace)
+        set_state(library.db, HOST_WORKSPACE, folder and str(folder))
+
+
+def _refuse_unfit(library: Library, config: Config) -> None:
+    printed = run_command([_program(library), "--version"], library.environ)
+    version = re.search(r"(\d{4})\.(\d+)\.(\d+)", printed)
+    if not version or tuple(map(int, version.groups())) < _OLDEST:
+        raise UserError(
+            "memtray's plugin needs OpenClaw {oldest} or later, and this is: {version}",
+            "Update OpenClaw, or run `memtray connect openclaw --read-only`.",
+            oldest=".".join(map(str, _OLDEST)),
+            version=printed.strip()[:80],
+        )
+    if name := plugin.switched_off(config):
+        raise UserError(
+            "OpenClaw's setting `{name}` would keep memtray's privacy guards from running.",
+            "Change that setting, or run `memtray connect openclaw --read-only`.",
+            name=name,
+        )
+
+
+def _program(library: Library) -> str:
+    if found := shutil.which("openclaw", path=library.environ.get("PATH", "")):
+        return found
+    raise UserError(
+        "The `openclaw` command was not found.",
+        "Run this in a terminal where `openclaw` works. Connecting with --read-only does not need it.",
+    )
+
+
+def _grant(library: Library, connection: Connection, config: Config, wanted: list[patches.Wish]) -> None:
+    connection.details["undo"] = connection.details.get("undo", {}) | patches.undo_records(config, wanted)
+    _patch(library, connection, patches.patch_for(config, wanted))
+
+
+def _revoke(library: Library, connection: Connection, patch: Config) -> None:
+    _patch(library, connection, patch)
+    connection.details["undo"] = {}
+
+
+def _patch(library: Library, connection: Connection, patch: Config) -> None:
+    """The host checks the whole patch, and applies all of it or none."""
+    places = {"OPENCLAW_STATE_DIR": str(connection.folder), "OPENCLAW_CONFIG_PATH": connection.details["config"]}
+    with tempfile.TemporaryDirectory() as scratch:
+        file = Path(scratch) / "patch.json"
+        file.write_bytes(json.dumps(patch).encode())
+        run_command([_program(library), "config", "patch", "--file", str(file)], {**library.environ, **places})
+
+
+def _shown(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,33 @@
+"""What only OpenClaw needs."""
+
+from core.capture import saving, threads
+from core.hosts.connecting import connection_to
+from core.hosts.connections import note_hook
+from core.hosts.following import read_host
+from core.hosts.host import find_host
+from core.library import Library
+from core.operations.arguments import Name
+from core.operations.registry import Result, operation
+from core.scopes import EVERY_SCOPE, View
+
+_HOST = "openclaw"
+
+
+@operation()
+def openclaw_hook(library: Library, *, hook: Name, ending: Name | None = None) -> Result:
+    """For the OpenClaw plugin: read the newest messages. If the thread `ending` is being compacted or reset, save it."""
+    note_hook(library, _HOST, hook)
+    read_host(library, _HOST)
+    if ending is None:
+        return {"saves": []}
+    threads.context_dropped(library, ending)
+    return {"saves": saving.run_triggers(library, saving.due_threads(library, View(EVERY_SCOPE), ending))}
+
+
+@operation()
+def openclaw_move_chats(library: Library) -> Result:
+    """Import the chat folders under `memory/whatsapp/` in OpenClaw's workspace, and take them out of it."""
+    from core.chats.strays import move_strays
+    from core.hosts.openclaw.exposures import host_workspace
+
+    return {"moved": move_strays(library, host_workspace(library, connection_to(library, find_host(_HOST))))}
