@@ -18,7 +18,14 @@ def connection_to(library: Library, host: Host) -> Connection:
 
 
 def connect_host(
-    library: Library, host: Host, tools: list[dict[str, Any]], *, read_only: bool, past: bool, owner_ids: Sequence[str] | None, preview: bool
+    library: Library,
+    host: Host,
+    tools: list[dict[str, Any]],
+    *,
+    read_only: bool,
+    past: bool,
+    owner_ids: Sequence[str] | None,
+    preview: bool,
 ) -> dict[str, Any]:
     _ = library.translate
     with library.lock("connect"):

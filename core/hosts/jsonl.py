@@ -58,7 +58,7 @@ def _unpacked_rows(file: IO[bytes], cursor: Cursor, stamp: str) -> Iterator[Row 
     import zstandard
 
     try:
-        yield from _rows(io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)))  # type: ignore[type-var]
+        yield from _rows(io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)))
     except zstandard.ZstdError:
         yield None
     cursor.stamp = stamp

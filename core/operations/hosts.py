@@ -33,8 +33,13 @@ def connect(
     """
     found = find_host(host)
     tools = [
-        {"operation": tool.name, "description": tool.summary, "parameters": tool.tool_schema, "inChats": Role.CHAT in tool.callers}
-        for tool in map(find, found.tools)
+        {
+            "operation": tool.name,
+            "description": tool.summary,
+            "parameters": tool.tool_schema,
+            "inChats": Role.CHAT in tool.callers,
+        }
+        for tool in map(find, () if read_only else found.tools)
     ]
     return connecting.connect_host(
         library, found, tools, read_only=read_only, past=past, owner_ids=owner_ids, preview=preview

@@ -15,7 +15,7 @@ _HOST = "openclaw"
 
 @operation()
 def openclaw_hook(library: Library, *, hook: Name, ending: Name | None = None) -> Result:
-    """For the OpenClaw plugin: read the newest messages. If the thread `ending` is being compacted or reset, save it."""
+    """For the OpenClaw plugin: read the newest messages, and save the thread `ending`, if one is named."""
     note_hook(library, _HOST, hook)
     read_host(library, _HOST)
     if ending is None:

@@ -61,7 +61,11 @@ def marked_owners(config: Config) -> list[str]:
 
 def channels(config: Config) -> Iterator[str]:
     for name, channel in (config.get("channels") or {}).items():
-        if isinstance(channel, dict) and channel.get("enabled") is not False and name not in ("defaults", "modelByChannel"):
+        if (
+            isinstance(channel, dict)
+            and channel.get("enabled") is not False
+            and name not in ("defaults", "modelByChannel")
+        ):
             yield name
 
 
@@ -87,7 +91,9 @@ def _parse(path: Path, stamp: str) -> Config:
         parsed = error
     if not isinstance(parsed, dict):
         reason = parsed if isinstance(parsed, Exception) else type(parsed).__name__
-        raise UserError("{path} cannot be read: {reason}", "Correct it, or run `openclaw doctor`.", path=path, reason=reason)
+        raise UserError(
+            "{path} cannot be read: {reason}", "Correct it, or run `openclaw doctor`.", path=path, reason=reason
+        )
     return parsed
 
 

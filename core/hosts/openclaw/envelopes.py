@@ -7,10 +7,13 @@ from core.capture.speech import spoken
 from core.hosts.jsonl import parse_row
 from core.hosts.openclaw.senders import Chat, Sender
 
-_CHANNELS = "WhatsApp|Telegram|Signal|Slack|Discord|iMessage|BlueBubbles|Teams|Matrix|Mattermost|Google Chat|Zalo|WebChat"
+_CHANNELS = (
+    "WhatsApp|Telegram|Signal|Slack|Discord|iMessage|BlueBubbles|Teams|Matrix|Mattermost|Google Chat|Zalo|WebChat"
+)
 # `[WhatsApp +15550000002 +5m 2026-01-24 09:38 UTC] `. Any other channel is known by the time that ends its header.
 _HEADER = re.compile(
-    rf"^\[(?P<channel>{_CHANNELS}|(?![A-Z][a-z]{{2}} \d{{4}}-)[A-Z]\w{{1,20}}(?= [^\]\n]{{1,300}} \d{{4}}-\d\d-\d\d[ T]\d\d:))"
+    rf"^\[(?P<channel>{_CHANNELS}"
+    r"|(?![A-Z][a-z]{2} \d{4}-)[A-Z]\w{1,20}(?= [^\]\n]{1,300} \d{4}-\d\d-\d\d[ T]\d\d:))"
     r" (?P<rest>[^\]\n]{1,400})\](?!\() ?",
     re.MULTILINE,
 )

@@ -18,10 +18,10 @@ _WITHOUT_SPEECH = frozenset(
 _OTHER_ROLES = ("toolResult", "tool", "custom", "system", "bashExecution", "branchSummary", "compactionSummary")
 # Older versions mark their own prompts by nothing but the wording.
 _HOST_PROMPT = re.compile(
-    r"(?:\[[A-Z][a-z]{2} \d{4}-[^\]\n]{1,40}\] )?(?:Read HEARTBEAT\.md|Follow the heartbeat monitor|\[OpenClaw heartbeat"
-    r"|Pre-compaction memory flush|A new session was started via|\[Startup context loaded by runtime\]|\[cron:"
+    r"(?:\[[A-Z][a-z]{2} \d{4}-[^\]\n]{1,40}\] )?(?:Read HEARTBEAT\.md|Follow the heartbeat monitor"
+    r"|\[OpenClaw heartbeat|Pre-compaction memory flush|A new session was started via|\[Startup context loaded by runtime\]"
     r"|\[Subagent Context\]|\[Inter-session message\]|A scheduled reminder has been triggered|An async command you ran"
-    r"|A background task \"|GatewayRestart:|\[System Message\])"
+    r"|A background task \"|\[cron:|GatewayRestart:|\[System Message\])"
 )
 _HEARTBEAT_ANSWER = re.compile(r"\AHEARTBEAT_OK\b|\bHEARTBEAT_OK\W{0,3}\Z")
 _COPIES_OF_DELIVERIES = ("delivery-mirror", "gateway-injected")

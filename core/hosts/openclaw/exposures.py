@@ -15,7 +15,6 @@ from core.problems import clear_problem, report_problem
 from core.store.state import get_state
 
 
-
 def withdraw_if_unguarded(library: Library, connection: Connection) -> None:
     """The user may remove or switch off the plugin in OpenClaw, and memtray's writing must not stay behind."""
     key = f"{problem_key(connection.name)}:guards"
@@ -34,7 +33,7 @@ def exposures(library: Library, connection: Connection) -> Iterator[UserError]:
         yield from _plugin_faults(library, connection, config, workspace)
     if not guarding and library.workspace.resolve() == workspace.resolve():
         yield UserError(
-            "memtray writes in OpenClaw's workspace {folder} without its guards, so other people's chats can be shown it.",
+            "memtray writes in OpenClaw's workspace {folder} without its guards, so other people may be shown it.",
             "Run `memtray connect openclaw`, or name another workspace.",
             folder=workspace,
         )

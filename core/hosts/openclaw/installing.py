@@ -1,6 +1,7 @@
 """Plan a full connection to OpenClaw, and its undoing."""
 
 import json
+import os
 import re
 import shutil
 import tempfile
@@ -8,7 +9,6 @@ from functools import partial
 from pathlib import Path
 
 from core.errors import UserError
-from core.heartbeat.moving import move_writing
 from core.hosts.connections import Connection
 from core.hosts.host import Change
 from core.hosts.openclaw import patches, plugin
@@ -25,9 +25,10 @@ def install(library: Library, connection: Connection) -> list[Change]:
     _ = library.translate
     path = config_path(connection, library.environ)
     config = read_config(path)
-    _refuse_unfit(library, config)
     workspace = workspace_of(config, connection.folder, library.environ)
-    connection.details = {"undo": {}} | connection.details | {"config": str(path), "workspace": str(workspace)}
+    connection.details.update(config=str(path), workspace=str(workspace), search_path=_search_path(library, connection))
+    connection.details.setdefault("undo", {})
+    _refuse_unfit(library, connection, config)
     folder, changes = plugin.plugin_folder(connection), []
     if files := plugin.stale_files(library, connection, workspace):
         changes.append(Change(folder, _("Install memtray's plugin and skill."), partial(plugin.write_files, files)))
@@ -50,7 +51,10 @@ def uninstall(library: Library, connection: Connection) -> list[Change]:
         changes.append(Change(Path(workspace), text, partial(use_workspace, library, None)))
     path, records = config_path(connection, library.environ), connection.details.get("undo")
     if records and (patch := patches.undoing_patch(read_config(path), records)):
-        _program(library)
+        if not _program(library, connection):
+            # Settings that name a missing plugin would stop a reinstalled OpenClaw from starting.
+            text = _("Leave the plugin and its settings in place, as the `openclaw` command is gone.")
+            return [*changes, Change(path, text, lambda: None)]
         text = _("Put back the settings that memtray changed: {patch}", patch=_shown(patch))
         changes.append(Change(path, text, partial(_revoke, library, connection, patch)))
     if records is not None and (folder := plugin.plugin_folder(connection)).is_dir():
@@ -60,14 +64,16 @@ def uninstall(library: Library, connection: Connection) -> list[Change]:
 
 def use_workspace(library: Library, folder: Path | None) -> None:
     """Switch to the host's workspace or, with None, to memtray's own. A failed move is finished by the next try."""
+    from core.heartbeat.moving import move_writing
+
     with library.lock("files"):
         if not library.named_workspace:
             move_writing(library, library.workspace, folder or library.places.own_workspace)
         set_state(library.db, HOST_WORKSPACE, folder and str(folder))
 
 
-def _refuse_unfit(library: Library, config: Config) -> None:
-    printed = run_command([_program(library), "--version"], library.environ)
+def _refuse_unfit(library: Library, connection: Connection, config: Config) -> None:
+    printed = _run(library, connection, "--version")
     version = re.search(r"(\d{4})\.(\d+)\.(\d+)", printed)
     if not version or tuple(map(int, version.groups())) < _OLDEST:
         raise UserError(
@@ -84,13 +90,24 @@ def _refuse_unfit(library: Library, config: Config) -> None:
         )
 
 
-def _program(library: Library) -> str:
-    if found := shutil.which("openclaw", path=library.environ.get("PATH", "")):
-        return found
-    raise UserError(
-        "The `openclaw` command was not found.",
-        "Run this in a terminal where `openclaw` works. Connecting with --read-only does not need it.",
-    )
+def _search_path(library: Library, connection: Connection) -> str:
+    """The app may have been started without the shell's PATH, which OpenClaw and its Node are on."""
+    folders = os.pathsep.join((library.environ.get("PATH", ""), connection.details.get("search_path", "")))
+    return os.pathsep.join(dict.fromkeys(filter(None, folders.split(os.pathsep))))
+
+
+def _program(library: Library, connection: Connection) -> str | None:
+    return shutil.which("openclaw", path=_search_path(library, connection))
+
+
+def _run(library: Library, connection: Connection, *arguments: str) -> str:
+    if not (program := _program(library, connection)):
+        raise UserError(
+            "The `openclaw` command was not found.",
+            "Run this in a terminal where `openclaw` works. Connecting with --read-only does not need it.",
+        )
+    places = {"OPENCLAW_STATE_DIR": str(connection.folder), "OPENCLAW_CONFIG_PATH": connection.details["config"]}
+    return run_command([program, *arguments], {**library.environ, **places, "PATH": _search_path(library, connection)})
 
 
 def _grant(library: Library, connection: Connection, config: Config, wanted: list[patches.Wish]) -> None:
@@ -105,11 +122,10 @@ def _revoke(library: Library, connection: Connection, patch: Config) -> None:
 
 def _patch(library: Library, connection: Connection, patch: Config) -> None:
     """The host checks the whole patch, and applies all of it or none."""
-    places = {"OPENCLAW_STATE_DIR": str(connection.folder), "OPENCLAW_CONFIG_PATH": connection.details["config"]}
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch) / "patch.json"
         file.write_bytes(json.dumps(patch).encode())
-        run_command([_program(library), "config", "patch", "--file", str(file)], {**library.environ, **places})
+        _run(library, connection, "config", "patch", "--file", str(file))
 
 
 def _shown(value: object) -> str:

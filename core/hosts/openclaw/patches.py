@@ -34,14 +34,18 @@ def _wishes(config: Config, plugin: Path) -> Iterator[Wish]:
     yield Wish(f"{ENTRY}.enabled", True, load)
     if setting(config, "plugins.allow"):
         yield Wish("plugins.allow", ID, load, joins=True)
-    yield Wish(f"{ENTRY}.hooks.allowConversationAccess", True, later("Let it read conversations and add memories to prompts"))
+    yield Wish(
+        f"{ENTRY}.hooks.allowConversationAccess", True, later("Let it read conversations and add memories to prompts")
+    )
     offer = later("Offer its tools to the model")
     if setting(config, "tools.allow"):
         yield Wish("tools.allow", ID, offer, joins=True)
     elif setting(config, "tools.profile") not in (None, "full"):
         yield Wish("tools.alsoAllow", ID, offer, joins=True)
     if setting(config, "session.dmScope") in (None, "main"):
-        yield Wish("session.dmScope", "per-channel-peer", later("Give each person's DM, yours too, a new thread of its own"))
+        yield Wish(
+            "session.dmScope", "per-channel-peer", later("Give each person's DM, yours too, a new thread of its own")
+        )
     yield Wish("agents.defaults.startupContext.enabled", False, later("Keep daily notes out of a chat's first turn"))
 
 
@@ -83,6 +87,8 @@ def _sections(name: str) -> list[str]:
 
 
 def _nested(values: Mapping[str, Any]) -> Config:
-    branches = (reduce(lambda inner, key: {key: inner}, reversed(name.split(".")), value) for name, value in values.items())
+    branches = (
+        reduce(lambda inner, key: {key: inner}, reversed(name.split(".")), value) for name, value in values.items()
+    )
     patch: Config = reduce(merged, branches, {})
     return patch

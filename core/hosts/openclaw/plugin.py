@@ -50,7 +50,9 @@ def switched_off(config: Config) -> str | None:
     """The user's setting that keeps any plugin's guards, or this one's, from running."""
     if ID in (setting(config, "plugins.deny") or ()):
         return "plugins.deny"
-    return next((name for name in ("plugins.enabled", "hooks.internal.enabled") if setting(config, name) is False), None)
+    return next(
+        (name for name in ("plugins.enabled", "hooks.internal.enabled") if setting(config, name) is False), None
+    )
 
 
 def is_guarding(connection: Connection, config: Config) -> bool:

@@ -16,7 +16,9 @@ _CHAT_KEY = re.compile(
     r"(?P<id>.+?)(?::(?:thread|topic):.*)?"
 )
 _AUTOMATIC_KEY = re.compile(r"(?:agent:[^:]+:)?(?:subagent|cron|hook|acp|internal-session-effects|dreaming)\b")
-_OWN_CLIENTS = re.compile(r"(?:openclaw|clawdbot|moltbot)-(?:control-ui|tui|macos|ios|android)|cli|gateway-client|webchat.*")
+_OWN_CLIENTS = re.compile(
+    r"(?:openclaw|clawdbot|moltbot)-(?:control-ui|tui|macos|ios|android)|cli|gateway-client|webchat.*"
+)
 _PHONE_OR_JID = re.compile(r"\+\d+|.+@(?:g\.us|lid|c\.us|s\.whatsapp\.net)")
 _CHANNELS_WITHOUT_PHONES = (None, "webchat", "telegram", "discord", "slack")
 

@@ -28,7 +28,9 @@ def session_from(key: str, entry: Mapping[str, Any]) -> Session:
         chat = Chat(channel, _text(entry.get("groupId")), True, subject)
     # After a compaction the old total stays, and is flagged.
     tokens = _count(entry.get("totalTokens")) if entry.get("totalTokensFresh") is not False else None
-    return Session(key, chat, Chat(channel, _text(origin.get("from"))), tokens, _count(entry.get("contextTokens")) or None)
+    return Session(
+        key, chat, Chat(channel, _text(origin.get("from"))), tokens, _count(entry.get("contextTokens")) or None
+    )
 
 
 def fill_of(session: Session, thread: str, state: State) -> list[Fill]:

@@ -1,4 +1,4 @@
-"""Transcripts in an agent's SQLite database, from OpenClaw 2026.7.2. It also holds credentials, which are never read."""
+"""Transcripts in an agent's SQLite database, from OpenClaw 2026.7.2. Its credentials are never read."""
 
 import sqlite3
 from collections.abc import Iterator

@@ -40,7 +40,7 @@ def read_transcript(intake: Intake, path: Path) -> None:
     parser = EventParser(intake, name["session"], sessions.get)
     cursor = follow_lines(intake, path, parser)
     parser.note_chats()
-    thread = cursor.state.get("thread", name["session"])
+    thread: str = cursor.state.get("thread") or name["session"]
     news = [Dropped(thread)] if name["ended"] else fill_of(sessions.get(thread, Session()), thread, cursor.state)
     seen = Cursor(stamp=f"{cursor.stamp} {news}")
     if news and seen != intake.cursor(path, "context"):

@@ -8,7 +8,9 @@ from desktop.client import Client
 
 
 @click.command("doctor")
-@click.option("--move-chats", is_flag=True, help="First import the chat folders in OpenClaw's workspace, and remove them.")
+@click.option(
+    "--move-chats", is_flag=True, help="First import the chat folders in OpenClaw's workspace, and remove them."
+)
 @json_option
 @click.pass_obj
 def command(client: Client, move_chats: bool, as_json: bool) -> None:
