@@ -98,7 +98,11 @@ function relayLoopRules(api, guard, ask) {
       await sleep(verdict.wait_seconds * 1000);
       verdict = await ask("chat_incoming", message);
     }
-    return verdict?.action === "skip" ? { handled: true } : undefined;
+    if (verdict?.action !== "skip") return undefined;
+    // The host keeps no transcript of a message that is handled here.
+    const said = { text: event.content, thread: ctx.sessionKey, id: event.messageId, speaker: event.senderId };
+    if (verdict.rule !== "echo") await ask("record", { scope, messages: [said] });
+    return { handled: true };
   });
 
   const silenced = [];

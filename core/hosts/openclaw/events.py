@@ -19,7 +19,8 @@ _OTHER_ROLES = ("toolResult", "tool", "custom", "system", "bashExecution", "bran
 # Older versions mark their own prompts by nothing but the wording.
 _HOST_PROMPT = re.compile(
     r"(?:\[[A-Z][a-z]{2} \d{4}-[^\]\n]{1,40}\] )?(?:Read HEARTBEAT\.md|Follow the heartbeat monitor"
-    r"|\[OpenClaw heartbeat|Pre-compaction memory flush|A new session was started via|\[Startup context loaded by runtime\]"
+    r"|\[OpenClaw heartbeat|Pre-compaction memory flush|A new session was started via"
+    r"|\[Startup context loaded by runtime\]"
     r"|\[Subagent Context\]|\[Inter-session message\]|A scheduled reminder has been triggered|An async command you ran"
     r"|A background task \"|\[cron:|GatewayRestart:|\[System Message\])"
 )

@@ -8,12 +8,14 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from core.chats.strays import stray_folders
 from core.errors import UserError
 from core.hosts.connections import Connection
 from core.hosts.host import Change
 from core.hosts.openclaw import patches, plugin
 from core.hosts.openclaw.config import Config, config_path, read_config, workspace_of
 from core.hosts.program import run_command
+from core.importers.running import Imports
 from core.library import HOST_WORKSPACE, Library
 from core.store.state import get_state, set_state
 
@@ -39,6 +41,9 @@ def install(library: Library, connection: Connection) -> list[Change]:
     if get_state(library.db, HOST_WORKSPACE) != str(workspace) and not library.named_workspace:
         text = _("Keep memtray's block of MEMORY.md, its daily notes and its archives in OpenClaw's workspace.")
         changes.append(Change(workspace, text, partial(use_workspace, library, workspace)))
+    if not connection.details.get("chats_imported") and (strays := stray_folders(library, workspace)):
+        text = _("Import the WhatsApp chats kept here, each into its own scope.")
+        changes.append(Change(strays[0].parent.parent, text, partial(_import_chats, library, connection, strays)))
     return changes
 
 
@@ -70,6 +75,12 @@ def use_workspace(library: Library, folder: Path | None) -> None:
         if not library.named_workspace:
             move_writing(library, library.workspace, folder or library.places.own_workspace)
         set_state(library.db, HOST_WORKSPACE, folder and str(folder))
+
+
+def _import_chats(library: Library, connection: Connection, folders: list[Path]) -> None:
+    for folder in folders:
+        library.part(Imports).run(folder, None, None, dry_run=False)
+    connection.details["chats_imported"] = True
 
 
 def _refuse_unfit(library: Library, connection: Connection, config: Config) -> None:
