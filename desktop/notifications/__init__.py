@@ -1,0 +1,1 @@
+"""Desktop notifications: which events make one, what it says, and how it is shown."""
