@@ -1,0 +1,1 @@
+"""One recipe for each installer, and what they share."""

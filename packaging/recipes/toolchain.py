@@ -1,0 +1,80 @@
+"""The tools that every recipe uses. They are kept outside the checkout, so that a second build is quick."""
+
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+PACKAGING = Path(__file__).resolve().parent.parent
+ROOT = PACKAGING.parent
+CACHE = Path(os.environ.get("MEMTRAY_BUILD_CACHE") or Path.home() / ".cache" / "memtray-build").absolute()
+VERSION: str = runpy.run_path(str(ROOT / "core" / "__init__.py"))["__version__"]
+SUMMARY = "A lasting, local memory for your AI agents"
+_PYINSTALLER = "pyinstaller>=6.11,<7"
+
+
+def run(*command: str | Path, **environ: str) -> None:
+    subprocess.run(command, env=os.environ | environ, stdin=subprocess.DEVNULL, check=True)
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.check_output(command, text=True).strip()
+
+
+def empty_folder(path: Path) -> Path:
+    shutil.rmtree(path, ignore_errors=True)
+    path.mkdir(parents=True)
+    return path
+
+
+def product(name: str) -> Path:
+    """Where a finished installer goes."""
+    (ROOT / "dist").mkdir(exist_ok=True)
+    return ROOT / "dist" / name
+
+
+def install_with_apt(**packages: str) -> None:
+    """Install, for each program that is missing, the packages that provide it."""
+    missing = [name for program, names in packages.items() if not shutil.which(program) for name in names.split()]
+    if missing:
+        apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
+        run(*apt, "update")
+        run(*apt, "install", "--yes", "--no-install-recommends", *missing, DEBIAN_FRONTEND="noninteractive")
+
+
+def install_memtray(*options: str | Path) -> None:
+    """Install this checkout, with PyInstaller, wherever uv's `options` say."""
+    project = ["--reinstall-package", "memtray", ROOT, _PYINSTALLER]
+    run(_uv(), "pip", "install", "--quiet", "--cache-dir", CACHE / "downloads", *options, *project)
+
+
+@cache
+def native_program(name: str) -> Path:
+    """A program from this machine's build environment, which holds this checkout and PyInstaller."""
+    return _program_in(_native_environment(), name)
+
+
+@cache
+def _native_environment() -> Path:
+    folder = CACHE / "native"
+    run(_uv(), "venv", "--quiet", "--allow-existing", "--python", sys.executable, folder)
+    install_memtray("--python", _program_in(folder, "python"))
+    return folder
+
+
+@cache
+def _uv() -> Path:
+    if found := shutil.which("uv"):
+        return Path(found)
+    folder = CACHE / "uv"
+    if not _program_in(folder, "uv").exists():
+        run(sys.executable, "-m", "venv", folder)
+        run(_program_in(folder, "python"), "-m", "pip", "install", "--quiet", "uv")
+    return _program_in(folder, "uv")
+
+
+def _program_in(environment: Path, name: str) -> Path:
+    return environment / "Scripts" / f"{name}.exe" if sys.platform == "win32" else environment / "bin" / name
