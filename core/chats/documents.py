@@ -16,7 +16,7 @@ _SESSION_KEY = re.compile(r"(?m)^- \*\*Session Key\*\*: *+(\S+)")
 _SOURCE = re.compile(r"(?m)^- \*\*Source\*\*: *+([\w-]+)")
 _CHAT_IN_KEY = re.compile(r"agent:[^:]+:(?:([^:]+):(?:[^:]+:)??)??(group|channel|direct|dm):(.+?)(?::thread:.*)?")
 _ENVELOPE = re.compile(r"(?:\(untrusted[^\n]{0,60}\):|⟦openclaw:ctx⟧)\s*+```json([^`]*+)")
-_FIELD = re.compile(r'"(\w{1,40})": *+"?([^"\n,]{1,300})')
+_FIELD = re.compile(r'"(\w{1,40})": *+"?([^"\n,}]{1,300})')
 
 
 def chat_documents(library: Library) -> Iterator[Document]:
@@ -46,7 +46,7 @@ def note_scope(library: Library, text: str) -> str | None:
     try:
         scopes = {chat_scope(key[1] or channel, key[3], "group" if key[2] == "group" else None) for key in keyed}
         if not scopes:
-            if any(each.get("is_group_chat") == "true" or "group_subject" in each for each in envelopes):
+            if any(each.get("is_group_chat", "").startswith("true") or "group_subject" in each for each in envelopes):
                 return None
             scopes = {chat_scope(channel, each["sender_id"]) for each in envelopes if "sender_id" in each}
             # Until the owner's own number is known, the one person in the main thread is taken for the owner.

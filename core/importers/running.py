@@ -9,6 +9,7 @@ from core.importers.formats import formats_of
 from core.importers.job import DateOrder, Job
 from core.importers.source import open_source
 from core.library import Library
+from core.recall.engine import Recall
 from core.scopes import View
 
 _SAVED_AT_ONCE = 500
@@ -35,6 +36,7 @@ class Imports:
         if job.counts["imported"] and not dry_run:
             add_event(self._library, "imported", **result)
             self._have_saved(job.scopes)
+            self._library.part(Recall).files_changed()
         return result | {"dry_run": dry_run, "scopes": sorted(job.scopes)} | job.details
 
     def _have_saved(self, scopes: set[str]) -> None:

@@ -16,7 +16,7 @@ from core.events import add_event
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name, Text
 from core.operations.registry import ANYONE, Result, operation
-from core.scopes import OWNER, View
+from core.scopes import View
 
 File = FileName | Literal["context", "decisions", "people", "notes"]
 
@@ -68,11 +68,11 @@ def chat_search(
     from core.recall.engine import Recall
     from core.recall.hits import describe_hit
 
-    hits = [
-        hit
-        for hit in library.part(Recall).search(view.widened(), query, limit)
-        if hit.scope != OWNER and view.widened().lists(hit.scope)
-    ]
+    reach, recall = view.widened(), library.part(Recall)
+    # A line that was logged or typed a moment ago must be found, however many files there are.
+    recall.files_changed()
+    # A fragment that the owner shared is no part of this chat.
+    hits = [hit for hit in recall.search(reach, query, limit, chats_only=True) if reach.lists(hit.scope)]
     names = {scope: profiles.chat_name(library, scope) for scope in {hit.scope for hit in hits}}
     return {"results": [describe_hit(library, hit) | {"name": names[hit.scope]} for hit in hits]}
 
