@@ -6,8 +6,7 @@ from datetime import UTC, date, datetime, time
 
 from core.clock import Clock
 
-DAY_PATTERN = r"(?<!\d)((?:19[89]|2\d\d)\d)(?:[-/._]|\s?年\s?)(\d\d?)(?:[-/._]|\s?月\s?)(\d\d?)(?!\d)日?"
-_DAY = re.compile(DAY_PATTERN)
+_DAY = re.compile(r"(?<!\d)(197[1-9]|19[89]\d|2\d{3})(?:[-/._]|\s?年\s?)(\d\d?)(?:[-/._]|\s?月\s?)(\d\d?)(?!\d)")
 _CLOCK_TIME = re.compile(r"\[?([01]?\d|2[0-3])[:：]([0-5]\d)(?!\d)")
 _UTC_STAMP = re.compile(r"(?:\[|Session: )(\d{4}-\d\d-\d\d \d\d:\d\d)(?:\] |:\d\d UTC)")
 
@@ -21,21 +20,14 @@ def day_in(text: str) -> date | None:
         return None
 
 
-def leading_day(text: str) -> tuple[date | None, str]:
-    """Split a line such as `2026-03-10 Moved house` into its date and the rest."""
-    found = _DAY.match(text.removeprefix("["))
-    if found and (day := day_in(found[0])):
-        return day, text.removeprefix("[")[found.end() :].removeprefix("]").lstrip(" :：")
-    return None, text
-
-
 def written_at(clock: Clock, text: str, headings: Sequence[str], file_day: date | None) -> float | None:
     nearest_first = (text, *reversed(headings))
     for label in nearest_first:
         if (stamp := _UTC_STAMP.match(label)) and (day := day_in(stamp[1])):
             return datetime.combine(day, _time_in([stamp[1][-5:]]), UTC).timestamp()
     # In a dated note, a date in a heading is more often a deadline than the day of writing.
-    day = file_day or leading_day(text)[0] or next(filter(None, map(day_in, reversed(headings))), None)
+    opening = _DAY.match(text)
+    day = file_day or next(filter(None, map(day_in, (opening[0] if opening else "", *reversed(headings)))), None)
     return clock.moment(datetime.combine(day, _time_in(nearest_first))) if day else None
 
 

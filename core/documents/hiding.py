@@ -14,7 +14,7 @@ def hide(library: Library, scope: str, texts: Sequence[str]) -> None:
     """Hide the passages with these texts for good, in whichever of the scope's files they are."""
     with library.db.write():
         gaps.bar_forgotten(library, ids=[_key(scope, text) for text in texts])
-        set_state(library.db, _REVISION, documents_revision(library) + 1)
+        raise_documents_revision(library)
 
 
 def hidden_among(library: Library, scope: str, texts: Sequence[str]) -> set[str]:
@@ -29,6 +29,10 @@ def hidden_among(library: Library, scope: str, texts: Sequence[str]) -> set[str]
 def documents_revision(library: Library) -> int:
     """A number that rises when passages change although no file did."""
     return int(get_state(library.db, _REVISION, 0))
+
+
+def raise_documents_revision(library: Library) -> None:
+    set_state(library.db, _REVISION, documents_revision(library) + 1)
 
 
 def _key(scope: str, text: str) -> str:

@@ -4,9 +4,15 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from core.documents.records import Document, Kind
+from core import limits
+from core.chats.documents import chat_documents, chat_folders, note_scope
+from core.chats.owners import owner_scopes
+from core.documents.noise import is_transcript
+from core.documents.records import Document
+from core.errors import UserError
 from core.library import Library
 from core.scopes import OWNER
+from core.store.files import read_text
 
 ARCHIVE_FOLDERS = {"daily": "archive-daily", "major": "archive-major", "learning": "archive-learning"}
 # The host's dreams repeat real notes, and `whatsapp` holds other people's chats.
@@ -22,23 +28,65 @@ def memory_file(workspace: Path) -> Path:
 def documents(library: Library) -> Iterator[Document]:
     """Every file to search, each with the scope that may see it."""
     yield from workspace_documents(library)
+    yield from chat_documents(library)
 
 
 def workspace_documents(library: Library) -> Iterator[Document]:
-    workspace = library.workspace
+    workspace, scopes = library.workspace, library.part(_Scopes)
     if memory_file(workspace).is_file():
         yield Document(memory_file(workspace), OWNER, "memory")
-    for _, paths in _walk(workspace / "memory"):
+    scopes.refresh()
+    for folder, paths in _walk(workspace / "memory"):
         for path in paths:
-            kind: Kind = "archive" if path.parent.name in ARCHIVE_FOLDERS.values() else "note"
-            yield Document(path, OWNER, kind)
+            if folder.name in ARCHIVE_FOLDERS.values():
+                yield Document(path, OWNER, "archive")
+            elif scope := scopes.of(path):
+                yield Document(path, scope, "note")
+
+
+def note_paths(workspace: Path) -> list[Path]:
+    """The notes, whoever they are about."""
+    folders = _walk(workspace / "memory")
+    return [path for folder, paths in folders if folder.name not in ARCHIVE_FOLDERS.values() for path in paths]
 
 
 def watched_folders(library: Library) -> list[Path]:
     """The existing folders that hold documents. Watch each without recursion, and ask again when one changes."""
     workspace = library.workspace
     folders = [workspace, memory_file(workspace).resolve().parent, *(each for each, _ in _walk(workspace / "memory"))]
-    return [folder for folder in dict.fromkeys(folders) if folder.is_dir()]
+    return [folder for folder in dict.fromkeys(folders + chat_folders(library)) if folder.is_dir()]
+
+
+def note_owner(library: Library, path: Path) -> str | None:
+    """The scope that may see a note, if any: a host writes notes about other people's chats too."""
+    if path.stat().st_size > limits.MARKDOWN_BYTES:
+        return None
+    scope = note_scope(library, text := read_text(path))
+    # A note that only quotes a chat holds the owner's things too, which that chat must not see.
+    return scope if scope == OWNER or is_transcript(text) else None
+
+
+class _Scopes:
+    """Remembers each note's scope until the note changes, so that a listing need not read them all."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._owners: object = None
+        self._known: dict[Path, tuple[tuple[int, int], str | None]] = {}
+
+    def refresh(self) -> None:
+        if (owners := owner_scopes(self._library)) != self._owners:
+            self._owners, self._known = owners, {}
+
+    def of(self, path: Path) -> str | None:
+        try:
+            status = path.stat()
+            known = self._known.get(path)
+            if not known or known[0] != (status.st_mtime_ns, status.st_size):
+                known = self._known[path] = (status.st_mtime_ns, status.st_size), note_owner(self._library, path)
+        except (OSError, UserError):
+            return None
+        return known[1]
 
 
 def _walk(folder: Path, depth: int = 0) -> Iterator[tuple[Path, list[Path]]]:

@@ -28,6 +28,7 @@ class Piece(NamedTuple):
 
     text: str
     line: int
+    last_line: int
     headings: tuple[str, ...]
     role: str | None
     is_code: bool = False
@@ -40,7 +41,7 @@ def pieces(text: str) -> list[Piece]:
     return _Cutter(text.split("\n")).cut()
 
 
-def _fenced(lines: list[str]) -> Iterator[range]:
+def fenced_lines(lines: list[str]) -> Iterator[range]:
     """The lines inside each fence that closes."""
     start, mark = 0, ""
     for index, line in enumerate(lines):
@@ -65,11 +66,11 @@ class _Cutter:
         self._role: str | None = None
         self._columns: list[str] = []
         self._open: list[str] = []
-        self._open_line = self._open_tokens = 0
+        self._open_line = self._last_line = self._open_tokens = 0
         self._in_item = self._in_code = False
 
     def cut(self) -> list[Piece]:
-        code = {index for inside in _fenced(self._lines) for index in inside}
+        code = {index for inside in fenced_lines(self._lines) for index in inside}
         for index, line in enumerate(self._lines):
             if (index in code) != self._in_code:
                 self._close()
@@ -121,7 +122,7 @@ class _Cutter:
         self._end_section(level)
         self._headings = {outer: text for outer, text in self._headings.items() if outer < level}
         if count_tokens(title) >= _TELLING_HEADING_TOKENS and level > 1:
-            self._bare_heading = Piece(title, number, tuple(self._headings.values()), self._role)
+            self._bare_heading = Piece(title, number, number, tuple(self._headings.values()), self._role)
         self._headings[level] = title[:_HEADING_CHARACTERS]
 
     def _end_section(self, next_level: int) -> None:
@@ -136,11 +137,12 @@ class _Cutter:
         if not self._open:
             self._open_line = number
         self._open.append(line)
+        self._last_line = number
         self._open_tokens += count_tokens(line)
 
     def _close(self) -> None:
         if text := "\n".join(self._open).strip():
             headings = tuple(self._headings.values())
-            self._pieces.append(Piece(text, self._open_line, headings, self._role, self._in_code))
+            self._pieces.append(Piece(text, self._open_line, self._last_line, headings, self._role, self._in_code))
             self._bare_heading = None
         self._open, self._open_tokens, self._in_item = [], 0, False

@@ -7,6 +7,7 @@ from core import limits
 from core.capture.daily_notes import own_lines
 from core.capture.secrets import mask_secrets
 from core.capture.speech import spoken
+from core.chats.documents import repeated_lines
 from core.documents.dating import day_in, written_at
 from core.documents.hiding import hidden_among
 from core.documents.listing import documents
@@ -14,11 +15,13 @@ from core.documents.markdown import Piece, pieces
 from core.documents.noise import without_noise
 from core.documents.records import PASSAGE_PREFIX, Document, Passage
 from core.errors import UserError
+from core.heartbeat.repeats import repeating_lines
 from core.library import Library
 from core.scopes import View
 from core.store.files import read_text
 
 _PLEASANTRY = re.compile(r"(?i)(?:thanks?(?: you)?|ok(?:ay)?|noted|got it|sure|hi|hello|好的?|谢谢|收到|你好|嗯+)\W*+")
+_ITEM_START = re.compile(r"(?<=\n)(?=#|- )")
 
 
 def passages(library: Library, document: Document) -> list[Passage]:
@@ -29,15 +32,12 @@ def passages(library: Library, document: Document) -> list[Passage]:
     if not document.path.is_file():
         return []
     changed, file_day = document.path.stat().st_mtime, day_in(document.path.name)
-    repeats = set(own_lines(library, file_day)) if file_day else set()
-    lines = ("" if line.rstrip() in repeats else line for line in read_markdown(document).split("\n"))
     found: dict[str, Passage] = {}
-    for piece in pieces(mask_secrets(without_noise("\n".join(lines)))):
-        if text := _said(piece):
-            heading = piece.headings[-1] if piece.headings else ""
-            time = written_at(library.clock, text, piece.headings, file_day) or changed
-            id = document.id_prefix + hashlib.blake2b(f"{heading}\n{text}".encode(), digest_size=6).hexdigest()
-            found.setdefault(id, Passage(id, text, time, piece.line, heading, piece.role))
+    for piece in said_pieces(_without_repeats(library, document, read_markdown(document))):
+        heading = piece.headings[-1] if piece.headings else ""
+        time = written_at(library.clock, piece.text, piece.headings, file_day) or changed
+        id = document.id_prefix + hashlib.blake2b(f"{heading}\n{piece.text}".encode(), digest_size=6).hexdigest()
+        found.setdefault(id, Passage(id, piece.text, time, piece.line, heading, piece.role, piece.is_code))
     hidden = hidden_among(library, document.scope, [passage.text for passage in found.values()])
     return [passage for passage in found.values() if passage.text not in hidden]
 
@@ -61,6 +61,27 @@ def read_markdown(document: Document) -> str:
     return read_text(document.path)
 
 
-def _said(piece: Piece) -> str:
-    text = spoken(piece.text)
-    return "" if piece.role and _PLEASANTRY.fullmatch(text) else text
+def said_pieces(text: str) -> list[Piece]:
+    """The pieces in which someone says something, masked."""
+    said = (piece._replace(text=spoken(piece.text)) for piece in pieces(_masked(without_noise(text))))
+    return [piece for piece in said if piece.text and not (piece.role and _PLEASANTRY.fullmatch(piece.text))]
+
+
+def _masked(text: str) -> str:
+    """Mask item by item, and make up for the lines of a private key, so that later lines keep their numbers."""
+    if (masked := mask_secrets(text)).count("\n") == text.count("\n"):
+        return masked
+    return "".join(_padded(mask_secrets(part), part) for part in _ITEM_START.split(text))
+
+
+def _padded(masked: str, original: str) -> str:
+    return masked + "\n" * (original.count("\n") - masked.count("\n"))
+
+
+def _without_repeats(library: Library, document: Document, text: str) -> str:
+    if document.kind == "chat":
+        own = repeated_lines(library, document)
+    else:
+        own = set(own_lines(library, day)) if (day := day_in(document.path.name)) else set()
+    hot = repeating_lines(library, document, text)
+    return "\n".join("" if at in hot or line.rstrip() in own else line for at, line in enumerate(text.split("\n")))

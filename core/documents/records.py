@@ -34,3 +34,4 @@ class Passage(NamedTuple):
     line: int
     heading: str
     speaker: str | None
+    is_code: bool
