@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from core.documents.listing import ARCHIVE_FOLDERS
 from core.heartbeat.block import TITLES, Line, dated_line, read_line
@@ -33,8 +34,12 @@ def archive_lines(text: str) -> Iterator[Line]:
     return (line for line in lines if line.day and line.text)
 
 
-def count_entries(path: Path) -> int:
-    return sum(1 for raw in read_text(path).split("\n") if _DATED.match(raw))
+def describe_archives(workspace: Path) -> list[dict[str, Any]]:
+    return [
+        {"kind": kind, "month": path.stem, "file": path.relative_to(workspace).as_posix(), "bytes": path.stat().st_size}
+        | {"entries": sum(1 for raw in read_text(path).split("\n") if _DATED.match(raw))}
+        for kind, path in archive_files(workspace)
+    ]
 
 
 def read_archive(library: Library, kind: Kind, path: Path) -> list[Entry]:

@@ -47,6 +47,11 @@ class Section:
     day: date | None = None
     lines: list[Line] = field(default_factory=list)
 
+    @property
+    def usual_kind(self) -> Kind:
+        """The kind of a line that the user writes here."""
+        return self.kind or ("daily" if self.day else "major")
+
 
 @dataclass
 class Block:
@@ -95,6 +100,9 @@ class Block:
         for section in self.sections:
             lines += [*filter(None, [section.heading]), *(raw for line in section.lines for raw in line.raw)]
         return self.newline.join([*lines, END])
+
+    def file_size(self) -> int:
+        return self.size(self.render())
 
     def size(self, *lines: str) -> int:
         """The bytes that lines take in this block."""

@@ -1,11 +1,11 @@
 """What people and agents do to single entries."""
 
-import re
 from datetime import date
 
 from core.errors import UserError
 from core.heartbeat import archives
-from core.heartbeat.entries import KINDS, Entry, Kind, Place, entries_saying, get_entry, new_entry, one_line
+from core.heartbeat.entries import Entry, Kind, Place, entries_saying, get_entry, new_entry, one_line
+from core.heartbeat.following import is_current
 from core.heartbeat.hot import Hot, changing
 from core.library import Library
 
@@ -44,12 +44,12 @@ def move_entry(library: Library, id: str, version: str | None, place: Place) -> 
 
 def restore_entry(library: Library, id: str) -> Entry:
     """Move an entry from its archive back to the block."""
-    month = re.search(rf"_({archives.MONTH})-\d\d$", id)
     with changing(library) as hot:
-        for kind in KINDS if month else ():
-            path = archives.archive_path(library.workspace, kind, month[1] if month else "")
+        for kind, path in ((kind, path) for kind, path in archives.archive_files(library.workspace) if path.stem in id):
             for entry in archives.read_archive(library, kind, path):
-                if entry.id == id and entry.place != "erased":
+                if entry.id == id:
+                    if not is_current(library, entry):
+                        raise UserError("That entry has since been replaced by a newer fact.", "Add it anew if it holds.")
                     return bring_back(hot, entry, filed=True)
     raise UserError("No archive has an entry {id}.", "`memtray archive --show KIND MONTH` lists them.", id=id[:80])
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from core.capture.daily_notes import MARK
+from core.capture.gaps import bar_forgotten
 from core.documents.hiding import hide
 from core.documents.listing import documents, memory_file, note_paths
 from core.documents.passages import passages
@@ -66,6 +67,7 @@ def _erase_entries(library: Library, forgotten: _Forgotten, fragment_ids: set[st
         for entry in select_entries(library, "WHERE place != 'erased'"):
             if entry.fragment in fragment_ids or forgotten.gave(entry):
                 hot.put(entry, "erased", text="", fragment=None, from_note=False)
+                bar_forgotten(library, ids=[entry.id])
     with watched(library, PROBLEM):
         publish(library)
 

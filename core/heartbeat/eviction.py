@@ -40,7 +40,7 @@ def _over_budget(block: Block, entries: list[Entry], budget: int) -> Iterator[En
             headings[section.day] = block.size(section.heading)
     stream = [entry for entry in entries if entry.kind == "daily"]
     left_in_day = Counter(entry.day for entry in stream)
-    size = block.size(block.render())
+    size = block.file_size()
     stream_size = sum(sizes[entry.id] for entry in stream) + sum(headings.values())
 
     def order() -> Iterator[Entry]:

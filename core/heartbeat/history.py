@@ -54,7 +54,7 @@ def restore_block(library: Library, commit: str) -> tuple[int, int]:
         for section, line in block.entries():
             known = [each for each in entries_saying(library, line.text) if line.day in (None, each.day)]
             day = line.day or library.clock.today()
-            entry = known[-1] if known else Entry(entry_id(day, line.text), section.kind or "major", day, line.text)
+            entry = known[-1] if known else Entry(entry_id(day, line.text), section.usual_kind, day, line.text)
             if not others.pop(entry.id, None) and is_current(library, entry):
                 bring_back(hot, entry, filed=entry.filed)
                 restored += 1

@@ -88,9 +88,8 @@ class Hot:
     def _adopt(self, section: Section, line: Line, entry: Entry | None) -> None:
         today = self.library.clock.today()
         if entry is None or entry.place != "block":
-            kind = section.kind or ("daily" if section.day else "major")
-            new = Entry(line.id, kind, line.day or today, line.text, _WRITTEN_BY_THE_USER, held=today, moved=self._seen)
-            store_entry(self.library, replace(new, filed=bool(entry and entry.filed)))
+            new = Entry(line.id, section.usual_kind, line.day or today, line.text, _WRITTEN_BY_THE_USER, held=today)
+            store_entry(self.library, replace(new, moved=self._seen, filed=bool(entry and entry.filed)))
         elif section.kind not in (None, entry.kind):
             store_entry(self.library, replace(entry, kind=section.kind))
 

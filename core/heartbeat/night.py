@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from core.backups.copies import back_up_night
-from core.backups.recovery import with_recovery
+from core.backups.recovery import expire_notice, with_recovery
 from core.capture.daily_notes import repair_notes
 from core.capture.saving import save_threads
 from core.clock import DAY
@@ -107,6 +107,7 @@ def _keep_house(library: Library) -> None:
     library.db.run("DELETE FROM events WHERE time < ?", (library.clock.now() - _EVENT_DAYS * DAY,))
     compact(library, View(EVERY_SCOPE), "gentle")
     repair_notes(library)
+    expire_notice(library)
     with library.lock("files"):
         remove_drafts(memory_file(library.workspace).resolve().parent)
 

@@ -1,0 +1,1 @@
+"""Copies of the database, restoring one, and recovery from a damaged database."""
