@@ -19,7 +19,15 @@ from core.store.state import get_state, set_state
 
 # These describe what a restore does not turn back: the files, the connected hosts, and what must not be stored.
 _PRESENT = ("state", "gaps", "hosts", "hot_entries", "hot_days", "uncommitted")
-MEMORY_TABLES = ("messages", "threads", "fragments", "fragment_revisions", "fragment_repeats", "note_lines", "chat_lines")
+MEMORY_TABLES = (
+    "messages",
+    "threads",
+    "fragments",
+    "fragment_revisions",
+    "fragment_repeats",
+    "note_lines",
+    "chat_lines",
+)
 
 
 def is_good_backup(path: Path) -> bool:
@@ -44,7 +52,9 @@ def staged(places: Places, clock: Clock, backup: Path | None, salvaged: Sequence
                 taken = get_state(stage.db, FRAGMENTS_TAKEN)
                 bar_again(stage, places)
                 # For when the present entries cannot be read, and so do not replace the backup's.
-                stage.db.run("UPDATE hot_entries SET text = '', place = 'erased' WHERE id IN (SELECT key FROM forgotten)")
+                stage.db.run(
+                    "UPDATE hot_entries SET text = '', place = 'erased' WHERE id IN (SELECT key FROM forgotten)"
+                )
                 if places.database.exists():
                     _carry_over(places.database, stage, salvaged)
                 set_state(stage.db, FRAGMENTS_TAKEN, taken)

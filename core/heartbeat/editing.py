@@ -49,7 +49,9 @@ def restore_entry(library: Library, id: str) -> Entry:
             for entry in archives.read_archive(library, kind, path):
                 if entry.id == id:
                     if not is_current(library, entry):
-                        raise UserError("That entry has since been replaced by a newer fact.", "Add it anew if it holds.")
+                        raise UserError(
+                            "That entry has since been replaced by a newer fact.", "Add it anew if it holds."
+                        )
                     return bring_back(hot, entry, filed=True)
     raise UserError("No archive has an entry {id}.", "`memtray archive --show KIND MONTH` lists them.", id=id[:80])
 

@@ -75,7 +75,9 @@ def take_notes(hot: Hot, days: list[NoteDay]) -> list[Entry]:
     added = []
     for day, stamp, entries in days:
         ids = {entry.id for entry in entries}
-        taken = select_entries(hot.library, "WHERE day = ? AND from_note AND place IN ('block', 'archive')", (str(day),))
+        taken = select_entries(
+            hot.library, "WHERE day = ? AND from_note AND place IN ('block', 'archive')", (str(day),)
+        )
         was_edited = any(entry.id in ids for entry in taken)
         for entry in (entry for entry in taken if entry.id not in ids):
             if was_edited:

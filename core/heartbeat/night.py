@@ -14,7 +14,6 @@ from core.clock import DAY
 from core.documents.listing import memory_file
 from core.errors import UserError
 from core.events import add_event
-from core.fragments.compaction import compact
 from core.heartbeat import intake, nights
 from core.heartbeat.committing import commit_changes, history_state
 from core.heartbeat.entries import KINDS, Entry
@@ -99,13 +98,17 @@ def _run(library: Library, day: date) -> Summary:
             nights.mark_done(library, night)
         set_state(library.db, _LAST_RUN, library.clock.now())
         if summary["added"] or summary["archived"] or commit:
-            add_event(library, "heartbeat", **{name: value for name, value in summary.items() if name != "major_events"})
+            add_event(
+                library, "heartbeat", **{name: value for name, value in summary.items() if name != "major_events"}
+            )
     return summary
 
 
 def _keep_house(library: Library) -> None:
+    from core.fragments.compaction import compact
+
     library.db.run("DELETE FROM events WHERE time < ?", (library.clock.now() - _EVENT_DAYS * DAY,))
-    compact(library, View(EVERY_SCOPE), "gentle")
+    compact(library, View(EVERY_SCOPE), "gentle", unattended=True)
     repair_notes(library)
     expire_notice(library)
     with library.lock("files"):

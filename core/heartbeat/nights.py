@@ -1,4 +1,4 @@
-"""Which night's job is due. It goes by local days, so daylight saving and a change of zone cannot skip or repeat one."""
+"""Which night's job is due. Going by local days, neither daylight saving nor travel can skip or repeat one."""
 
 from datetime import date, datetime, time, timedelta
 

@@ -20,7 +20,9 @@ Month = Annotated[str, Meta(pattern=rf"^{archives.MONTH}$")]
 
 
 @operation(OWNER_AND_AGENT)
-def hot_add(library: Library, *, kind: Kind, text: EntryText, date: str | None = None, importance: Share = 0.5) -> Result:
+def hot_add(
+    library: Library, *, kind: Kind, text: EntryText, date: str | None = None, importance: Share = 0.5
+) -> Result:
     """Add one line to MEMORY.md: a major event, a lesson (`learning`) or a daily entry. `date` is YYYY-MM-DD.
 
     The night's job archives what no longer fits, least important first.
