@@ -51,6 +51,7 @@ class Fragment(Struct, frozen=True, kw_only=True):
 
 _FIELDS = Fragment.__struct_fields__
 _JSON_FIELDS = ("associations", "extra")
+_MOST_ASSOCIATIONS = 100
 
 
 def new_fragment_id() -> str:
@@ -77,7 +78,9 @@ def fragments_with_ids(library: Library, ids: Iterable[str]) -> list[Fragment]:
 
 
 def associations_of(content: str) -> list[str]:
-    return list(dict.fromkeys(content.split()))
+    from core.recall.words import keywords
+
+    return keywords(content)[:_MOST_ASSOCIATIONS]
 
 
 def insert_fragment(library: Library, fragment: Fragment) -> Fragment:

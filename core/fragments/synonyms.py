@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from core.capture.journal import well_formed
-from core.capture.secrets import mask_secrets
+from core.fragments.cleaning import storable
 from core.errors import UserError
 from core.library import Library
 from core.problems import watched
@@ -84,11 +84,7 @@ def distinct(words: Iterable[str]) -> list[str]:
 
 
 def masked(synonyms: SynonymMap) -> SynonymMap:
-    return {_clean(key): [_clean(word) for word in words] for key, words in synonyms.items()}
-
-
-def _clean(word: str) -> str:
-    return mask_secrets(well_formed(word)).strip()
+    return {storable(key): [storable(word) for word in words] for key, words in synonyms.items()}
 
 
 def read_map(path: Path) -> SynonymMap:
@@ -127,6 +123,8 @@ def add_synonyms(library: Library, additions: SynonymMap) -> SynonymMap:
     def add(synonyms: SynonymMap) -> None:
         spellings = {phrase_of(key): key for key in synonyms}
         for given, words in masked(additions).items():
+            if not phrase_of(given):
+                raise UserError("A synonym needs a key that is not blank.", "Give the word that the others stand for.")
             key = spellings.setdefault(phrase_of(given), given)
             joined[key] = synonyms[key] = _others(key, [*synonyms.get(key, []), *words])
 
@@ -139,17 +137,15 @@ def replace_synonyms(library: Library, given: str, words: list[str], expected: l
     replaced: SynonymMap = {}
 
     def replace(synonyms: SynonymMap) -> None:
-        key = _existing_key(synonyms, given)
-        if expected is not None and expected != [_clean(word) for word in synonyms[key]]:
-            raise UserError("The synonyms of “{key}” changed meanwhile.", "Look at them again, then retry.", key=key)
-        replaced[key] = synonyms[key] = _others(key, map(_clean, words))
+        key = _existing_key(synonyms, given, expected)
+        replaced[key] = synonyms[key] = _others(key, map(storable, words))
 
     _edit(library, replace)
     return replaced
 
 
-def delete_synonyms(library: Library, given: str) -> None:
-    _edit(library, lambda synonyms: synonyms.pop(_existing_key(synonyms, given)))
+def delete_synonyms(library: Library, given: str, expected: list[str] | None) -> None:
+    _edit(library, lambda synonyms: synonyms.pop(_existing_key(synonyms, given, expected)))
 
 
 def _others(key: str, words: Iterable[str]) -> list[str]:
@@ -157,7 +153,7 @@ def _others(key: str, words: Iterable[str]) -> list[str]:
     return [word for word in distinct(words) if phrase_of(word) != own]
 
 
-def _existing_key(synonyms: SynonymMap, given: str) -> str:
+def _existing_key(synonyms: SynonymMap, given: str, expected: list[str] | None) -> str:
     wanted = phrase_of(given)
     key = given if given in synonyms else next((key for key in synonyms if phrase_of(key) == wanted), None)
     if key is None:
@@ -166,6 +162,8 @@ def _existing_key(synonyms: SynonymMap, given: str) -> str:
             "`synonym_map_view` lists the keys, and `synonym_map_add` makes a new one.",
             key=given[:80],
         )
+    if expected is not None and expected != [storable(word) for word in synonyms[key]]:
+        raise UserError("The synonyms of “{key}” changed meanwhile.", "Look at them again, then retry.", key=key)
     return key
 
 

@@ -27,8 +27,9 @@ CREATE TABLE fragments (
 );
 CREATE INDEX fragments_by_scope ON fragments (scope, state, time);
 CREATE INDEX fragments_by_message ON fragments (message);
-CREATE INDEX fragments_by_state ON fragments (state, time);
-CREATE INDEX fragments_shared ON fragments (shared, state, time) WHERE shared = 1;
+-- Holds every column that lists filter and sort by, so that counting and paging never read the table.
+CREATE INDEX fragments_listed
+    ON fragments (state, time, scope, shared, layer, category, source, weight, weighed, created, last_used, uses);
 CREATE INDEX fragments_by_successor ON fragments (superseded_by) WHERE superseded_by IS NOT NULL;
 
 -- `replaced` holds, as JSON, the values that a revision replaced. Revision 1 has no row.

@@ -1,0 +1,101 @@
+"""Compaction moves fragments that no longer earn their place to the archive. It destroys nothing."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from core.clock import DAY
+from core.events import add_event
+from core.fragments.editing import changing
+from core.fragments.records import Fragment, fragments_with_ids, select_fragments
+from core.fragments.strength import current_weight
+from core.library import Library
+from core.scopes import OWNER, View
+from core.store.state import get_state, set_state
+
+Mode = Literal["gentle", "auto", "aggressive"]
+_NEW = 7 * DAY
+_LAST_RUN = "last_compaction"
+
+
+class Rules(NamedTuple):
+    """`long_unused` is the multiple of `unused_days` after which weight no longer protects a fragment."""
+
+    low_weight: float
+    long_unused: int | None
+    merges: bool
+
+
+RULES: dict[Mode, Rules] = {
+    "gentle": Rules(low_weight=0.3, long_unused=None, merges=False),
+    "auto": Rules(low_weight=0.3, long_unused=3, merges=True),
+    "aggressive": Rules(low_weight=0.55, long_unused=2, merges=True),
+}
+
+
+class Removal(NamedTuple):
+    """`into` is the id of the fragment that stays, for a duplicate."""
+
+    fragment: Fragment
+    reason: Literal["weak", "unused", "duplicate"]
+    into: str | None = None
+
+
+def plan(library: Library, view: View, mode: Mode, unused_days: int) -> list[Removal]:
+    """Return what compaction would archive."""
+    now, rules = library.clock.now(), RULES[mode]
+    visible, parameters = view.listing()
+    fragments = select_fragments(library, f"WHERE state = 'active' AND {visible} ORDER BY seq", parameters)
+    removals = {each.fragment.id: each for each in _faded(fragments, rules, unused_days * DAY, now)}
+    staying = [fragment for fragment in fragments if fragment.id not in removals]
+    return [*removals.values(), *(_duplicates(staying, now) if rules.merges else ())]
+
+
+def compact(library: Library, view: View, mode: Mode, unused_days: int) -> list[Removal]:
+    removals = plan(library, view, mode, unused_days)
+    with changing(library) as changes:
+        # Planning holds no lock, so whatever was used or edited meanwhile stays.
+        unchanged = {each.id: each for each in fragments_with_ids(library, (each.fragment.id for each in removals))}
+        removals = [each for each in removals if unchanged.get(each.fragment.id) == each.fragment]
+        for fragment, _, into in removals:
+            changes.revise(fragment, "merged" if into else "compacted", state="archived", superseded_by=into)
+        if removals:
+            set_state(library.db, _last_run_key(view), [each.fragment.id for each in removals])
+            add_event(library, "compacted", OWNER if view.everything else view.scope, mode=mode, count=len(removals))
+    return removals
+
+
+def restore_last_compaction(library: Library, view: View) -> list[Fragment]:
+    with changing(library) as changes:
+        archived = fragments_with_ids(library, get_state(library.db, _last_run_key(view), []))
+        set_state(library.db, _last_run_key(view), None)
+        return [changes.restore(fragment) for fragment in archived if fragment.state == "archived"]
+
+
+def _last_run_key(view: View) -> str:
+    return _LAST_RUN if view.widened().everything else f"{_LAST_RUN}:{view.scope}"
+
+
+def _is_spared(fragment: Fragment, now: float) -> bool:
+    return fragment.layer == "deep" or fragment.shared or now - fragment.created < _NEW
+
+
+def _faded(fragments: list[Fragment], rules: Rules, unused: float, now: float) -> Iterator[Removal]:
+    for fragment in fragments:
+        idle = now - (fragment.last_used or fragment.created)
+        if _is_spared(fragment, now) or idle < unused:
+            continue
+        if current_weight(fragment, now) < rules.low_weight:
+            yield Removal(fragment, "weak")
+        elif rules.long_unused and idle >= rules.long_unused * unused:
+            yield Removal(fragment, "unused")
+
+
+def _duplicates(fragments: list[Fragment], now: float) -> Iterator[Removal]:
+    from core.distil.repeats import repeat_key
+
+    groups: dict[object, list[Fragment]] = {}
+    for each in fragments:
+        groups.setdefault((each.scope, each.role, each.speaker, each.project, repeat_key(each.content)), []).append(each)
+    for group in groups.values():
+        best = max(group, key=lambda each: (_is_spared(each, now), current_weight(each, now), each.time))
+        yield from (Removal(each, "duplicate", best.id) for each in group if each is not best and not _is_spared(each, now))

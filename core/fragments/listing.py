@@ -1,0 +1,113 @@
+"""Filtered, sorted pages of fragments, and figures about them."""
+
+import json
+from collections import Counter
+from typing import Any, Literal, get_args
+
+from msgspec import Struct
+
+from core.clock import DAY
+from core.fragments.records import Fragment, Layer, Source, State, select_fragments
+from core.fragments.strength import current_weight_sql
+from core.fragments.synonyms import phrase_of
+from core.library import Library
+from core.scopes import View
+
+Sort = Literal["time", "oldest", "weight", "uses", "used"]
+_UNUSED_DAYS = 30
+_WEIGHT_BANDS = 10
+_ASSOCIATIONS_SHOWN = 20
+_NEWEST_FOR_ASSOCIATIONS = 300
+
+
+class Filters(Struct, frozen=True, kw_only=True):
+    state: State = "active"
+    layer: Layer | None = None
+    category: str | None = None
+    source: Source | None = None
+    shared: bool | None = None
+    text: str = ""
+
+
+def list_fragments(
+    library: Library, view: View, filters: Filters, sort: Sort, limit: int, offset: int
+) -> tuple[list[Fragment], int]:
+    """Return one page, and how many fragments there are in all."""
+    matching, parameters = _matching(view, filters)
+    order = {
+        "time": "time DESC, seq DESC",
+        "oldest": "time, seq",
+        "weight": f"{current_weight_sql(library.clock.now())} DESC, time DESC, seq DESC",
+        "uses": "uses DESC, time DESC, seq DESC",
+        "used": "coalesce(last_used, created) DESC, seq DESC",
+    }[sort]
+    page = f"SELECT seq {matching} ORDER BY {order} LIMIT ? OFFSET ?"
+    fragments = select_fragments(library, f"WHERE seq IN ({page}) ORDER BY {order}", (*parameters, limit, offset))
+    return fragments, library.db.value(f"SELECT count(*) {matching}", parameters)
+
+
+def _matching(view: View, filters: Filters) -> tuple[str, list[object]]:
+    # A shared fragment reaches other scopes only while it is current.
+    visible, scopes = view.listing(shared="shared" if filters.state == "active" else None)
+    named = {name: getattr(filters, name) for name in ("state", "layer", "category", "source", "shared")}
+    tests: list[tuple[str, object]] = [(f"{name} = ?", value) for name, value in named.items() if value is not None]
+    tests += [("instr(lower(content), lower(?))", word) for word in filters.text.split()[:20]]
+    where = " AND ".join([visible, *(test for test, _ in tests)])
+    return f"FROM fragments INDEXED BY fragments_listed WHERE {where}", [*scopes, *(value for _, value in tests)]
+
+
+def fragments_naming(library: Library, view: View, words: list[str], limit: int) -> tuple[list[Fragment], int]:
+    """Return the current fragments that hold any of these phrases, newest first, and their count."""
+    phrases = [phrase for phrase in map(phrase_of, words) if phrase]
+    matching, parameters = _matching(view, Filters())
+    likely = "EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(content), value))"
+    rows = library.db.rows(
+        f"SELECT seq, content {matching} AND {likely}", (*parameters, json.dumps([max(p, key=len) for p in phrases]))
+    )
+    wanted = [f" {' '.join(phrase)} " for phrase in phrases]
+    spaced = ((seq, f" {' '.join(phrase_of(content))} ") for seq, content in rows)
+    found = [seq for seq, content in spaced if any(phrase in content for phrase in wanted)]
+    clauses = "WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY time DESC LIMIT ?"
+    return select_fragments(library, clauses, (json.dumps(found), limit)), len(found)
+
+
+def fragment_stats(library: Library, view: View) -> dict[str, Any]:
+    """Figures about the current fragments."""
+    now = library.clock.now()
+    matching, parameters = _matching(view, Filters())
+    total, deep, explicit, weight, uses, unused = library.db.rows(
+        f"""SELECT count(*), total(layer = 'deep'), total(source = 'explicit'), avg({current_weight_sql(now)}),
+            avg(uses), total(coalesce(last_used, created) < ?) {matching}""",
+        (now - _UNUSED_DAYS * DAY, *parameters),
+    )[0]
+    categories = library.db.rows(f"SELECT category, count(*) {matching} GROUP BY 1 ORDER BY 2 DESC, 1", parameters)
+    return {
+        "total": total,
+        "by_layer": {"surface": total - int(deep), "deep": int(deep)},
+        "by_category": {category: count for category, count in categories},
+        "by_source": {"explicit": int(explicit), "inferred": total - int(explicit)},
+        "by_state": {state: total if state == "active" else count_fragments(library, view, state) for state in get_args(State)},
+        "avg_weight": round(weight or 0.0, 3),
+        "avg_recall_frequency": round(uses or 0.0, 3),
+        "unused_over_30days": int(unused),
+    }
+
+
+def count_fragments(library: Library, view: View, state: State) -> int:
+    matching, parameters = _matching(view, Filters(state=state))
+    return int(library.db.value(f"SELECT count(*) {matching}", parameters))
+
+
+def chart_figures(library: Library, view: View) -> dict[str, Any]:
+    """How many fragments fall in each tenth of weight, and the commonest associations of the newest."""
+    matching, parameters = _matching(view, Filters())
+    band = f"CAST(round({current_weight_sql(library.clock.now())}, 3) * {_WEIGHT_BANDS} AS INTEGER)"
+    bands = Counter(library.db.column(f"SELECT min({band}, {_WEIGHT_BANDS - 1}) {matching}", parameters))
+    newest = library.db.column(
+        f"SELECT associations {matching} ORDER BY time DESC LIMIT {_NEWEST_FOR_ASSOCIATIONS}", parameters
+    )
+    words = Counter(word for associations in newest for word in json.loads(associations))
+    return {
+        "by_weight": [bands[index] for index in range(_WEIGHT_BANDS)],
+        "top_associations": dict(words.most_common(_ASSOCIATIONS_SHOWN)),
+    }

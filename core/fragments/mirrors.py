@@ -1,0 +1,35 @@
+"""Daily notes, hot memory and chat files repeat fragments, so they follow when one changes."""
+
+from collections.abc import Sequence
+
+from core.capture.daily_notes import note_path, remove_from_notes, write_notes
+from core.chats.erasing import follow_fragment
+from core.fragments.records import Fragment
+from core.heartbeat.following import follow_fragments
+from core.library import Library
+from core.scopes import OWNER
+
+
+def follow_in_files(library: Library, changed: Sequence[tuple[Fragment, Fragment]]) -> None:
+    """`changed` pairs each fragment as it was with what it is now."""
+    for before, after in changed:
+        if _wording(before) == _wording(after):
+            continue
+        if after.scope == OWNER:
+            _follow_in_notes(library, before, after)
+        else:
+            follow_fragment(library, before, after)
+    if any(after.scope == OWNER for _, after in changed):
+        follow_fragments(library)
+
+
+def _wording(fragment: Fragment) -> str | None:
+    """An outdated or archived fragment was still said on its day, so only the trash takes it out of the record."""
+    return None if fragment.state == "trashed" else fragment.content
+
+
+def _follow_in_notes(library: Library, before: Fragment, after: Fragment) -> None:
+    remove_from_notes(library, before.id)
+    came_from_a_save = after.message is not None
+    if _wording(after) and came_from_a_save and note_path(library, library.clock.day(after.time)).exists():
+        write_notes(library, [after])

@@ -1,0 +1,81 @@
+"""Fragment search: recall's ranking, loosened by a temperature."""
+
+import math
+import random
+from typing import NamedTuple
+
+from core.fragments.records import Fragment, Layer, fragments_with_ids
+from core.fragments.strength import current_weight, reinforce
+from core.library import Library
+from core.scopes import View
+
+_SMALLEST_POOL = 40
+# A fragment competes for a place only if it is at least this relevant, as a share of the best.
+_RELEVANT = 0.6
+# Up to this temperature the best match stays first, unless the next is all but as good.
+_BALANCED = 0.6
+_TIED = 0.97
+_SPREAD = 0.3
+_WEIGHT_BIAS = 0.1
+
+
+class Match(NamedTuple):
+    fragment: Fragment
+    score: float
+    relevance: float
+
+
+def search_fragments(
+    library: Library, view: View, query: str, temperature: float, limit: int, layer: Layer | None, threshold: float
+) -> list[Match]:
+    """Return the matches, best first. One that is outdated always follows those that are current."""
+    ranked = _ranked(library, view, query, limit, layer, threshold)
+    current = [match for match in ranked if match.fragment.state == "active"]
+    if temperature and current:
+        current = _sampled(current, temperature, library.chance, library.clock.now())
+    return [*current, *(match for match in ranked if match.fragment.state == "outdated")][:limit]
+
+
+def strengthen(library: Library, view: View, matches: list[Match]) -> list[Match]:
+    """Count a use of each match that is current and the view's own: a chat leaves no mark on a shared fragment."""
+    with library.db.write():
+        return [
+            match._replace(fragment=reinforce(library, match.fragment))
+            if match.fragment.state == "active" and view.changes(match.fragment.scope)
+            else match
+            for match in matches
+        ]
+
+
+def _ranked(library: Library, view: View, query: str, limit: int, layer: Layer | None, threshold: float) -> list[Match]:
+    from core.recall.engine import Recall
+
+    now, pool = library.clock.now(), max(_SMALLEST_POOL, 2 * limit)
+    while True:
+        found = library.part(Recall).search(view, query, pool, kinds=("fragment",), fragment_layer=layer)
+        hits = {hit.id: hit for hit in found}
+        matches = [
+            Match(fragment, hits[fragment.id].score, hits[fragment.id].relevance)
+            for fragment in fragments_with_ids(library, hits)
+            if round(current_weight(fragment, now), 3) >= threshold
+            and (fragment.state == "active" or view.changes(fragment.scope))
+        ]
+        if len(matches) >= limit or len(found) < pool:
+            return matches
+        pool *= 8
+
+
+def _sampled(ranked: list[Match], temperature: float, chance: random.Random, now: float) -> list[Match]:
+    """Draw the relevant matches without replacement, by adding Gumbel noise to each one's standing and sorting."""
+    best = ranked[0]
+    rivals = [match for match in ranked if match.relevance >= _RELEVANT * best.relevance]
+    rest = [match for match in ranked if match.relevance < _RELEVANT * best.relevance]
+    tied = len(rivals) > 1 and rivals[1].score >= _TIED * best.score and rivals[1].relevance >= _TIED * best.relevance
+    kept_first = 1 if temperature <= _BALANCED and not tied else 0
+
+    def standing(match: Match) -> float:
+        luck = -math.log(chance.expovariate(1) or math.ulp(0))
+        bias = _WEIGHT_BIAS * current_weight(match.fragment, now)
+        return match.score / best.score + temperature * (bias + _SPREAD * luck)
+
+    return [*rivals[:kept_first], *sorted(rivals[kept_first:], key=standing, reverse=True), *rest]

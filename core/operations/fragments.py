@@ -1,0 +1,148 @@
+"""The seven fragment tools. A chat's agent reaches that chat's fragments, and may read those that the owner shared."""
+
+from collections import Counter
+from typing import Annotated
+
+from msgspec import Meta
+
+from core.fragments import compaction, editing, listing, searching
+from core.fragments.cleaning import DEFAULT_CATEGORY, cleaned
+from core.fragments.describing import describe_fragment, describe_fragments
+from core.fragments.records import Layer, Source
+from core.library import Library
+from core.operations.arguments import Count, Limit, Name, Share, Text
+from core.operations.registry import ANYONE, Result, operation
+from core.scopes import View
+
+Content = Annotated[str, Meta(max_length=20_000)]
+Category = Annotated[str, Meta(max_length=200)]
+Words = Annotated[tuple[Category, ...], Meta(max_length=1_000)]
+SUCCESS = {"success": True}
+
+# An agent's context is small, and a script expects the whole list.
+_LISTED_FOR_AN_AGENT = 50
+_LISTED_IN_PERSON = 1_000
+
+
+@operation(ANYONE)
+def memory_fragment_add(
+    library: Library,
+    view: View,
+    *,
+    content: Content,
+    associations: Words = (),
+    category: Category = DEFAULT_CATEGORY,
+    layer: Layer = "surface",
+) -> Result:
+    """Remember one fact, as one sentence. Use layer deep for what must never fade.
+
+    `outcome` is `new`, `repeated` (an existing fragment was strengthened) or `changed` (it superseded an older one).
+    """
+    fragment, outcome = editing.add_fragment(library, view, content, associations, category, layer)
+    return SUCCESS | {"id": fragment.id, "outcome": outcome, "fragment": describe_fragment(library, view, fragment)}
+
+
+@operation(ANYONE)
+def memory_fragment_search(
+    library: Library,
+    view: View,
+    *,
+    query: Text,
+    temperature: Share = 0.5,
+    limit: Limit = 5,
+    layer: Layer | None = None,
+    weight_threshold: Share = 0.2,
+) -> Result:
+    """Search fragments. Temperature 0 always gives the same results; 1 ranges widely.
+
+    Each result is strengthened.
+    """
+    matches = searching.search_fragments(library, view, query, temperature, limit, layer, weight_threshold)
+    return SUCCESS | describe_matches(library, view, searching.strengthen(library, view, matches))
+
+
+def describe_matches(library: Library, view: View, matches: list[searching.Match]) -> Result:
+    described = describe_fragments(library, view, [match.fragment for match in matches])
+    results = [each | {"relevance": round(match.relevance, 3)} for each, match in zip(described, matches, strict=True)]
+    return {"results": results}
+
+
+@operation(ANYONE, reads_only=True)
+def memory_fragment_view(
+    library: Library,
+    view: View,
+    *,
+    category: Category | None = None,
+    layer: Layer | None = None,
+    limit: Limit | None = None,
+    offset: Count = 0,
+) -> Result:
+    """List fragments, newest first.
+
+    The default `limit` is 1,000, or 50 for an agent.
+    """
+    limit = limit or (_LISTED_IN_PERSON if view.in_person else _LISTED_FOR_AN_AGENT)
+    filters = listing.Filters(**cleaned({"category": category or None, "layer": layer}))
+    fragments, total = listing.list_fragments(library, view, filters, "time", limit, offset)
+    return SUCCESS | {"fragments": describe_fragments(library, view, fragments), "total": total}
+
+
+@operation(ANYONE)
+def memory_fragment_update(
+    library: Library,
+    view: View,
+    *,
+    id: Name,
+    content: Content | None = None,
+    category: Category | None = None,
+    layer: Layer | None = None,
+    weight: Share | None = None,
+    source: Source | None = None,
+) -> Result:
+    """Correct a fragment."""
+    values = cleaned({"content": content, "category": category, "layer": layer, "weight": weight, "source": source})
+    with editing.changing(library) as changes:
+        fragment = changes.edit(view, editing.find_fragment(library, view, id), values)
+    return SUCCESS | {"fragment": describe_fragment(library, view, fragment)}
+
+
+@operation(ANYONE, destroys=True)
+def memory_fragment_delete(library: Library, view: View, *, id: Name) -> Result:
+    """Move a fragment to the trash."""
+    with editing.changing(library) as changes:
+        changes.trash(editing.find_fragment(library, view, id))
+    return SUCCESS | {"id": id}
+
+
+@operation(ANYONE, reads_only=True)
+def memory_fragment_stats(library: Library, view: View) -> Result:
+    """Count fragments by layer and category."""
+    return SUCCESS | {"stats": listing.fragment_stats(library, view)}
+
+
+@operation(ANYONE)
+def memory_fragment_compact(
+    library: Library,
+    view: View,
+    *,
+    mode: compaction.Mode = "auto",
+    unused_days: Annotated[int, Meta(ge=0, le=36_500)] = 30,
+    dry_run: bool = False,
+) -> Result:
+    """Archive weak, unused and duplicate fragments. Deep and new ones stay."""
+    before = listing.count_fragments(library, view, "active")
+    removals = (compaction.plan if dry_run else compaction.compact)(library, view, mode, unused_days)
+    listed = removals[: _LISTED_IN_PERSON if view.in_person else _LISTED_FOR_AN_AGENT]
+    report = {
+        "mode": mode,
+        "dry_run": dry_run,
+        "before": before,
+        "after": before - len(removals),
+        "archived": len(removals),
+        "by_reason": dict(Counter(each.reason for each in removals)),
+        "fragments": [
+            {"id": fragment.id, "content": fragment.content, "reason": reason, "into": into}
+            for fragment, reason, into in listed
+        ],
+    }
+    return SUCCESS | {"report": report}

@@ -1,0 +1,53 @@
+"""The synonym map. It is in the owner's own words, so no chat reaches it."""
+
+from core.fragments import synonyms as synonym_map
+from core.fragments.describing import describe_fragments
+from core.fragments.listing import fragments_naming
+from core.library import Library
+from core.operations.arguments import Limit, Name
+from core.operations.fragments import SUCCESS, Words
+from core.operations.registry import OWNER_AND_AGENT, Result, operation
+from core.scopes import View
+
+
+@operation(OWNER_AND_AGENT, reads_only=True)
+def synonym_map_view(library: Library) -> Result:
+    """List the synonym groups."""
+    return SUCCESS | {"map": synonym_map.masked(synonym_map.read_map(library.places.synonyms))}
+
+
+@operation(OWNER_AND_AGENT)
+def synonym_map_add(library: Library, *, key: Name, synonyms: Words) -> Result:
+    """Add synonyms to a key. Search uses them in both directions."""
+    return _group(synonym_map.add_synonyms(library, {key: list(synonyms)}))
+
+
+@operation(OWNER_AND_AGENT)
+def synonym_map_update(library: Library, *, key: Name, synonyms: Words, expected: list[str] | None = None) -> Result:
+    """Replace a key's synonyms.
+
+    With `expected`, the change is refused unless those are still its synonyms.
+    """
+    return _group(synonym_map.replace_synonyms(library, key, list(synonyms), expected))
+
+
+@operation(OWNER_AND_AGENT, destroys=True)
+def synonym_map_delete(library: Library, *, key: Name, expected: list[str] | None = None) -> Result:
+    """Remove a key and its synonyms.
+
+    With `expected`, the change is refused unless those are still its synonyms.
+    """
+    synonym_map.delete_synonyms(library, key, expected)
+    return dict(SUCCESS)
+
+
+@operation(reads_only=True)
+def synonym_matches(library: Library, view: View, *, words: Words, limit: Limit = 5) -> Result:
+    """List the fragments that hold any of these words or phrases, newest first."""
+    found, total = fragments_naming(library, view, list(words), limit)
+    return {"fragments": describe_fragments(library, view, found), "total": total}
+
+
+def _group(changed: synonym_map.SynonymMap) -> Result:
+    ((key, words),) = synonym_map.masked(changed).items()
+    return SUCCESS | {"key": key, "synonyms": words}
