@@ -7,7 +7,7 @@ from core.clock import DAY
 from core.events import add_event
 from core.fragments.editing import changing
 from core.fragments.records import Fragment, fragments_with_ids, select_fragments
-from core.fragments.strength import current_weight
+from core.fragments.strength import UNUSED_DAYS, current_weight
 from core.library import Library
 from core.scopes import OWNER, View
 from core.store.state import get_state, set_state
@@ -50,17 +50,23 @@ def plan(library: Library, view: View, mode: Mode, unused_days: int) -> list[Rem
     return [*removals.values(), *(_duplicates(staying, now) if rules.merges else ())]
 
 
-def compact(library: Library, view: View, mode: Mode, unused_days: int) -> list[Removal]:
+def compact(
+    library: Library, view: View, mode: Mode, unused_days: int = UNUSED_DAYS, *, unattended: bool = False
+) -> list[Removal]:
+    """Archive what `plan` gives. `unattended` takes only what memtray inferred and can still find by its message."""
     removals = plan(library, view, mode, unused_days)
+    if unattended:
+        removals = [each for each in removals if each.fragment.source == "inferred" and each.fragment.message]
+    if not removals:
+        return []
     with changing(library) as changes:
         # Planning holds no lock, so whatever was used or edited meanwhile stays.
         unchanged = {each.id: each for each in fragments_with_ids(library, (each.fragment.id for each in removals))}
         removals = [each for each in removals if unchanged.get(each.fragment.id) == each.fragment]
         for fragment, _, into in removals:
             changes.revise(fragment, "merged" if into else "compacted", state="archived", superseded_by=into)
-        if removals:
-            set_state(library.db, _last_run_key(view), [each.fragment.id for each in removals])
-            add_event(library, "compacted", OWNER if view.everything else view.scope, mode=mode, count=len(removals))
+        set_state(library.db, _last_run_key(view), [each.fragment.id for each in removals])
+        add_event(library, "compacted", OWNER if view.everything else view.scope, mode=mode, count=len(removals))
     return removals
 
 

@@ -11,21 +11,21 @@ from core.library import Library
 from core.scopes import OWNER, View
 
 _PUBLIC = ("id", "content", "category", "layer", "source", "role", "speaker", "shared", "state")
-_PRIVATE = ("scope", "importance", "project", "message", "superseded_by", "revision", "uses", "extra")
+_PRIVATE = ("scope", "importance", "project", "superseded_by", "revision", "uses", "extra")
 
 
 def describe_fragments(library: Library, view: View, fragments: Sequence[Fragment]) -> list[dict[str, Any]]:
     sql = "SELECT id, message_id FROM messages WHERE id IN (SELECT value FROM json_each(?))"
     rows = library.db.rows(sql, (json.dumps([fragment.message for fragment in fragments]),))
     message_ids = {row["id"]: row["message_id"] for row in rows}
-    return [_describe(library, view, fragment, message_ids.get(fragment.message)) for fragment in fragments]
+    return [_describe(library, view, fragment, message_ids) for fragment in fragments]
 
 
 def describe_fragment(library: Library, view: View, fragment: Fragment) -> dict[str, Any]:
     return describe_fragments(library, view, [fragment])[0]
 
 
-def _describe(library: Library, view: View, fragment: Fragment, message_id: str | None) -> dict[str, Any]:
+def _describe(library: Library, view: View, fragment: Fragment, message_ids: dict[str | None, str]) -> dict[str, Any]:
     clock = library.clock
     public = {name: getattr(fragment, name) for name in _PUBLIC}
     public |= {"weight": round(current_weight(fragment, clock.now()), 3), "time": clock.iso(fragment.time)}
@@ -36,7 +36,8 @@ def _describe(library: Library, view: View, fragment: Fragment, message_id: str 
         public
         | {name: getattr(fragment, name) for name in _PRIVATE}
         | {
-            "message_id": message_id,
+            "message": fragment.message if fragment.message in message_ids else None,
+            "message_id": message_ids.get(fragment.message),
             "associations": _with_synonyms(library, view, fragment),
             "created": clock.iso(fragment.created),
             "last_used": fragment.last_used and clock.iso(fragment.last_used),

@@ -8,13 +8,12 @@ from msgspec import Struct
 
 from core.clock import DAY
 from core.fragments.records import Fragment, Layer, Source, State, select_fragments
-from core.fragments.strength import current_weight_sql
+from core.fragments.strength import UNUSED_DAYS, current_weight_sql
 from core.fragments.synonyms import phrase_of
 from core.library import Library
 from core.scopes import View
 
 Sort = Literal["time", "oldest", "weight", "uses", "used"]
-_UNUSED_DAYS = 30
 _WEIGHT_BANDS = 10
 _ASSOCIATIONS_SHOWN = 20
 _NEWEST_FOR_ASSOCIATIONS = 300
@@ -78,7 +77,7 @@ def fragment_stats(library: Library, view: View) -> dict[str, Any]:
     total, deep, explicit, weight, uses, unused = library.db.rows(
         f"""SELECT count(*), total(layer = 'deep'), total(source = 'explicit'), avg({current_weight_sql(now)}),
             avg(uses), total(coalesce(last_used, created) < ?) {matching}""",
-        (now - _UNUSED_DAYS * DAY, *parameters),
+        (now - UNUSED_DAYS * DAY, *parameters),
     )[0]
     categories = library.db.rows(f"SELECT category, count(*) {matching} GROUP BY 1 ORDER BY 2 DESC, 1", parameters)
     return {

@@ -8,6 +8,7 @@ from core.library import Library
 
 # Fading stops at the default search threshold, so that time alone never hides a memory.
 FLOOR = 0.2
+UNUSED_DAYS = 30
 _HALF_FADED = 60 * DAY
 _GAIN = 0.1
 

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from core.capture.journal import well_formed
@@ -88,8 +88,11 @@ def masked(synonyms: SynonymMap) -> SynonymMap:
 
 
 def read_map(path: Path) -> SynonymMap:
-    """Read a synonym file. A key that is written twice keeps both its lists."""
-    text = read_text(path)
+    return parse_map(read_text(path), path)
+
+
+def parse_map(text: str, path: PurePath) -> SynonymMap:
+    """Read a synonym file's text. A key that is written twice keeps both its lists."""
     try:
         pairs = json.loads(text if text.strip() else "{}", object_pairs_hook=tuple)
     except json.JSONDecodeError as error:
@@ -106,7 +109,7 @@ def read_map(path: Path) -> SynonymMap:
     return synonyms
 
 
-def _unreadable(path: Path, line: int, reason: str) -> UserError:
+def _unreadable(path: PurePath, line: int, reason: str) -> UserError:
     return UserError(
         "{path} cannot be read at line {line}: {reason}.",
         'Correct that line; the form is {{"SAO": ["Sword Art Online"]}}. The file was not changed.',

@@ -9,6 +9,7 @@ from core.fragments import compaction, editing, listing, searching
 from core.fragments.cleaning import DEFAULT_CATEGORY, cleaned
 from core.fragments.describing import describe_fragment, describe_fragments
 from core.fragments.records import Layer, Source
+from core.fragments.strength import UNUSED_DAYS
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name, Share, Text
 from core.operations.registry import ANYONE, Result, operation
@@ -126,7 +127,7 @@ def memory_fragment_compact(
     view: View,
     *,
     mode: compaction.Mode = "auto",
-    unused_days: Annotated[int, Meta(ge=0, le=36_500)] = 30,
+    unused_days: Annotated[int, Meta(ge=0, le=36_500)] = UNUSED_DAYS,
     dry_run: bool = False,
 ) -> Result:
     """Archive weak, unused and duplicate fragments. Deep and new ones stay."""

@@ -1,0 +1,1 @@
+"""Opening whatever search found, and erasing it for good."""
