@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from core.capture import gaps
 from core.capture.journal import Message, select_messages
 from core.forgetting.reach import AMONG, ids_of
 from core.fragments.records import Fragment, revise_fragment, select_fragments
@@ -50,6 +51,12 @@ def recount_unsaved(library: Library, scope: str, thread: str) -> None:
         f"UPDATE threads SET requested = NULL, notified = NULL, waiting_since = last_save WHERE {this} AND unsaved = 0",
         key,
     )
+
+
+def is_barred(library: Library, scope: str, id: str, text: str, time: float) -> bool:
+    """Whether an imported record was forgotten here, or belongs to the past of a chat that was erased."""
+    erased = library.db.row("SELECT 1 FROM gaps WHERE scope = ? AND start = 0 AND stop > ?", (scope, time))
+    return erased is not None or gaps.is_forgotten(library, time, id, gaps.text_key(scope, text))
 
 
 def reapply(library: Library) -> None:

@@ -135,6 +135,16 @@ def add_synonyms(library: Library, additions: SynonymMap) -> SynonymMap:
     return joined
 
 
+def unknown_synonyms(library: Library, offered: SynonymMap) -> SynonymMap:
+    """The groups that would add something to the map."""
+    known = {phrase_of(key): {*map(phrase_of, words)} for key, words in read_map(library.places.synonyms).items()}
+    return {
+        key: words
+        for key, words in masked(offered).items()
+        if (own := phrase_of(key)) and not (own in known and known[own].issuperset(map(phrase_of, _others(key, words))))
+    }
+
+
 def replace_synonyms(library: Library, given: str, words: list[str], expected: list[str] | None) -> SynonymMap:
     """Replace a key's list. With `expected`, refuse if the list is no longer that."""
     replaced: SynonymMap = {}

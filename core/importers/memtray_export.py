@@ -1,0 +1,116 @@
+"""memtray's own export. Into an empty home it restores everything; into another it adds what that lacks."""
+
+from pathlib import Path, PurePosixPath
+
+import msgspec
+
+from core.chats.owners import owner_scopes, set_owner_scopes
+from core.chats.folders import META
+from core.documents.listing import memory_file
+from core.scopes import OWNER
+from core.errors import UserError
+from core.exporting import layout
+from core.fragments.synonyms import add_synonyms, parse_map, unknown_synonyms
+from core.importers.job import Format, Job
+from core.importers.memtray_rows import Rows
+from core.importers.nested import IMPORTED, files_under, lines_lacking, parse_json, place_markdown, text_of, unreadable
+from core.importers.source import File
+from core.settings import Settings, change_settings, parse_settings
+from core.store.files import make_private_folder, read_text, write_bytes
+
+# A folder on the old machine means nothing here.
+_LOCAL_SETTINGS = ("general.workspace",)
+_CHAT_SHELVES = ("whatsapp", "chats")
+
+
+def _run(job: Job) -> None:
+    if job.scope not in (None, OWNER):
+        raise UserError("A memtray export keeps its own scopes.", "Import it without a scope.")
+    files = _files(job)
+    manifest = _manifest(files[PurePosixPath(layout.MANIFEST)])
+    rows = Rows(job, files)
+    with job.library.lock("save"):
+        rows.load()
+    for name, file in files.items():
+        if name.is_relative_to(layout.WORKSPACE):
+            _place_note(job, rows, file, name.relative_to(layout.WORKSPACE))
+        elif name.is_relative_to(layout.CHATS):
+            _place_chat_file(job, rows, file, name.relative_to(layout.CHATS))
+    if not job.dry_run:
+        _take_preferences(job, files, manifest)
+
+
+def _files(job: Job) -> dict[PurePosixPath, File]:
+    """The export's files by their names in it, whether the user pointed at its folder, its zip or its manifest."""
+    source = job.source
+    if source.path.name == layout.MANIFEST:
+        source = source._replace(path=source.path.parent)
+    root = next(file.path.parent for file in source.files if file.path.name == layout.MANIFEST)
+    return {file.path: file for file in files_under(source, root)}
+
+
+def _manifest(file: File) -> layout.Manifest:
+    try:
+        manifest = msgspec.convert(parse_json(file), layout.Manifest)
+    except msgspec.ValidationError as error:
+        raise unreadable(file, error) from None
+    if manifest.version > layout.VERSION:
+        raise UserError("This export was written by a newer memtray.", "Install the newer memtray, then import it.")
+    return manifest
+
+
+def _place_note(job: Job, rows: Rows, file: File, name: PurePosixPath) -> None:
+    workspace = job.library.workspace
+    target = workspace / name
+    if name.suffix.lower() != ".md" or name.parts[0] not in ("MEMORY.md", "memory"):
+        return
+    try:
+        text = rows.without_unwanted(text_of(file), merging=target.exists())
+    except UserError:
+        job.details.setdefault("unreadable_files", []).append(str(name))
+        return
+    # A MEMORY.md that is already here is the user's, and has a block of its own.
+    if target == memory_file(workspace) and (present := read_text(target)).strip():
+        if not (lacking := lines_lacking(text, present)):
+            job.counts.update(["duplicates"])
+            return
+        target, text = workspace / IMPORTED / name, "\n".join([*lacking, ""])
+    place_markdown(job, target, text)
+
+
+def _place_chat_file(job: Job, rows: Rows, file: File, name: PurePosixPath) -> None:
+    target = job.library.places.home / name
+    if name.parts[0] not in _CHAT_SHELVES or target.parent in rows.erased_chats:
+        return
+    if name.suffix == ".md":
+        place_markdown(job, target, rows.without_unwanted(text_of(file), merging=target.exists()))
+    elif name.name == META and not job.dry_run:
+        with job.library.lock("files"):
+            write_bytes(target, text_of(file).encode(), only_if=lambda: not target.exists())
+
+
+def _take_preferences(job: Job, files: dict[PurePosixPath, File], manifest: layout.Manifest) -> None:
+    """What is already set here stays as it is."""
+    library = job.library
+    if file := files.get(PurePosixPath(layout.SYNONYMS)):
+        add_synonyms(library, unknown_synonyms(library, parse_map(text_of(file), file.path)))
+    if file := files.get(PurePosixPath(layout.SETTINGS)):
+        kept = {*_chosen(library.settings), *_LOCAL_SETTINGS}
+        theirs = _chosen(parse_settings(text_of(file), Path(file.path)))
+        with library.lock("files"):
+            change_settings(library.places.settings, {name: theirs[name] for name in theirs if name not in kept})
+    set_owner_scopes(library, owner_scopes(library) or manifest.owner_scopes)
+
+
+def _chosen(settings: Settings) -> dict[str, object]:
+    """The settings that differ from their defaults."""
+    defaults = msgspec.to_builtins(Settings())
+    return {
+        f"{section}.{key}": value
+        for section, values in msgspec.to_builtins(settings).items()
+        for key, value in values.items()
+        if value != defaults[section][key]
+    }
+
+
+FORMAT = Format("memtray", lambda source: source.find(layout.MANIFEST) is not None, _run)

@@ -1,0 +1,90 @@
+"""The files deeper inside a folder or a zip, and reading or copying those that are taken whole."""
+
+import json
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+from core import limits
+from core.capture.secrets import mask_secrets
+from core.errors import UserError
+from core.importers.job import Job
+from core.importers.source import File, Source
+from core.store.files import append_lines, decode, read_text, write_bytes
+
+IMPORTED = "memory/imported"
+_READ_WHOLE_BYTES = 8 * limits.MARKDOWN_BYTES
+
+
+def files_under(source: Source, folder: PurePosixPath) -> Iterator[File]:
+    """Every file below `folder`, named relative to it. Links, hidden names and names that could lead out are left."""
+    found = _on_disk(source.path, folder) if source.path.is_dir() else source.files
+    for file in found:
+        if file.path.is_relative_to(folder):
+            name = file.path.relative_to(folder)
+            if name.parts and all(_is_plain(part) for part in name.parts):
+                yield file._replace(path=name)
+
+
+def _is_plain(part: str) -> bool:
+    return not part.startswith((".", "/")) and "\\" not in part and not PureWindowsPath(part).drive
+
+
+def _on_disk(root: Path, folder: PurePosixPath) -> Iterator[File]:
+    for parent, folders, names in os.walk(root / folder):
+        folders[:] = sorted(filter(_is_plain, folders))
+        for path in sorted(Path(parent, name) for name in names):
+            if path.is_file() and not path.is_symlink():
+                name = PurePosixPath(path.relative_to(root).as_posix())
+                yield File(name, path.stat().st_size, partial(path.open, "rb"))
+
+
+def text_of(file: File) -> str:
+    """The text of a file that is read whole, in whatever encoding it was saved."""
+    if file.size > _READ_WHOLE_BYTES:
+        raise UserError(
+            "{path} is larger than {megabytes} MB, so it is not read.",
+            "Split it into smaller files.",
+            path=file.path,
+            megabytes=_READ_WHOLE_BYTES // 2**20,
+        )
+    with file.open() as stream:
+        return decode(stream.read(), file.path).text.replace("\r\n", "\n")
+
+
+def parse_json(file: File) -> Any:
+    try:
+        return json.loads(text_of(file))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise unreadable(file, error) from None
+
+
+def unreadable(file: File, reason: Exception) -> UserError:
+    return UserError(
+        "{path} cannot be read: {reason}",
+        "Correct it or export it again, then repeat the import; nothing is imported twice.",
+        path=file.path,
+        reason=str(reason).partition("\n")[0][:200],
+    )
+
+
+def place_markdown(job: Job, target: Path, text: str) -> None:
+    """Write a new file, or add to an existing one the lines that it lacks. Nothing is ever overwritten."""
+    text = mask_secrets(text)
+    with job.library.lock("files"):
+        is_new = not target.exists()
+        lacking = lines_lacking(text, read_text(target))
+        job.counts.update(["imported" if is_new or lacking else "duplicates"])
+        if job.dry_run:
+            return
+        if is_new:
+            write_bytes(target, text.encode())
+        else:
+            append_lines(target, lambda _: lacking)
+
+
+def lines_lacking(text: str, present: str) -> list[str]:
+    known = {line.rstrip() for line in mask_secrets(present).split("\n")} | {""}
+    return [line for line in text.split("\n") if line.rstrip() not in known]

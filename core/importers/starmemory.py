@@ -1,0 +1,140 @@
+"""StarMemory's `fragments.json` and `associations_map.json`. They are copied, as that plugin rewrites them unlocked."""
+
+import re
+from collections.abc import Callable
+from typing import Any, get_args
+
+import msgspec
+
+from core.capture import gaps
+from core.errors import UserError
+from core.fragments.cleaning import DEFAULT_CATEGORY, cleaned, storable
+from core.fragments.history import versions
+from core.fragments.records import STARTING_WEIGHT, Fragment, Layer, Source, get_fragment, insert_fragment
+from core.fragments.synonyms import SynonymMap, add_synonyms, parse_map, read_map, unknown_synonyms
+from core.exporting.layout import MANIFEST
+from core.forgetting.rows import is_barred
+from core.importers import source as sources
+from core.importers.job import Format, Job
+from core.importers.nested import parse_json, text_of
+from core.importers.times import foreign_time
+from core.scopes import OWNER
+
+_FRAGMENTS = "fragments.json"
+_SYNONYMS = "associations_map.json"
+_HOLDS_FRAGMENTS = re.compile(rb'(?<!\\)"fragments"\s*+:\s*+\[')
+_USABLE_ID = re.compile(r"frag_[\w.-]{1,100}", re.ASCII)
+_BATCH = 500
+
+
+def _fragments_file(source: sources.Source) -> sources.File | None:
+    lone = [file for file in source.with_suffix(".json") if len(source.files) == 1 and file.path.name != _SYNONYMS]
+    sniffed = (file for file in lone if _HOLDS_FRAGMENTS.search(file.head().replace(b"\0", b"")))
+    return source.find(_FRAGMENTS) or next(sniffed, None)
+
+
+def _recognises(source: sources.Source) -> bool:
+    return bool(_fragments_file(source) or source.find(_SYNONYMS)) and not source.find(MANIFEST)
+
+
+def _run(job: Job) -> None:
+    # Both files are read before anything is stored.
+    file = _fragments_file(job.source)
+    entries, synonyms = _entries(file) if file else [], _synonyms(job.source)
+    for start in range(0, len(entries), _BATCH):
+        fragments = [_fragment(job, entry) for entry in entries[start : start + _BATCH]]
+        with job.writing():
+            job.counts.update(_store(job, fragment) if fragment else "skipped" for fragment in fragments)
+        job.progress = start / len(entries)
+    new = unknown_synonyms(job.library, synonyms) if synonyms else {}
+    job.details["synonyms"] = len(new)
+    if file is None:
+        job.counts.update(imported=len(new), duplicates=len(synonyms) - len(new))
+    if new and not job.dry_run:
+        add_synonyms(job.library, new)
+
+
+def _entries(file: sources.File) -> list[Any]:
+    document = parse_json(file)
+    entries = document.get("fragments") if isinstance(document, dict) else document
+    if not isinstance(entries, list):
+        raise UserError("{path} holds no list of fragments.", "Import StarMemory's own fragments.json.", path=file.path)
+    return entries
+
+
+def _synonyms(source: sources.Source) -> SynonymMap:
+    if file := source.find(_SYNONYMS):
+        return parse_map(text_of(file), file.path)
+    return read_map(source.path.with_name(_SYNONYMS)) if source.path.suffix == ".json" else {}
+
+
+def _fragment(job: Job, entry: Any) -> Fragment | None:
+    """Whatever has no place in a fragment, or an unusable value, is kept in `extra`."""
+    if not isinstance(entry, dict) or not isinstance(entry.get("content"), str) or not entry["content"].strip():
+        return None
+    clock, extra = job.library.clock, dict(entry)
+
+    def take(name: str, usable: Callable[[Any], object], default: Any = None) -> Any:
+        return extra.pop(name) if name in extra and usable(extra[name]) else default
+
+    def is_time(value: object) -> bool:
+        return value is None or foreign_time(clock, value) is not None
+
+    layer: Layer = take("layer", lambda value: value in get_args(Layer), "surface")
+    created = foreign_time(clock, take("created_at", is_time)) or clock.now()
+    texts = {
+        "content": extra.pop("content"),
+        "category": take("category", _is_text, DEFAULT_CATEGORY),
+        "associations": take("associations", lambda value: isinstance(value, list) and all(map(_is_text, value))),
+    }
+    return Fragment(
+        id=take("id", lambda value: _is_text(value) and _USABLE_ID.fullmatch(value), ""),
+        scope=job.scope or OWNER,
+        layer=layer,
+        weight=take("weight", lambda value: type(value) in (int, float) and 0 <= value <= 1, STARTING_WEIGHT[layer]),
+        source=take("source", lambda value: value in get_args(Source), "explicit"),
+        imported=True,
+        time=created,
+        created=created,
+        weighed=clock.now(),
+        last_used=foreign_time(clock, take("last_recalled", is_time)),
+        uses=take("recall_frequency", _is_count, extra["access_count"] if _is_count(extra.get("access_count")) else 0),
+        extra=_masked(extra),
+        **cleaned(texts),
+    )
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str)
+
+
+def _is_count(value: object) -> bool:
+    return type(value) is int and 0 <= value < 2**32
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {storable(key): _masked(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_masked(each) for each in value]
+    return storable(value) if isinstance(value, str) else value
+
+
+def _store(job: Job, fragment: Fragment) -> str:
+    """Keep the fragment's own id, unless another fragment has it. Return the count that it adds to."""
+    library = job.library
+    made_up = f"frag_{gaps.text_key(fragment.scope, fragment.content)[:24]}"
+    ids = [id for id in (fragment.id, made_up) if id]
+    taken = [found for id in ids if (found := get_fragment(library, id))]
+    for found in taken:
+        if found.scope == fragment.scope and versions(library, found)[-1].fragment.content == fragment.content:
+            return "duplicates"
+    free = [id for id in ids if id not in {found.id for found in taken}]
+    if not free or is_barred(library, fragment.scope, free[0], fragment.content, fragment.time):
+        return "skipped"
+    insert_fragment(library, msgspec.structs.replace(fragment, id=free[0]))
+    job.scopes.add(fragment.scope)
+    return "imported"
+
+
+FORMAT = Format("starmemory", _recognises, _run)

@@ -1,0 +1,15 @@
+"""Taking everything out."""
+
+from pathlib import Path
+
+from core.library import Library
+from core.operations.arguments import Name
+from core.operations.registry import Result, operation
+
+
+@operation()
+def export(library: Library, *, path: Name) -> Result:
+    """Write everything, as Markdown and JSON, to a new folder or, if `path` ends in .zip, a zip. `import` reads it."""
+    from core.exporting import writing
+
+    return writing.export(library, Path(path).expanduser().absolute())
