@@ -50,12 +50,12 @@ def empty_trash(library: Library, view: View) -> Erased:
     return _finish(library, reaches, copies)
 
 
-def erase_scope(library: Library, scope: str) -> Erased:
-    """Erase all that the database holds of one chat, and never store again what was said in it until now."""
+def erase_scope(library: Library, scope: str, *, bar: bool = True) -> Erased:
+    """Erase all that the database holds of one chat. With `bar`, what was said in it so far is never stored again."""
     with library.lock("save"), library.db.write():
-        gaps.bar_the_past(library, scope)
         reach = Reach(scope, fragments=select_fragments(library, "WHERE scope = ?", (scope,)))
-        gaps.bar_forgotten(library, ids=[fragment.id for fragment in reach.fragments])
+        if bar:
+            gaps.bar_the_past(library, scope)
         delete_rows(library, [], reach.fragments)
         messages = library.db.run("DELETE FROM messages WHERE scope = ?", (scope,)).rowcount
         for table in ("threads", "events"):
@@ -68,8 +68,7 @@ def _erase(library: Library, reach: Reach) -> list[Copy]:
     if reach.scope == OWNER:
         for fragment in reach.fragments:
             remove_from_notes(library, fragment.id)
-    else:
-        chat_files.erase(library, reach.scope, reach.fragments, reach.texts)
+    chat_files.erase(library, reach.scope, reach.fragments, reach.texts)
     hidden_in = workspace_files.erase(library, reach.scope, reach.fragments, reach.texts)
     with library.db.write():
         delete_rows(library, reach.messages, reach.fragments)
@@ -81,11 +80,9 @@ def _erase(library: Library, reach: Reach) -> list[Copy]:
 
 
 def _finish(library: Library, reaches: Sequence[Reach], copies: list[Copy]) -> Erased:
-    from core.backups.barred import keep_barred
     from core.recall.engine import Recall
 
     if reaches:
-        keep_barred(library)
         library.part(Recall).purge()
         copies += [] if scrub(library) else [remaining.in_log(library)]
         copies += remaining.elsewhere(library, reaches)

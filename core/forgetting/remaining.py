@@ -30,7 +30,11 @@ class Copy(NamedTuple):
 def in_files(library: Library, paths: Iterable[Path]) -> list[Copy]:
     _ = library.translate
     return [
-        Copy("file", str(path), _("{path} is not memtray's file: the text is still there, hidden from recall.", path=path))
+        Copy(
+            "file",
+            str(path),
+            _("{path} is not memtray's file: the text is still there, hidden from recall.", path=path),
+        )
         for path in paths
     ]
 

@@ -1,5 +1,6 @@
 """Compaction moves fragments that no longer earn their place to the archive. It destroys nothing."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -8,6 +9,7 @@ from core.events import add_event
 from core.fragments.editing import changing
 from core.fragments.records import Fragment, fragments_with_ids, select_fragments
 from core.fragments.strength import UNUSED_DAYS, current_weight
+from core.fragments.synonyms import phrase_of
 from core.library import Library
 from core.scopes import OWNER, View
 from core.store.state import get_state, set_state
@@ -15,6 +17,12 @@ from core.store.state import get_state, set_state
 Mode = Literal["gentle", "auto", "aggressive"]
 _NEW = 7 * DAY
 _LAST_RUN = "last_compaction"
+# Any other difference, however small, may be a different fact: another name, a number, or a "not".
+_FILLERS = frozenset(
+    """a an the really very much quite just also too actually . , ! ; : " ' ’ “ ” 。 、
+    的 了 很 也 都 啊 呀 哦 呢 吧 啦 挺""".split()
+)
+_EMPHASIS = re.compile("非常|特别|真的|其实")
 
 
 class Rules(NamedTuple):
@@ -97,11 +105,16 @@ def _faded(fragments: list[Fragment], rules: Rules, unused: float, now: float) -
 
 
 def _duplicates(fragments: list[Fragment], now: float) -> Iterator[Removal]:
-    from core.distil.repeats import repeat_key
-
     groups: dict[object, list[Fragment]] = {}
     for each in fragments:
-        groups.setdefault((each.scope, each.role, each.speaker, each.project, repeat_key(each.content)), []).append(each)
+        groups.setdefault((each.scope, each.role, each.speaker, each.project, _gist(each.content)), []).append(each)
     for group in groups.values():
         best = max(group, key=lambda each: (_is_spared(each, now), current_weight(each, now), each.time))
-        yield from (Removal(each, "duplicate", best.id) for each in group if each is not best and not _is_spared(each, now))
+        yield from (
+            Removal(each, "duplicate", best.id) for each in group if each is not best and not _is_spared(each, now)
+        )
+
+
+def _gist(content: str) -> tuple[str, ...]:
+    """What two wordings of one fact have in common."""
+    return tuple(token for token in phrase_of(_EMPHASIS.sub("", content)) if token not in _FILLERS) or (content,)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from core.fragments.cleaning import DEFAULT_CATEGORY, cleaned
 from core.distil.absorb import Kept, absorb_fragment
 from core.errors import UserError
+from core.fragments.cleaning import DEFAULT_CATEGORY, cleaned
 from core.fragments.mirrors import follow_in_files
 from core.fragments.records import (
     STARTING_WEIGHT,
@@ -46,7 +46,13 @@ def add_fragment(
     now = library.clock.now()
     given = cleaned({"content": content, "category": category, "associations": associations})
     new = Fragment(
-        id=new_fragment_id(), scope=view.home, layer=layer, weight=STARTING_WEIGHT[layer], time=now, created=now, **given
+        id=new_fragment_id(),
+        scope=view.home,
+        layer=layer,
+        weight=STARTING_WEIGHT[layer],
+        time=now,
+        created=now,
+        **given,
     )
     with changing(library) as changes:
         fragment, outcome = absorb_fragment(library, new)

@@ -85,7 +85,9 @@ def fragment_stats(library: Library, view: View) -> dict[str, Any]:
         "by_layer": {"surface": total - int(deep), "deep": int(deep)},
         "by_category": {category: count for category, count in categories},
         "by_source": {"explicit": int(explicit), "inferred": total - int(explicit)},
-        "by_state": {state: total if state == "active" else count_fragments(library, view, state) for state in get_args(State)},
+        "by_state": {
+            state: total if state == "active" else count_fragments(library, view, state) for state in get_args(State)
+        },
         "avg_weight": round(weight or 0.0, 3),
         "avg_recall_frequency": round(uses or 0.0, 3),
         "unused_over_30days": int(unused),

@@ -14,9 +14,10 @@ _SMALLEST_POOL = 40
 _RELEVANT = 0.6
 # Up to this temperature the best match stays first, unless the next is all but as good.
 _BALANCED = 0.6
-_TIED = 0.97
-_SPREAD = 0.3
-_WEIGHT_BIAS = 0.1
+_TIED_SCORES = 0.1
+_TIED_RELEVANCE = 0.02
+_RANK_STEP = 0.1
+_SPREAD = 0.4
 
 
 class Match(NamedTuple):
@@ -66,16 +67,22 @@ def _ranked(library: Library, view: View, query: str, limit: int, layer: Layer |
 
 
 def _sampled(ranked: list[Match], temperature: float, chance: random.Random, now: float) -> list[Match]:
-    """Draw the relevant matches without replacement, by adding Gumbel noise to each one's standing and sorting."""
+    """Draw the relevant matches without replacement, by adding Gumbel noise to each one's standing.
+
+    A heavier fragment is a little luckier.
+    """
     best = ranked[0]
     rivals = [match for match in ranked if match.relevance >= _RELEVANT * best.relevance]
     rest = [match for match in ranked if match.relevance < _RELEVANT * best.relevance]
-    tied = len(rivals) > 1 and rivals[1].score >= _TIED * best.score and rivals[1].relevance >= _TIED * best.relevance
-    kept_first = 1 if temperature <= _BALANCED and not tied else 0
+    settled = 1 if temperature <= _BALANCED and not any(_ties(best, match) for match in rivals[1:2]) else 0
 
-    def standing(match: Match) -> float:
-        luck = -math.log(chance.expovariate(1) or math.ulp(0))
-        bias = _WEIGHT_BIAS * current_weight(match.fragment, now)
-        return match.score / best.score + temperature * (bias + _SPREAD * luck)
+    def standing(rank: int, match: Match) -> float:
+        luck = current_weight(match.fragment, now) - math.log(chance.expovariate(1) or math.ulp(0))
+        return match.relevance - _RANK_STEP * math.log1p(rank) + _SPREAD * temperature**2 * luck
 
-    return [*rivals[:kept_first], *sorted(rivals[kept_first:], key=standing, reverse=True), *rest]
+    drawn = sorted(enumerate(rivals[settled:]), key=lambda ranked: standing(*ranked), reverse=True)
+    return [*rivals[:settled], *(match for _, match in drawn), *rest]
+
+
+def _ties(best: Match, second: Match) -> bool:
+    return best.score - second.score < _TIED_SCORES and best.relevance - second.relevance < _TIED_RELEVANCE

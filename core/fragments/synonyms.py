@@ -8,8 +8,8 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from core.capture.journal import well_formed
-from core.fragments.cleaning import storable
 from core.errors import UserError
+from core.fragments.cleaning import storable
 from core.library import Library
 from core.problems import watched
 from core.scopes import View

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from core.capture.journal import Incoming
-from core.importers.nested import unreadable
 from core.importers.job import Format, Job
+from core.importers.nested import unreadable
 from core.importers.source import File, Source
 from core.scopes import OWNER
 

@@ -1,11 +1,24 @@
 """The formats that `import` knows."""
 
 from core.errors import UserError
-from core.importers import whatsapp_export, whatsapp_skill
+from core.importers import (
+    chatgpt,
+    claude_export,
+    layered_memory,
+    memtray_export,
+    starmemory,
+    whatsapp_export,
+    whatsapp_skill,
+)
 from core.importers.job import Format
 from core.importers.source import Source
 
 FORMATS: tuple[Format, ...] = (
+    memtray_export.FORMAT,
+    starmemory.FORMAT,
+    chatgpt.FORMAT,
+    claude_export.FORMAT,
+    layered_memory.FORMAT,
     whatsapp_export.FORMAT,
     whatsapp_skill.FORMAT,
 )

@@ -1,13 +1,13 @@
 """memtray's own export. Into an empty home it restores everything; into another it adds what that lacks."""
 
-from pathlib import Path, PurePosixPath
+import tomllib
+from pathlib import PurePosixPath
 
 import msgspec
 
-from core.chats.owners import owner_scopes, set_owner_scopes
 from core.chats.folders import META
+from core.chats.owners import owner_scopes, set_owner_scopes
 from core.documents.listing import memory_file
-from core.scopes import OWNER
 from core.errors import UserError
 from core.exporting import layout
 from core.fragments.synonyms import add_synonyms, parse_map, unknown_synonyms
@@ -15,8 +15,9 @@ from core.importers.job import Format, Job
 from core.importers.memtray_rows import Rows
 from core.importers.nested import IMPORTED, files_under, lines_lacking, parse_json, place_markdown, text_of, unreadable
 from core.importers.source import File
-from core.settings import Settings, change_settings, parse_settings
-from core.store.files import make_private_folder, read_text, write_bytes
+from core.scopes import OWNER
+from core.settings import change_settings
+from core.store.files import read_text, write_bytes
 
 # A folder on the old machine means nothing here.
 _LOCAL_SETTINGS = ("general.workspace",)
@@ -95,22 +96,20 @@ def _take_preferences(job: Job, files: dict[PurePosixPath, File], manifest: layo
     if file := files.get(PurePosixPath(layout.SYNONYMS)):
         add_synonyms(library, unknown_synonyms(library, parse_map(text_of(file), file.path)))
     if file := files.get(PurePosixPath(layout.SETTINGS)):
-        kept = {*_chosen(library.settings), *_LOCAL_SETTINGS}
-        theirs = _chosen(parse_settings(text_of(file), Path(file.path)))
+        path = library.places.settings
         with library.lock("files"):
-            change_settings(library.places.settings, {name: theirs[name] for name in theirs if name not in kept})
+            kept = {*_named_settings(read_text(path)), *_LOCAL_SETTINGS}
+            try:
+                theirs = _named_settings(text_of(file))
+            except tomllib.TOMLDecodeError as error:
+                raise unreadable(file, error) from None
+            change_settings(path, {name: value for name, value in theirs.items() if name not in kept})
     set_owner_scopes(library, owner_scopes(library) or manifest.owner_scopes)
 
 
-def _chosen(settings: Settings) -> dict[str, object]:
-    """The settings that differ from their defaults."""
-    defaults = msgspec.to_builtins(Settings())
-    return {
-        f"{section}.{key}": value
-        for section, values in msgspec.to_builtins(settings).items()
-        for key, value in values.items()
-        if value != defaults[section][key]
-    }
+def _named_settings(text: str) -> dict[str, object]:
+    sections = {name: values for name, values in tomllib.loads(text).items() if isinstance(values, dict)}
+    return {f"{section}.{key}": value for section, values in sections.items() for key, value in values.items()}
 
 
 FORMAT = Format("memtray", lambda source: source.find(layout.MANIFEST) is not None, _run)

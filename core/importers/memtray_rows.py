@@ -113,7 +113,9 @@ class Rows:
             with self._job.writing():
                 for fragment in batch:
                     if self._admit("fragments", fragment, fragment.content):
-                        insert_fragment(self._library, msgspec.structs.replace(fragment, content=storable(fragment.content)))
+                        insert_fragment(
+                            self._library, msgspec.structs.replace(fragment, content=storable(fragment.content))
+                        )
                         self._new_fragments.add(fragment.id)
         for table, shape in layout.OF_FRAGMENTS.items():
             for rows in self._batches(table, shape):

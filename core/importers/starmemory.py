@@ -8,12 +8,12 @@ import msgspec
 
 from core.capture import gaps
 from core.errors import UserError
+from core.exporting.layout import MANIFEST
+from core.forgetting.rows import is_barred
 from core.fragments.cleaning import DEFAULT_CATEGORY, cleaned, storable
 from core.fragments.history import versions
 from core.fragments.records import STARTING_WEIGHT, Fragment, Layer, Source, get_fragment, insert_fragment
 from core.fragments.synonyms import SynonymMap, add_synonyms, parse_map, read_map, unknown_synonyms
-from core.exporting.layout import MANIFEST
-from core.forgetting.rows import is_barred
 from core.importers import source as sources
 from core.importers.job import Format, Job
 from core.importers.nested import parse_json, text_of
