@@ -83,7 +83,7 @@ def fragment_stats(library: Library, view: View) -> dict[str, Any]:
     return {
         "total": total,
         "by_layer": {"surface": total - int(deep), "deep": int(deep)},
-        "by_category": {category: count for category, count in categories},
+        "by_category": dict(map(tuple, categories)),
         "by_source": {"explicit": int(explicit), "inferred": total - int(explicit)},
         "by_state": {
             state: total if state == "active" else count_fragments(library, view, state) for state in get_args(State)
