@@ -7,13 +7,14 @@ from datetime import UTC, date, datetime, time
 from core.clock import Clock
 
 _DAY = re.compile(r"(?<!\d)(197[1-9]|19[89]\d|2\d{3})(?:[-/._]|\s?年\s?)(\d\d?)(?:[-/._]|\s?月\s?)(\d\d?)(?!\d)")
+_RUN_TOGETHER = re.compile(r"(20\d\d)(\d\d)(\d\d)(?!\d)")
 _CLOCK_TIME = re.compile(r"\[?([01]?\d|2[0-3])[:：]([0-5]\d)(?!\d)")
 _UTC_STAMP = re.compile(r"(?:\[|Session: )(\d{4}-\d\d-\d\d \d\d:\d\d)(?:\] |:\d\d UTC)")
 
 
 def day_in(text: str) -> date | None:
     """The first date in the text that is written year first, and so can be read in only one way."""
-    found = _DAY.search(text)
+    found = _DAY.search(text) or _RUN_TOGETHER.match(text)
     try:
         return date(*map(int, found.groups())) if found else None
     except ValueError:

@@ -4,15 +4,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from core import limits
-from core.chats.documents import chat_documents, chat_folders, note_scope
+from core.chats.documents import chat_documents, note_scope
 from core.chats.owners import owner_scopes
 from core.documents.noise import is_transcript
 from core.documents.records import Document
 from core.errors import UserError
 from core.library import Library
 from core.scopes import OWNER
-from core.store.files import read_text
 
 ARCHIVE_FOLDERS = {"daily": "archive-daily", "major": "archive-major", "learning": "archive-learning"}
 # The host's dreams repeat real notes, and `whatsapp` holds other people's chats.
@@ -50,18 +48,14 @@ def note_paths(workspace: Path) -> list[Path]:
     return [path for folder, paths in folders if folder.name not in ARCHIVE_FOLDERS.values() for path in paths]
 
 
-def watched_folders(library: Library) -> list[Path]:
-    """The existing folders that hold documents. Watch each without recursion, and ask again when one changes."""
-    workspace = library.workspace
-    folders = [workspace, memory_file(workspace).resolve().parent, *(each for each, _ in _walk(workspace / "memory"))]
-    return [folder for folder in dict.fromkeys(folders + chat_folders(library)) if folder.is_dir()]
-
-
 def note_owner(library: Library, path: Path) -> str | None:
     """The scope that may see a note, if any: a host writes notes about other people's chats too."""
-    if path.stat().st_size > limits.MARKDOWN_BYTES:
-        return None
-    scope = note_scope(library, text := read_text(path))
+    try:
+        text = Document(path, OWNER, "note").read()
+    except UserError:
+        # Nobody can read it, and the owner is told why on trying.
+        return OWNER
+    scope = note_scope(library, text)
     # A note that only quotes a chat holds the owner's things too, which that chat must not see.
     return scope if scope == OWNER or is_transcript(text) else None
 
@@ -84,7 +78,7 @@ class _Scopes:
             known = self._known.get(path)
             if not known or known[0] != (status.st_mtime_ns, status.st_size):
                 known = self._known[path] = (status.st_mtime_ns, status.st_size), note_owner(self._library, path)
-        except (OSError, UserError):
+        except OSError:
             return None
         return known[1]
 

@@ -3,7 +3,6 @@
 import hashlib
 import re
 
-from core import limits
 from core.capture.daily_notes import own_lines
 from core.capture.secrets import mask_secrets
 from core.capture.speech import spoken
@@ -14,11 +13,9 @@ from core.documents.listing import documents
 from core.documents.markdown import Piece, pieces
 from core.documents.noise import without_noise
 from core.documents.records import PASSAGE_PREFIX, Document, Passage
-from core.errors import UserError
 from core.heartbeat.repeats import repeating_lines
 from core.library import Library
 from core.scopes import View
-from core.store.files import read_text
 
 _PLEASANTRY = re.compile(r"(?i)(?:thanks?(?: you)?|ok(?:ay)?|noted|got it|sure|hi|hello|好的?|谢谢|收到|你好|嗯+)\W*+")
 _ITEM_START = re.compile(r"(?<=\n)(?=#|- )")
@@ -33,7 +30,7 @@ def passages(library: Library, document: Document) -> list[Passage]:
         return []
     changed, file_day = document.path.stat().st_mtime, day_in(document.path.name)
     found: dict[str, Passage] = {}
-    for piece in said_pieces(_without_repeats(library, document, read_markdown(document))):
+    for piece in said_pieces(_without_repeats(library, document, document.read())):
         heading = piece.headings[-1] if piece.headings else ""
         time = written_at(library.clock, piece.text, piece.headings, file_day) or changed
         id = document.id_prefix + hashlib.blake2b(f"{heading}\n{piece.text}".encode(), digest_size=6).hexdigest()
@@ -51,14 +48,7 @@ def find_passage(library: Library, view: View, id: str) -> tuple[Document, Passa
 
 
 def read_markdown(document: Document) -> str:
-    if document.path.stat().st_size > limits.MARKDOWN_BYTES:
-        raise UserError(
-            "{path} is larger than {megabytes} MB, so it is not read.",
-            "Split it into smaller files.",
-            path=document.path,
-            megabytes=limits.MARKDOWN_BYTES // 2**20,
-        )
-    return read_text(document.path)
+    return document.read()
 
 
 def said_pieces(text: str) -> list[Piece]:

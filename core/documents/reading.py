@@ -8,7 +8,7 @@ from core.documents.dating import day_in
 from core.documents.hiding import hidden_among
 from core.documents.layers import Layer, abstract, overview
 from core.documents.listing import workspace_documents
-from core.documents.passages import read_markdown, said_pieces
+from core.documents.passages import said_pieces
 from core.documents.records import Document
 from core.errors import UserError
 from core.library import Library
@@ -43,7 +43,7 @@ def find_document(library: Library, name: str) -> Document:
 
 def read_layer(library: Library, document: Document, layer: Layer) -> str:
     """The text with secrets masked, and without what was forgotten."""
-    text = read_markdown(document)
+    text = document.read()
     pieces = said_pieces(text)
     hidden = hidden_among(library, document.scope, [piece.text for piece in pieces])
     if layer != "l2":

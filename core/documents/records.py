@@ -5,6 +5,10 @@ import os
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from core import limits
+from core.errors import UserError
+from core.store.files import read_text
+
 Kind = Literal["memory", "note", "archive", "chat"]
 PASSAGE_PREFIX = "doc_"
 
@@ -20,6 +24,16 @@ class Document(NamedTuple):
     def id_prefix(self) -> str:
         """How the ids of this file's passages begin."""
         return PASSAGE_PREFIX + hashlib.blake2b(os.fsencode(self.path), digest_size=6).hexdigest()
+
+    def read(self) -> str:
+        if self.path.stat().st_size > limits.MARKDOWN_BYTES:
+            raise UserError(
+                "{path} is larger than {megabytes} MB, so it is not read.",
+                "Split it into smaller files.",
+                path=self.path,
+                megabytes=limits.MARKDOWN_BYTES // 2**20,
+            )
+        return read_text(self.path)
 
 
 class Passage(NamedTuple):

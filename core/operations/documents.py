@@ -1,9 +1,11 @@
 """The owner's Markdown at each layer, and how much memory there is."""
 
+from datetime import date
+
 from core.documents.layers import Layer
-from core.documents.passages import read_markdown
 from core.documents.reading import daily_notes, find_document, read_layer
 from core.documents.records import Document
+from core.errors import UserError
 from core.heartbeat.totals import totals
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name
@@ -23,11 +25,7 @@ def read(library: Library, *, file: Name = "MEMORY.md", layer: Layer = "l2") -> 
 def notes(library: Library, *, limit: Limit = 30, offset: Count = 0) -> Result:
     """List the daily notes, newest first, each with its abstract and the tokens of its full text."""
     found = daily_notes(library)
-    page = [
-        {"file": _name(library, note), "date": str(day), "abstract": read_layer(library, note, "l0")}
-        | {"tokens": count_tokens(read_markdown(note))}
-        for day, note in found[offset : offset + limit]
-    ]
+    page = [_describe_note(library, day, note) for day, note in found[offset : offset + limit]]
     return {"notes": page, "total": len(found)}
 
 
@@ -35,6 +33,14 @@ def notes(library: Library, *, limit: Limit = 30, offset: Count = 0) -> Result:
 def stats(library: Library) -> Result:
     """Count the messages, fragments, hot entries, archives and notes, and MEMORY.md's tokens at each layer."""
     return totals(library)
+
+
+def _describe_note(library: Library, day: date, note: Document) -> Result:
+    try:
+        abstract, tokens = read_layer(library, note, "l0"), count_tokens(note.read())
+    except UserError as error:
+        abstract, tokens = error.describe(library.translate)["error"], 0
+    return {"file": _name(library, note), "date": str(day), "abstract": abstract, "tokens": tokens}
 
 
 def _name(library: Library, document: Document) -> str:

@@ -9,7 +9,10 @@ from core.errors import UserError
 
 _MARKS = {codecs.BOM_UTF8: "utf_8", codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
 # Western text has its high bytes singly, or inside a word.
-_HANZI_BYTES = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x81-\xfe][\x80-\xfe]|[\x81-\xfe][\x80-\xfe](?![A-Za-z])")
+_GB_BYTES = re.compile(
+    rb"(?<![A-Za-z\x80-\xff])[\x81-\xfe][\x80-\xfe]|[\x81-\xfe][\x80-\xfe](?![A-Za-z])"
+    rb"|[\x81-\x84\x90-\x95]\d[\x81-\xfe]\d"
+)
 _REFERENCE = re.compile(r"&#([1-9]\d{2,6});")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _WIDE_CHARACTER = re.compile("[\u0800-\ud7ff\ue000-\U0010ffff]")
@@ -60,7 +63,7 @@ def _guess(data: bytes, bom: bytes) -> Decoded | None:
     escaped = data.decode("utf_8", "surrogateescape")
     if bom or len(_WIDE_CHARACTER.findall(escaped)) > len(_STRAY_BYTE.findall(escaped)):
         return Decoded(escaped, "utf_8", bom)
-    likely = ["gb18030", "cp1252"] if _HANZI_BYTES.search(data) else ["cp1252"]
+    likely = ["gb18030", "cp1252"] if _GB_BYTES.search(data) else ["cp1252"]
     best = charset_normalizer.from_bytes(data, cp_isolation=likely, threshold=10, preemptive_behaviour=False).best()
     if best is None or b"\0" in data:
         return None

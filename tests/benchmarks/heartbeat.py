@@ -1,0 +1,59 @@
+"""Two years of nights, with git: does the last cost at most twice the thirtieth?
+
+python -m tests.benchmarks.heartbeat [DAYS]
+"""
+
+import random
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import closing
+
+from core.library import Library
+from tests.support import Calls, FakeClock
+
+WORDS = "chain spoke awning rent tandem invoice saddle market 刹车片 供应商 釉料 窑炉 订单 轮胎".split()
+NIGHTS_AVERAGED = 9
+
+
+def cpu_seconds():
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def live_a_day(call, chance):
+    def line():
+        return f"{' '.join(chance.choices(WORDS, k=6))} {chance.randrange(10**6)}"
+
+    library = call.library
+    for kind in ("daily", "daily", chance.choice(["major", "learning"])):
+        call("hot_add", kind=kind, text=line(), importance=chance.random())
+    (library.workspace / "memory").mkdir(exist_ok=True)
+    note = library.workspace / "memory" / f"{library.clock.today()}.md"
+    note.write_text("".join(f"- {line()}\n" for _ in range(4)), encoding="utf-8")
+    call.say(f"Remember that we ordered {line()}.", "Thanks")
+    with (library.workspace / "MEMORY.md").open("a", encoding="utf-8") as memory:
+        memory.write(f"- {line()}\n" * (chance.random() < 0.2))
+
+
+def main(days=730):
+    clock, chance, nights = FakeClock("2026-03-10T22:00"), random.Random(0), []
+    with tempfile.TemporaryDirectory() as home:
+        environ = {"MEMTRAY_HOME": home, "HOME": home, "MEMTRAY_SEMANTIC": "0"}
+        with closing(Library(environ, clock=clock)) as library:
+            for _ in range(days):
+                live_a_day(call := Calls(library), chance)
+                wall, cpu = time.perf_counter(), cpu_seconds()
+                result = call("heartbeat")
+                nights.append((time.perf_counter() - wall, cpu_seconds() - cpu))
+                assert result["commit"], result
+                clock.advance(days=1)
+    for name, costs in zip(("wall", "CPU"), zip(*nights, strict=True), strict=True):
+        early, late = (statistics.median(costs[end - NIGHTS_AVERAGED : end]) * 1000 for end in (34, days))
+        print(f"{name}: thirtieth night {early:.0f} ms, last {late:.0f} ms, ratio {late / early:.2f}")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
