@@ -38,7 +38,7 @@ def digest(library: Library, view: View, days: int) -> dict[str, Any]:
     """Return what happened lately in each chat that was active, as data and as text."""
     _, since = library.translate, library.clock.now() - days * DAY
     chats, text = [], []
-    for chat, _active in takewhile(lambda each: each[1] >= since, chats_by_activity(library, view)):
+    for chat, _active in chats_by_activity(library, view):
         sql = "SELECT speaker, count(*) FROM messages WHERE scope = ? AND time >= ? GROUP BY 1 ORDER BY 2 DESC, 1"
         spoken = library.db.rows(sql, (chat.scope, since))
         lines = [line for name in FILES[chat.type] for line in _since(library, chat, name, since)]

@@ -11,6 +11,7 @@ ChatType = Literal["group", "dm"]
 WHATSAPP = "whatsapp"
 
 _LONGEST_ID = 300
+_EMOJI_JOINER = "\u200d"
 _CHANNEL = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 # The WhatsApp skill's folder names have a hyphen for each `@`, `.` and `+`.
 _JID = re.compile(
@@ -60,7 +61,9 @@ def type_of(scope: str) -> ChatType | None:
 
 def visible(text: str) -> str:
     """Drop direction marks and make every space plain: phones put both around names and numbers."""
-    return " ".join("".join(each for each in text if unicodedata.category(each) != "Cf").split())
+    return " ".join(
+        "".join(each for each in text if each == _EMOJI_JOINER or unicodedata.category(each) != "Cf").split()
+    )
 
 
 def _address(id: str, on_whatsapp: bool, type: ChatType | None) -> str | None:

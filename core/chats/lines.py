@@ -13,7 +13,7 @@ from core.library import Library
 from core.store.encodings import newline_of
 from core.store.files import append_lines, edit_text, read_text
 
-_STAMP = re.compile(r"\[(?:19[7-9]|2\d\d)\d-\d\d-\d\d \d\d:\d\d\]")
+_STAMP = re.compile(r"\[(?:19[7-9]|2\d\d)\d-\d\d-\d\d\s\d\d:\d\d\]")
 _STAMP_LENGTH = len("[2026-03-10 08:30]")
 
 

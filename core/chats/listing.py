@@ -4,11 +4,10 @@ import re
 from typing import Any
 
 from core.capture import gaps
-from core.capture.secrets import mask_secrets
 from core.chats.folders import Chat, chats_on_disk, locate
 from core.chats.ids import WHATSAPP, ChatType, chat_scope
 from core.chats.meta import entries, read_meta
-from core.chats.profiles import name_in
+from core.chats.profiles import cleaned, name_in
 from core.errors import UserError
 from core.library import Library
 from core.scopes import OWNER, View
@@ -39,15 +38,13 @@ def chats_by_activity(library: Library, view: View) -> list[tuple[Chat, float]]:
     chats = {chat.scope: chat for chat in chats_on_disk(library)}
     chats |= {scope: locate(library, scope) for scope in stored.keys() - chats.keys()}
     active = [
-        (chat, max([stored.get(scope, 0), *(path.stat().st_mtime for path in chat.markdown() if path.stat().st_size)]))
-        for scope, chat in sorted(chats.items())
-        if reach.lists(scope)
+        (chat, stored.get(scope) or _last_written(chat)) for scope, chat in sorted(chats.items()) if reach.lists(scope)
     ]
     return sorted(active, key=lambda each: -each[1])
 
 
-def describe_chat(library: Library, chat: Chat) -> dict[str, Any]:
-    meta = read_meta(chat.meta)
+def describe_chat(library: Library, view: View, chat: Chat) -> dict[str, Any]:
+    meta = cleaned(read_meta(chat.meta))
     channel, _, id = chat.scope.partition(":")
     last = library.db.value("SELECT max(time) FROM messages WHERE scope = ?", (chat.scope,))
     return {
@@ -56,14 +53,18 @@ def describe_chat(library: Library, chat: Chat) -> dict[str, Any]:
         "type": chat.type,
         "id": id,
         "name": name_in(meta, chat.scope),
-        "relationship": mask_secrets(str(meta.get("relationship") or "")),
+        "relationship": str(meta.get("relationship") or ""),
         "participants": entries(meta, "participants"),
         "assistants": entries(meta, "assistants"),
         "messages": library.db.value("SELECT count(*) FROM messages WHERE scope = ?", (chat.scope,)),
         "last_message": last and library.clock.iso(last),
         "excluded": gaps.gap_is_open(library, chat.scope),
-        "folder": str(chat.folder),
+        "folder": str(chat.folder) if view.in_person else None,
     }
+
+
+def _last_written(chat: Chat) -> float:
+    return max((path.stat().st_mtime for path in chat.markdown()), default=0)
 
 
 def _last_stored(library: Library) -> dict[str, float]:

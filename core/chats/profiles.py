@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from core.capture import gaps
 from core.capture.journal import well_formed
@@ -91,6 +91,15 @@ def person_id(scope: str, id: str) -> str:
 
 def clean(name: str) -> str:
     return mask_secrets(visible(well_formed(name)))
+
+
+def cleaned(value: Any) -> Any:
+    """`clean`, for every text in a JSON value."""
+    if isinstance(value, dict):
+        return {key: cleaned(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [cleaned(each) for each in value]
+    return clean(value) if isinstance(value, str) else value
 
 
 def _entry(scope: str, person: Participant) -> Meta:

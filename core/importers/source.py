@@ -50,6 +50,8 @@ def open_source(path: Path) -> Iterator[Source]:
     if not path.is_file():
         raise UserError("There is no file or folder at {path}.", "Check the path.", path=path)
     file = _on_disk(path)
+    if not file.size:
+        raise UserError("{path} is empty.", "Download or export it again.", path=path)
     check_size(path, file.size)
     if not file.head().startswith((b"PK\3\4", b"PK\5\6")):
         yield Source(path, [file])

@@ -1,6 +1,7 @@
 """The lines of WhatsApp's "Export chat", whose form depends on the phone, its language and its region."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from datetime import date, time
 from functools import lru_cache
@@ -52,6 +53,7 @@ _PLACEHOLDER = re.compile(
     | \w{1,20}\ weggelassen | \w{1,4}已(?:略去|忽略)""",
     re.VERBOSE,
 )
+_LONGEST_PLACEHOLDER = 400
 _SHARED_PLACE = re.compile(r"\w{1,20}[:：] ?https://")
 
 
@@ -72,10 +74,10 @@ def entries(lines: Iterable[str], order: Order | None = None) -> Iterator[Entry]
     shape, header, start, body, size = None, None, 0, list[str](), 0
     for number, line in enumerate(lines, 1):
         found = _HEADER.match(line)
-        if found and shape in (None, _shape(found)) and _is_possible(found, order):
+        if found and shape in (None, its_shape := _shape(found)) and _is_possible(found, order):
             if header:
                 yield _entry(start, header, body)
-            shape, header, start, body, size = _shape(found), found, number, [line[found.end() :]], 0
+            shape, header, start, body, size = its_shape, found, number, [line[found.end() :]], 0
         elif header:
             body.append(line)
         if (size := size + len(line)) > limits.MESSAGE_CHARACTERS:
@@ -138,7 +140,7 @@ def _entry(line: int, header: re.Match[str], body: list[str]) -> Entry:
 
 
 def _kind(header: re.Match[str], raw: str, text: str) -> Literal["text", "placeholder", "system"]:
-    if not text or _PLACEHOLDER.fullmatch(text.removeprefix("?")):
+    if not text or _PLACEHOLDER.fullmatch(unicodedata.normalize("NFC", text[:_LONGEST_PLACEHOLDER]).removeprefix("?")):
         return "placeholder"
     # iOS starts what it wrote itself with a direction mark, and an attachment's whole line with another.
     if header["bracket"] and (raw.lstrip("\u200f").startswith("\u200e") or _ENCRYPTION_NOTICE.match(text)):

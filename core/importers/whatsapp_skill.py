@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from core.capture import gaps
 from core.capture.secrets import mask_secrets
@@ -10,7 +10,7 @@ from core.chats.folders import FILES, META, SHELVES, Chat, folder_name, locate, 
 from core.chats.ids import WHATSAPP, ChatType, chat_scope, type_of
 from core.chats.lines import add_lines, stamped, text_of, time_of
 from core.chats.meta import edit_meta, read_meta
-from core.chats.profiles import clean, start_chat
+from core.chats.profiles import cleaned, start_chat
 from core.documents.passages import read_markdown
 from core.documents.records import Document
 from core.importers.job import Format, Job
@@ -64,7 +64,7 @@ def _import_folder(job: Job, folder: SkillFolder, scope: str) -> None:
         if job.dry_run or (barred and not any(new.values())):
             return
         chat = start_chat(library, scope, folder.type)
-        theirs = _masked(read_meta(folder.path / META))
+        theirs = cleaned(read_meta(folder.path / META))
         edit_meta(chat.meta, lambda meta: meta | {key: value for key, value in theirs.items() if not meta.get(key)})
         for path, lines in new.items():
             add_lines(_target(chat, path), lines)
@@ -95,14 +95,6 @@ def _is_forgotten(library: Library, chat: Chat, line: str, time: float) -> bool:
 
 def _target(chat: Chat, path: Path) -> Path:
     return chat.file(path.name.lower()) if path.name.lower() in _USUAL_FILES else chat.folder / path.name
-
-
-def _masked(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _masked(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_masked(each) for each in value]
-    return clean(value) if isinstance(value, str) else value
 
 
 FORMAT = Format("whatsapp-skill", lambda source: bool(skill_folders(source.path)), _run)

@@ -28,7 +28,7 @@ def chat_init(
     """Start a chat's memory, or rename it. What it already holds is kept."""
     chat = listing.named_chat(library, view, id, type)
     chat = editing.update_meta(library, chat, {"name": profiles.clean(name)} if name.strip() else {})
-    return listing.describe_chat(library, chat)
+    return listing.describe_chat(library, view, chat)
 
 
 @operation(ANYONE)
@@ -82,7 +82,7 @@ def chat_list(library: Library, view: View, *, limit: Limit = 100, offset: Count
     """List chats, the latest first."""
     chats = listing.chats_by_activity(library, view)
     described = [
-        listing.describe_chat(library, chat) | {"active": library.clock.iso(active) if active else None}
+        listing.describe_chat(library, view, chat) | {"active": library.clock.iso(active) if active else None}
         for chat, active in chats[offset : offset + limit]
     ]
     return {"chats": described, "total": len(chats)}
@@ -98,7 +98,7 @@ def chat_digest(library: Library, view: View, *, days: Annotated[int, Meta(ge=1,
 def chat_view(library: Library, view: View, *, id: Name | None = None) -> Result:
     """Show a chat with its people, its assistants, and each file's `text` and `version`."""
     chat = listing.known_chat(library, view, id)
-    return listing.describe_chat(library, chat) | {"files": editing.describe_files(chat)}
+    return listing.describe_chat(library, view, chat) | {"files": editing.describe_files(chat)}
 
 
 @operation()
@@ -136,7 +136,7 @@ def chat_update(
         if sum(each.mine for each in assistants) > 1:
             raise UserError("Only one assistant can be marked `mine`.", "Mark the one that this memtray serves.")
         changes["assistants"] = msgspec.to_builtins([tidied(chat.scope, each) for each in assistants])
-    return listing.describe_chat(library, editing.update_meta(library, chat, changes))
+    return listing.describe_chat(library, view, editing.update_meta(library, chat, changes))
 
 
 @operation()

@@ -43,7 +43,10 @@ def test_folders_are_laid_out_as_the_skills(call, library, read):
     root = library.places.home / "whatsapp"
     assert sorted(path.relative_to(root).as_posix() for path in root.glob("*/*/*")) == [
         *(f"dms/15550000002/{name}" for name in ("context.md", "meta.json", "notes.md")),
-        *(f"groups/120363000000000001-g-us/{name}" for name in ("context.md", "decisions.md", "meta.json", "people.md")),
+        *(
+            f"groups/120363000000000001-g-us/{name}"
+            for name in ("context.md", "decisions.md", "meta.json", "people.md")
+        ),
     ]
     meta = json.loads(read(GROUP, "meta.json"))
     assert (meta["type"], meta["jid"], meta["name"]) == ("group", "120363000000000001@g.us", 'The "A" 团队')

@@ -8,7 +8,9 @@ from core.chats.profiles import start_chat
 from core.errors import UserError
 
 ids = st.text(max_size=40) | st.lists(
-    st.sampled_from("+ - 0 00 15550000002 1600000000 :7 @ . / .. \\ lid g us g.us c.us A a _ group: whatsapp: ( )".split()),
+    st.sampled_from(
+        "+ - 0 00 15550000002 1600000000 :7 @ . / .. \\ lid g us g.us c.us A a _ group: whatsapp: ( )".split()
+    ),
     max_size=6,
 ).map("".join)
 channels = st.sampled_from(["whatsapp", "telegram"])

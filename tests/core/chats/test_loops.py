@@ -79,7 +79,11 @@ def test_a_duplicate_is_held_back_in_that_chat_for_the_window(call, clock):
         ("会议改到周四了。", "会议改到周四啦！", True),
         ("We meet in the small room at 7", "We meet in the small room at 8", False),
         ("The long meeting about the roof is on Tuesday", "The long meeting about the roof is on Thursday", False),
-        ("Mira can come to dinner with all of us on Friday", "Mira can't come to dinner with all of us on Friday", False),
+        (
+            "Mira can come to dinner with all of us on Friday",
+            "Mira can't come to dinner with all of us on Friday",
+            False,
+        ),
         ("周五晚上大家一起去老地方吃饭", "周五晚上大家不一起去老地方吃饭", False),
         ("Ann pays Bob", "Bob pays Ann", False),
         ("👍", "🎉", False),

@@ -206,14 +206,13 @@ def test_secrets_are_masked(bring, stored):
 @pytest.mark.parametrize(
     "content",
     [
-        b"",
         b"Dear diary\nNothing happened.\n",
         b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 1000,
         b"[2026-03-04 15:05:09] app.ERROR: it broke\n[2026-03-04 15:05:10] app.INFO: it works\n",
         b"[2026-03-04 15:05] Wren: a line of a chat's own file\n",
         b"1" * 300_000,
     ],
-    ids=["empty", "prose", "picture", "log", "chat file", "one long line"],
+    ids=["prose", "picture", "log", "chat file", "one long line"],
 )
 def test_a_file_of_another_kind_is_refused(bring, content):
     with pytest.raises(UserError, match="not in a format"):
@@ -237,7 +236,9 @@ def test_a_zip_past_the_limit_or_damaged_is_refused(bring, tmp_path, monkeypatch
         bring(packed, "big.zip")
 
 
-def test_a_missing_path_is_named(call, tmp_path):
+def test_an_empty_file_and_a_missing_one_are_named_as_such(bring, call, tmp_path):
+    with pytest.raises(UserError, match="is empty"):
+        bring("")
     with pytest.raises(UserError, match="no file or folder"):
         call("import", path=str(tmp_path / "nothing"))
 
@@ -261,7 +262,9 @@ def test_progress_can_be_read_while_an_import_runs(bring, call, monkeypatch):
 words = st.text(st.characters(categories=["L", "N", "Zs", "Po", "So"]), min_size=1, max_size=30).map(str.strip)
 
 
-@given(st.lists(st.tuples(st.integers(0, 10**6), st.sampled_from(["Wren", "阿橙", "Dr. Moos"]), words, words), max_size=9))
+@given(
+    st.lists(st.tuples(st.integers(0, 10**6), st.sampled_from(["Wren", "阿橙", "Dr. Moos"]), words, words), max_size=9)
+)
 def test_what_is_written_is_read_back(messages):
     wanted = [(datetime(2024, 1, 1) + timedelta(minutes=at), who, f"x{one}\n{two}x") for at, who, one, two in messages]
     for form in ("{:%d/%m/%Y, %H:%M} - {}: {}\n", "[{:%d.%m.%y, %I:%M:%S %p}] {}: {}\n"):
