@@ -18,6 +18,7 @@ from core.language import later
 from core.library import Library
 from core.places import Places, home_folder
 from core.problems import as_user_errors
+from core.recall.engine import Recall
 from core.store.files import make_private_folder, write_bytes
 from desktop.logs import start_logging
 from desktop.scheduler import Scheduler
@@ -51,6 +52,7 @@ class App:
             self.library = Library(self._environ, resident=True)
             self.port = self._listen()
             running.callback(self.library.stop_background_work)
+            self.library.part(Recall).start()
             self.library.part(Follower).start()
             running.enter_context(Scheduler(self.library))
             info = {"port": self.port, "token": self._guard.token, "pid": os.getpid()}

@@ -8,15 +8,27 @@ from typing import Self
 import schedule
 
 from core.capture.daily_notes import repair_notes
-from core.capture.saving import run_triggers
+from core.capture.saving import due_threads, run_triggers
+from core.importers.running import Imports
 from core.library import Library
 from core.problems import watched
+from core.scopes import EVERY_SCOPE, View
 
 _log = logging.getLogger(__name__)
 # A burst of recording finishes before the saves that it caused compete with it.
 _QUIET_SECONDS = 0.25
 _LONGEST_BURST_PAUSES = 40
+_HISTORY_THREADS = 20
 _STOP_SECONDS = 5
+
+
+def _save_due(library: Library) -> None:
+    """Live threads first, then a spell of old history, unless an import is still bringing it in."""
+    due = due_threads(library, View(EVERY_SCOPE))
+    run_triggers(library, [(thread, reason) for thread, reason in due if reason != "import"])
+    history = [(thread, reason) for thread, reason in due if reason == "import"]
+    if history and not library.part(Imports).progress() and run_triggers(library, history[:_HISTORY_THREADS]):
+        library.wake.set()
 
 
 class Scheduler:
@@ -25,7 +37,7 @@ class Scheduler:
         self._stopping = threading.Event()
         self._jobs = schedule.Scheduler()
         self._thread = threading.Thread(target=self._run, name="scheduler", daemon=True)
-        self._every(10, "triggers", run_triggers)
+        self._every(10, "triggers", _save_due)
         self._every(60, "notes", repair_notes)
 
     def __enter__(self) -> Self:
@@ -52,7 +64,7 @@ class Scheduler:
         while not self._stopping.is_set():
             if self._library.wake.wait(min(10, max(0, self._jobs.idle_seconds or 0))):
                 self._wait_for_quiet()
-                self._attempt("triggers", run_triggers)
+                self._attempt("triggers", _save_due)
             self._library.clock.follow_system_zone()
             # `schedule` would stall until a clock that was put back has caught up.
             if (self._jobs.idle_seconds or 0) > 60:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from core.errors import UserError
 from core.library import Library
 from tests.support import Calls, FakeClock, Program, cache_folder
 
@@ -79,7 +80,10 @@ def encoder_on(environ):
 
     environ.update(MEMTRAY_SEMANTIC="1", MEMTRAY_MODEL_DIR=str(cache_folder() / "model"))
     with closing(Library(environ)) as preparing:
-        preparing.part(Model).prepare()
+        try:
+            preparing.part(Model).prepare()
+        except UserError as error:
+            pytest.skip(f"needs the encoder: {error}")
 
 
 @pytest.fixture

@@ -18,6 +18,8 @@ from core.scopes import EVERY_SCOPE, OWNER, View
 Save = dict[str, Any]
 _BATCH = 200
 _EARLIER = 2
+# The app saves old history this many messages at a time, so that live threads do not wait for it.
+_HISTORY_SPELL = 1000
 _FRAGMENT_IDS_IN_EVENT = 50
 _PROBLEM = "save"
 
@@ -91,7 +93,9 @@ def _save(library: Library, seen: Thread, reason: Reason) -> Save | None:
                 fragments += [fragment.id for fragment in fresh]
                 outcomes.update(each.outcome for each in kept)
                 if threads.mark_saved(library, thread, batch[-1].seq if batch else thread.saved_seq):
-                    continue
+                    if not (library.resident and reason == "import" and messages >= _HISTORY_SPELL):
+                        continue
+                    threads.request_save(library, thread.thread, reason, thread.scope)
                 save = {"thread": thread.thread, "reason": reason, "messages": messages, "fragments": len(fragments)}
                 save |= {"repeated": outcomes["repeated"], "changed": outcomes["changed"]}
                 save |= {"kept": fragments[:_FRAGMENT_IDS_IN_EVENT]}

@@ -1,5 +1,6 @@
 """Recording and reading messages."""
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated
 
 import msgspec
@@ -39,7 +40,7 @@ def record(
     """Store messages, once each, and run the triggers. `tokens` of `window` is how full their thread's context is."""
     incoming = [_incoming(library, said, index) for index, said in enumerate(messages)]
     names = {message.thread for message in incoming}
-    with library.db.write():
+    with _indexing(library), library.db.write():
         counts = journal.record(library, view.home, incoming, "api")
         for name in names if tokens is not None or window else ():
             threads.set_fill(library, name, tokens, window)
@@ -47,6 +48,15 @@ def record(
     if not library.resident or sum(thread.unsaved for thread, _ in due) <= _SAVED_WHILE_THE_CALLER_WAITS:
         saving.run_triggers(library, due)
     return msgspec.structs.asdict(counts)
+
+
+def _indexing(library: Library) -> AbstractContextManager[None]:
+    """A short-lived process leaves that to the next search, and so need not load the index."""
+    if not library.resident:
+        return nullcontext()
+    from core.recall.engine import Recall
+
+    return library.part(Recall).recording()
 
 
 def _incoming(library: Library, said: Said, index: int) -> journal.Incoming:

@@ -16,6 +16,8 @@ from core.scopes import OWNER, View
 @operation(OWNER_AND_AGENT, reads_only=True)
 def status(library: Library, view: View, *, limit: Limit = 100) -> Result:
     """Show the latest threads' progress toward a save, and anything that needs attention."""
+    from core.recall.engine import Recall
+
     rules = library.settings.triggers
     recent = threads.recent_threads(library, view.widened() if view.in_person else view, limit)
     return {
@@ -28,9 +30,7 @@ def status(library: Library, view: View, *, limit: Limit = 100) -> Result:
         "hosts": host_status(library) if view.scope == OWNER else [],
         "workspace": str(library.workspace),
         "running": library.resident,
-        "unindexed": 0,
-        "semantic": "off",
-    }
+    } | library.part(Recall).status()
 
 
 @operation(reads_only=True)
