@@ -12,16 +12,16 @@ from filelock import FileLock, Timeout
 from waitress.server import create_server
 
 from core import limits
+from core.backups.recovery import open_library
 from core.errors import UserError
 from core.hosts.follower import Follower
 from core.language import later
-from core.library import Library
 from core.places import Places, home_folder
 from core.problems import as_user_errors
 from core.recall.engine import Recall
 from core.store.files import make_private_folder, write_bytes
 from desktop.logs import start_logging
-from desktop.scheduler import Scheduler
+from desktop.scheduler import scheduled_work
 from webui.app import create_app
 from webui.guard import Guard
 
@@ -49,12 +49,12 @@ class App:
                     later("Run `memtray open` to see it, or `memtray quit` to stop it."),
                 ) from None
             start_logging(places.logs)
-            self.library = Library(self._environ, resident=True)
+            self.library = open_library(self._environ, resident=True)
             self.port = self._listen()
             running.callback(self.library.stop_background_work)
             self.library.part(Recall).start()
             self.library.part(Follower).start()
-            running.enter_context(Scheduler(self.library))
+            running.enter_context(scheduled_work(self.library))
             info = {"port": self.port, "token": self._guard.token, "pid": os.getpid()}
             write_bytes(places.app_info, json.dumps(info).encode())
             running.callback(places.app_info.unlink, missing_ok=True)

@@ -42,12 +42,12 @@ class Client:
 
     @cached_property
     def library(self) -> "Library":
-        from core.library import Library
+        from core.backups.recovery import open_library
         from core.problems import as_user_errors
         from desktop.logs import start_logging
 
         with as_user_errors():
-            library = Library(self.environ)
+            library = open_library(self.environ)
         start_logging(library.places.logs)
         return library
 

@@ -2,13 +2,15 @@
 
 import logging
 import threading
-from collections.abc import Callable
-from typing import Self
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import schedule
 
+from core.backups.recovery import with_recovery
 from core.capture.daily_notes import repair_notes
 from core.capture.saving import due_threads, run_triggers
+from core.heartbeat.night import run_due
 from core.importers.running import Imports
 from core.library import Library
 from core.problems import watched
@@ -22,6 +24,22 @@ _HISTORY_THREADS = 20
 _STOP_SECONDS = 5
 
 
+@contextmanager
+def scheduled_work(library: Library) -> Iterator[None]:
+    """Each job has a thread of its own, so that a long night delays no save."""
+    tickers = [
+        _Ticker(library, "triggers", _save_due, 10, library.wake),
+        _Ticker(library, "heartbeat", _look_after_files, 60, threading.Event()),
+    ]
+    for ticker in tickers:
+        ticker.start()
+    try:
+        yield
+    finally:
+        for ticker in tickers:
+            ticker.finish()
+
+
 def _save_due(library: Library) -> None:
     """Live threads first, then a spell of old history, unless an import is still bringing it in."""
     due = due_threads(library, View(EVERY_SCOPE))
@@ -31,48 +49,45 @@ def _save_due(library: Library) -> None:
         library.wake.set()
 
 
-class Scheduler:
-    def __init__(self, library: Library) -> None:
-        self._library = library
-        self._stopping = threading.Event()
-        self._jobs = schedule.Scheduler()
-        self._thread = threading.Thread(target=self._run, name="scheduler", daemon=True)
-        self._every(10, "triggers", _save_due)
-        self._every(60, "notes", repair_notes)
+def _look_after_files(library: Library) -> None:
+    library.clock.follow_system_zone()
+    run_due(library)
+    repair_notes(library)
 
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
 
-    def __exit__(self, *error: object) -> None:
-        self._stopping.set()
-        self._library.wake.set()
-        self._thread.join(_STOP_SECONDS)
+class _Ticker(threading.Thread):
+    """Runs a job at once, then every so many seconds, and whenever it is woken."""
 
-    def _every(self, seconds: int, name: str, job: Callable[[Library], object]) -> None:
-        self._jobs.every(seconds).seconds.do(self._attempt, name, job)
+    def __init__(
+        self, library: Library, name: str, job: Callable[[Library], None], seconds: int, wake: threading.Event
+    ) -> None:
+        super().__init__(name=name, daemon=True)
+        self._library, self._job, self._seconds, self._wake = library, job, seconds, wake
+        self._finishing = threading.Event()
 
-    def _attempt(self, name: str, job: Callable[[Library], object]) -> None:
-        try:
-            with watched(self._library, name):
-                job(self._library)
-        except Exception:
-            _log.exception("The %s job failed", name)
+    def finish(self) -> None:
+        self._finishing.set()
+        self._wake.set()
+        self.join(_STOP_SECONDS)
 
-    def _run(self) -> None:
-        self._jobs.run_all()
-        while not self._stopping.is_set():
-            if self._library.wake.wait(min(10, max(0, self._jobs.idle_seconds or 0))):
+    def run(self) -> None:
+        ticks = schedule.Scheduler()
+        tick = ticks.every(self._seconds).seconds.do(self._attempt)
+        # Never `run_pending`, which goes by the wall clock and stalls when that is put back.
+        while not self._finishing.is_set():
+            tick.run()
+            if self._wake.wait(min(self._seconds, max(1, ticks.idle_seconds or 0))):
                 self._wait_for_quiet()
-                self._attempt("triggers", _save_due)
-            self._library.clock.follow_system_zone()
-            # `schedule` would stall until a clock that was put back has caught up.
-            if (self._jobs.idle_seconds or 0) > 60:
-                self._jobs.run_all()
-            self._jobs.run_pending()
+
+    def _attempt(self) -> None:
+        try:
+            with watched(self._library, self.name):
+                with_recovery(self._library, lambda: self._job(self._library))
+        except Exception:
+            _log.exception("The %s job failed", self.name)
 
     def _wait_for_quiet(self) -> None:
         for _ in range(_LONGEST_BURST_PAUSES):
-            self._library.wake.clear()
-            if self._stopping.wait(_QUIET_SECONDS) or not self._library.wake.is_set():
+            self._wake.clear()
+            if self._finishing.wait(_QUIET_SECONDS) or not self._wake.is_set():
                 return

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
 from core.fragments.records import Fragment
+from core.heartbeat.changes import edit_own_file
 from core.library import Library
-from core.store.files import append_lines, edit_text
+from core.store.files import append_lines
 
 # A note without this mark has been overwritten. In one that has it, a missing line was removed on purpose.
 MARK = "<!-- memtray:saved -->"
@@ -51,16 +53,23 @@ def remove_from_notes(library: Library, fragment_id: str) -> None:
         for day, line in library.db.rows(
             "DELETE FROM note_lines WHERE fragment = ? RETURNING day, line", (fragment_id,)
         ):
-            _remove_line(note_path(library, date.fromisoformat(day)), line)
+            note = note_path(library, date.fromisoformat(day))
+            for path in (note, note.parent / "archive" / note.name):
+                edit_own_file(library, path, partial(_without, line))
 
 
-def _remove_line(path: Path, line: str) -> None:
-    edit_text(path, lambda text: "".join(kept for kept in text.splitlines(keepends=True) if kept.rstrip() != line))
+def _without(line: str, text: str) -> str:
+    return "".join(kept for kept in text.splitlines(keepends=True) if kept.rstrip() != line)
+
+
+def attributed(library: Library, fragment: Fragment) -> str:
+    """The fragment's text, after the name of whoever said it."""
+    who = library.translate("Assistant") if fragment.role == "assistant" else fragment.speaker
+    return f"{who}: {fragment.content}" if who else fragment.content
 
 
 def _line(library: Library, fragment: Fragment) -> str:
-    who = library.translate("Assistant") if fragment.role == "assistant" else fragment.speaker
-    text = f"{who}: {fragment.content}" if who else fragment.content
+    text = attributed(library, fragment)
     # One line, with no comment that could pass for one of memtray's marks or hide what follows.
     return f"- {library.clock.local(fragment.time):%H:%M} {' '.join(text.split())}".replace("<!--", "<\\!--")
 

@@ -1,6 +1,8 @@
 """A save: distil a thread's unsaved messages into fragments, and write them where people can read them."""
 
+import sqlite3
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from core.capture import journal, threads
@@ -11,9 +13,11 @@ from core.distil.absorb import absorb
 from core.distil.distiller import distil
 from core.errors import UserError
 from core.events import add_event
+from core.heartbeat.following import follow_fragments
 from core.library import Library
 from core.problems import as_user_errors, clear_problem, report_problem
 from core.scopes import EVERY_SCOPE, OWNER, View
+from core.store.backups import is_damage
 
 Save = dict[str, Any]
 _BATCH = 200
@@ -58,9 +62,14 @@ def _save_each(library: Library, work: list[tuple[Thread, Reason]]) -> tuple[lis
             with as_user_errors():
                 saves += filter(None, [_save(library, thread, reason)])
         except UserError as error:
+            if is_damage(error):
+                raise
             failure = error
+    if saves:
+        follow_fragments(library)
     if failure:
-        with as_user_errors():
+        # On a full disk even this fails, and the caller still learns why.
+        with suppress(sqlite3.OperationalError):
             report_problem(library, _PROBLEM, failure)
     elif saves:
         clear_problem(library, _PROBLEM)

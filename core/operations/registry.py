@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from core.backups.recovery import with_recovery
 from core.chats.ids import canonical_scope
 from core.errors import UserError
 from core.library import Library
@@ -81,7 +82,7 @@ class Operation:
                 "Bad argument for {name}: {reason}", "Correct it and try again.", name=self.name, reason=reason
             ) from None
         with as_user_errors():
-            return self.function(*context, **msgspec.structs.asdict(arguments))
+            return with_recovery(library, lambda: self.function(*context, **msgspec.structs.asdict(arguments)))
 
 
 def _trimmed(schema: dict[str, Any]) -> dict[str, Any]:

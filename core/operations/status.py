@@ -5,6 +5,7 @@ import msgspec
 from core import __version__
 from core.capture import gaps, threads
 from core.events import list_events
+from core.heartbeat.night import heartbeat_status
 from core.hosts.following import host_status
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name
@@ -28,6 +29,7 @@ def status(library: Library, view: View, *, limit: Limit = 100) -> Result:
         "triggers": msgspec.to_builtins(rules),
         "problems": list_problems(library) if view.in_person and view.scope == OWNER else [],
         "hosts": host_status(library) if view.scope == OWNER else [],
+        "heartbeat": heartbeat_status(library),
         "workspace": str(library.workspace),
         "running": library.resident,
     } | library.part(Recall).status()

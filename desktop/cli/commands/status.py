@@ -31,6 +31,9 @@ def _lines(status: Mapping[str, Any], _: Translate) -> Iterator[str]:
         "off": _("Search is by keyword only."),
     }[status["semantic"]]
     yield _("Workspace: {path}", path=status["workspace"])
+    yield _("Next heartbeat: {when}", when=short_time(status["heartbeat"]["next"]))
+    if status["heartbeat"]["history"] == "no_git":
+        yield _("History is off, as git is not installed.")
     for host in status["hosts"]:
         yield from host_lines(host, _)
     yield ""
