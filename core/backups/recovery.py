@@ -85,6 +85,7 @@ def _replace_files(places: Places, clock: Clock) -> tuple[Path, Path | None]:
     aside, backup = unused_name(places.home, "damaged", clock.iso(clock.now())), _newest_good(places)
     with staged(places, clock, backup, MEMORY_TABLES) as stage:
         stage.db.close()
+        places.database.touch(0o600)
         for ending in ("", "-wal", "-shm"):
             if (path := Path(f"{places.database}{ending}")).exists():
                 path.rename(f"{aside}{ending}")

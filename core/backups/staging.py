@@ -10,15 +10,15 @@ from typing import Any
 
 from core.backups.barred import bar_again
 from core.clock import Clock
-from core.forgetting.erasing import reapply
+from core.forgetting.rows import reapply
 from core.heartbeat.intake import FRAGMENTS_TAKEN
 from core.library import Library
 from core.places import Places
 from core.store.backups import check_sound, copy_database, open_to_read
 from core.store.state import get_state, set_state
 
-# These describe what a restore does not turn back: the files, the connected hosts, and what must not be stored.
-_PRESENT = ("state", "gaps", "hosts", "hot_entries", "hot_days", "uncommitted")
+# These describe what a restore does not turn back: the files, what happened, the hosts, and what must not be stored.
+_PRESENT = ("state", "events", "gaps", "hosts", "hot_entries", "hot_days", "uncommitted")
 MEMORY_TABLES = (
     "messages",
     "threads",

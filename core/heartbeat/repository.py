@@ -76,30 +76,32 @@ class Repository:
         os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
         import git
 
-        running = git.Git(self.root).execute(  # type: ignore[call-overload]
+        running = git.Git(self.root).execute(
             [git_program(self.library), *_OPTIONS, *arguments],
             istream=subprocess.PIPE,
             as_process=True,
             env=self._environment(),
             start_new_session=True,
         )
+        process = running.proc
+        assert process
         try:
-            output, errors = running.proc.communicate(stdin, timeout=PATIENCE_SECONDS)
+            output, errors = process.communicate(stdin, timeout=PATIENCE_SECONDS)
         except subprocess.TimeoutExpired:
-            _stop(running.proc)
+            _stop(process)
             raise UserError(
                 "git did not finish in {seconds} seconds, so it was stopped.",
                 "Look for a git hook in {path} that waits for something. The commit is made next time.",
                 seconds=int(PATIENCE_SECONDS),
                 path=self.folder,
             ) from None
-        if running.proc.returncode:
+        if process.returncode:
             said = mask_secrets((errors or output).decode(errors="replace").strip())
             raise UserError(
                 "`git {command}` failed: {reason}",
                 "Check the repository in {path} and its hooks. No memory is lost, and the commit is made next time.",
                 command=arguments[0],
-                reason=said.partition("\n")[0][:300] or running.proc.returncode,
+                reason=said.partition("\n")[0][:300] or process.returncode,
                 path=self.root,
             )
         return bytes(output)

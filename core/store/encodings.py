@@ -3,15 +3,17 @@
 import codecs
 import re
 import sys
+from contextlib import suppress
 from typing import NamedTuple
 
 from core.errors import UserError
 
 _MARKS = {codecs.BOM_UTF8: "utf_8", codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
-# Western text has its high bytes singly, or inside a word.
+# A common Chinese character that is not inside a Latin word, any two in a row, or a four-byte character.
+# Statistical detectors take a few Chinese words among English ones for Western accents.
 _GB_BYTES = re.compile(
-    rb"(?<![A-Za-z\x80-\xff])[\x81-\xfe][\x80-\xfe]|[\x81-\xfe][\x80-\xfe](?![A-Za-z])"
-    rb"|[\x81-\x84\x90-\x95]\d[\x81-\xfe]\d"
+    rb"(?<![A-Za-z\x80-\xff])[\xa1-\xf7][\xa1-\xfe]|[\xa1-\xf7][\xa1-\xfe](?![A-Za-z])"
+    rb"|[\x81-\xfe]{4}|[\x81-\x84\x90-\x95]\d[\x81-\xfe]\d"
 )
 _REFERENCE = re.compile(r"&#([1-9]\d{2,6});")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
@@ -41,7 +43,7 @@ def decode(data: bytes, name: object = "") -> Decoded:
     try:
         return Decoded(data[len(bom) :].decode(encoding), encoding, bom)
     except UnicodeDecodeError:
-        if guessed := encoding == "utf_8" and _guess(data[len(bom) :], bom):
+        if guessed := encoding == "utf_8" and b"\0" not in data and _guess(data[len(bom) :], bom):
             return guessed
     raise UserError("{path} is not a text file.", "Save it as UTF-8.", path=name)
 
@@ -57,18 +59,16 @@ def newline_of(text: str) -> str:
 
 
 def _guess(data: bytes, bom: bytes) -> Decoded | None:
-    import charset_normalizer
-
     # Output that was cut off in the middle of a character must not turn a whole UTF-8 file into another encoding.
     escaped = data.decode("utf_8", "surrogateescape")
     if bom or len(_WIDE_CHARACTER.findall(escaped)) > len(_STRAY_BYTE.findall(escaped)):
         return Decoded(escaped, "utf_8", bom)
-    likely = ["gb18030", "cp1252"] if _GB_BYTES.search(data) else ["cp1252"]
-    best = charset_normalizer.from_bytes(data, cp_isolation=likely, threshold=10, preemptive_behaviour=False).best()
-    if best is None or b"\0" in data:
-        return None
-    text = data.decode(best.encoding)
-    return Decoded(_REFERENCE.sub(_referred_to, text) if best.encoding == "cp1252" else text, best.encoding)
+    with suppress(UnicodeDecodeError):
+        if _GB_BYTES.search(data):
+            return Decoded(data.decode("gb18030"), "gb18030")
+    with suppress(UnicodeDecodeError):
+        return Decoded(_REFERENCE.sub(_referred_to, data.decode("cp1252")), "cp1252")
+    return None
 
 
 def _referred_to(reference: re.Match[str]) -> str:

@@ -25,7 +25,7 @@ def command(context: click.Context, as_json: bool) -> None:
 @click.option("--importance", type=float, help="From 0 to 1. The least important is archived first.")
 @json_option
 @click.pass_obj
-def add(client: Client, as_json: bool, **entry: Any) -> None:
+def add(client: Client, /, as_json: bool, **entry: Any) -> None:
     """Add a major event, a lesson or a daily entry."""
     result = client.call("hot_add", entry)
     show(result, as_json, lambda: [entry_line(result["entry"])])

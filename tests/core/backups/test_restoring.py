@@ -5,6 +5,7 @@ import pytest
 from core.backups.recovery import open_library, with_recovery
 from core.errors import UserError
 from core.library import Library
+from core.settings import change_settings
 from core.store.backups import check_sound
 from tests.support import Calls
 
@@ -107,10 +108,11 @@ def test_a_database_that_cannot_be_opened_is_set_aside_and_restored(call, librar
 
 
 def test_with_no_backup_what_can_be_read_is_kept(call, library, environ, clock):
+    change_settings(library.places.settings, {"triggers.auto_save": False})
     call.say(*(f"Message {number} " + "words " * 50 for number in range(400)))
     library.close()
     data = library.places.database.read_bytes()
-    library.places.database.write_bytes(data[: len(data) * 3 // 4])
+    library.places.database.write_bytes(data[: data.index(b"Message 300")])
     with closing(open_library(environ, clock=clock)) as recovered:
         assert 100 < len(said(Calls(recovered))) < 400
         assert "no good backup" in Calls(recovered)("status")["problems"][0]["error"]

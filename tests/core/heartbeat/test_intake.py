@@ -45,7 +45,7 @@ def test_the_hosts_notes_are_taken_in_without_its_dreams_or_envelopes(call, spac
     clock.set("2026-03-11T22:00")
     call("heartbeat")
     taken = entries(call)
-    assert taken["Trike: The cargo trike needs a longer chain."] == "daily"
+    assert taken["Stock: Eleven inner tubes left."] == "daily"
     assert (taken["下单前先量花鼓"], taken["Shop: We decided to open on Mondays"]) == ("learning", "major")
     assert not [
         word for word in ("Candidate", "Chains came", "DEMO", "Sundays", "Noted", "62 mm") if word in space.block

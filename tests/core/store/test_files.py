@@ -14,8 +14,9 @@ from core.store.files import append_lines, edit_text, read_text, write_bytes
 SAVED = [
     *((text, "gbk") for text in ["茶", "喝茶", "我对花生过敏", "重跑build后再喝茶", "name: 张三", "記憶體"]),
     ("9:00\u202fAM 🕗", "gb18030"),
+    ("Rent falls due on the 28th, by standing order.\n- 北京\n", "gbk"),
     ("# Notes\n" * 40 + "- 买牛奶\n", "gbk"),
-    *((text, "cp1252") for text in ["café", "Müller", "Größe", "it’s", "ação", "€5", "Odile’s stall — “open”"]),
+    *((text, "cp1252") for text in ["café", "Müller", "Größe", "it’s", "ação", "€5", "“wait…”", "Odile’s stall — “open”"]),
     *((text, "utf_8") for text in ["", "é", "茶", "🏺", "Ã©", "+AGE-"]),
     *((text, encoding) for text in ["", "a", "茶\n"] for encoding in ["utf_8_sig", "utf_16"]),
 ]
