@@ -41,6 +41,9 @@ def read_number(written: str) -> int:
     """Read 25, 二十五, 三百 or 二〇二三."""
     if written.isdecimal():
         return int(written)
+    if "万" in written:
+        high, _, low = written.partition("万")
+        return read_number(high) * 10_000 + read_number(low)
     total = digits = 0
     for character in written:
         if character in _POWERS:

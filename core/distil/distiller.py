@@ -10,11 +10,13 @@ from core.capture import gaps
 from core.capture.journal import Message
 from core.capture.triggers import asks_to_save
 from core.distil import classifier
+from core.distil.compounds import separate_facts
 from core.distil.dating import with_dates
 from core.distil.exchanges import exchange
 from core.distil.features import features
 from core.distil.lexicon import cues_in
 from core.distil.moods import remembered, statements
+from core.distil.neighbours import catch_up
 from core.distil.sentences import LONGEST_SENTENCE, own_sentences
 from core.fragments.records import Layer
 from core.library import Library
@@ -54,7 +56,10 @@ def distil(library: Library, messages: Sequence[Message], earlier: Sequence[Mess
     before = [earlier[-1] if earlier else None, *messages]
     found = [_candidates(message, previous, phrases) for message, previous in zip(messages, before, strict=False)]
     _settle_doubts(library, found)
-    items = [_item(library, each) for candidates in found for each in candidates if each.odds > 0]
+    kept = (each for candidates in found for each in candidates if each.odds > 0)
+    items = [_item(library, each, text) for each in kept for text in separate_facts(each.text)]
+    # Done here so that `absorb`, inside the save's transaction, finds no backlog.
+    catch_up(library)
     if not gaps.any_forgotten(library):
         return items
     return [
@@ -91,7 +96,9 @@ def _findings(reply: Message, sentences: Sequence[str]) -> Iterator[_Candidate]:
         cues = cues_in(sentence[:LONGEST_SENTENCE])
         if cues & {"finding", "arranged"} and "recalled" not in cues:
             category = "lesson" if "finding" in cues else "decision" if "decision" in cues else "task"
-            yield from (_Candidate(text, reply, _CERTAIN, category) for text in _statements([sentence]) if text == sentence)
+            yield from (
+                _Candidate(text, reply, _CERTAIN, category) for text in _statements([sentence]) if text == sentence
+            )
 
 
 def _without_save_phrase(sentence: str, phrases: Sequence[str]) -> str:
@@ -129,10 +136,10 @@ def _settle_doubts(library: Library, found: Sequence[Sequence[_Candidate]]) -> N
             candidate.odds = odds
 
 
-def _item(library: Library, candidate: _Candidate) -> Item:
-    message, cues = candidate.message, cues_in(candidate.text)
-    category = candidate.category or classifier.category_of(features(candidate.text))
-    text = with_dates(candidate.text, library.clock.day(message.time), cues, one_off=category == "task")
+def _item(library: Library, candidate: _Candidate, statement: str) -> Item:
+    message, cues = candidate.message, cues_in(statement)
+    category = candidate.category or classifier.category_of(features(statement))
+    text = with_dates(statement, library.clock.day(message.time), cues, one_off=category == "task")
     if message.role == "assistant":
         return Item(text, message, category, _ASSISTANT)
     # Only the owner's words can be a standing instruction.

@@ -15,10 +15,14 @@ _UNTELLING = frozenset({"filler", "light", "word", "pause", "sole"})
 _SHAPES = {
     "digit": re.compile(r"\d|[二两三四五六七八九十][十百千万点岁年个号月]"),
     "clock": re.compile(r"(?i)\d:\d\d|\d ?[ap]m\b|\bat \d|[\d一二两三四五六七八九十]点"),
-    "ahead": re.compile(r"(?i)\b(?:tomorrow|tmrw?|next (?!one)|\d\d?(?:st|nd|rd|th))|明天|后天|明年|下个?[周月]|[\d一二三四五六七八九十]号|[月年]底"),
+    "ahead": re.compile(
+        r"(?i)\b(?:tomorrow|tmrw?|next (?!one)|\d\d?(?:st|nd|rd|th))|明天|后天|明年|下个?[周月]|[\d一二三四五六七八九十]号|[月年]底"
+    ),
     "name": re.compile(r"[a-z,] [A-Z][a-z]|[小老阿][王李张刘陈杨赵黄周吴徐孙马朱胡林何高郑]"),
     "mine-is": re.compile(r"(?i)\b(?:my|our) [\w' -]{2,40} (?:is|are|was|has)\b|我们?[的家].{1,10}[是叫在]"),
-    "i-am-a": re.compile(r"(?i)\b(?:i'?m|i am|we'?re|we are) (?:an?|from)\b|\bi (?:have|own|'ve got) (?:an?|two|three|\d)|我是|我有"),
+    "i-am-a": re.compile(
+        r"(?i)\b(?:i'?m|i am|we'?re|we are) (?:an?|from)\b|\bi (?:have|own|'ve got) (?:an?|two|three|\d)|我是|我有"
+    ),
     "shout": re.compile("[!！]"),
 }
 

@@ -6,7 +6,9 @@ from itertools import groupby
 from core.distil.lexicon import HAN, cues_in
 from core.distil.sentences import QUOTATION
 
-_OPENERS = r"(?:(?:ok(?:ay)?|so|and|but|also|oh|hey|hi|now|then|well|btw|just|please|pls|plz|actually|hmm)\b[, ]*+){0,4}"
+_OPENERS = (
+    r"(?:(?:ok(?:ay)?|so|and|but|also|oh|hey|hi|now|then|well|btw|just|please|pls|plz|actually|hmm)\b[, ]*+){0,4}"
+)
 _QUESTION = re.compile(
     rf"""(?ix)[?？][\s!！)]*+$
     |^{_OPENERS}(?:(?:what|whats|who|whos|why|how|hows|where|wheres|which)\b(?!\ (?:i|we|fixed|worked|helped|works)\b)
@@ -71,7 +73,9 @@ def statements(sentence: str) -> list[str]:
         return [sentence]
     runs = (list(run) for mood, run in groupby(pieces, key=lambda piece: piece[2]) if mood == "states")
     asides = [_LEAD_IN.sub("", sentence[run[0][0] : run[-1][1]].strip()) for run in runs]
-    return [aside for aside in asides if "asks" in moods or _PERSONAL.search(aside)] or ([] if "asks" in moods else [sentence])
+    return [aside for aside in asides if "asks" in moods or _PERSONAL.search(aside)] or (
+        [] if "asks" in moods else [sentence]
+    )
 
 
 def is_order(sentence: str) -> bool:

@@ -10,7 +10,9 @@ _HEAD, _TAIL = 12_000, 3_000
 LONGEST_SENTENCE = 600
 
 QUOTATION = re.compile(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|「[^「」\n]{1,600}」|(?<!\w)\'[^\'\n]{12,600}\'(?!\w)')
-_UNBROKEN = rf"{QUOTATION.pattern}|`[^`\n]{{1,300}}`|\b(?i:mrs?|ms|dr|st|prof|vs|e\.g|i\.e|incl|approx|[ap]\.m)\.|\b[A-Z]\."
+_UNBROKEN = (
+    rf"{QUOTATION.pattern}|`[^`\n]{{1,300}}`|\b(?i:mrs?|ms|dr|st|prof|vs|e\.g|i\.e|incl|approx|[ap]\.m)\.|\b[A-Z]\."
+)
 _ENDING = re.compile(rf"{_UNBROKEN}|(?P<end>[。！？]++|[.!?…]++(?=\s|$)|[!?]++(?=[{HAN}]))")
 _FENCE = re.compile(r"\s*+(?:```|~~~)")
 _BULLET = re.compile(r"\A\s*+(?:[-*•·]\s++(?:\[[ x]\] )?|\d{1,2}(?:[.)]\s++|、))")
@@ -54,7 +56,9 @@ def _prose_lines(text: str) -> Iterator[str]:
 
 def _before_material(text: str) -> str:
     lead_in = _HANDS_OVER.search(text) if ":" in text or "：" in text else None
-    return text[: lead_in.end()] if lead_in and not re.search("(?i)remember|记住|记一?下", text[: lead_in.end()]) else text
+    return (
+        text[: lead_in.end()] if lead_in and not re.search("(?i)remember|记住|记一?下", text[: lead_in.end()]) else text
+    )
 
 
 def _split(line: str) -> Iterator[str]:

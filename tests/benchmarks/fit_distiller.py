@@ -63,7 +63,9 @@ def encode(texts):
 
 
 def report(name, odds, keep):
-    print(f"{name}, cross-validated: keeps {np.mean(odds[keep] > 0):.1%} of facts, {np.mean(odds[~keep] > 0):.1%} of junk")
+    print(
+        f"{name}, cross-validated: keeps {np.mean(odds[keep] > 0):.1%} of facts, {np.mean(odds[~keep] > 0):.1%} of junk"
+    )
 
 
 def main():

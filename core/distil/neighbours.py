@@ -1,0 +1,95 @@
+"""Find the few fragments that a statement may repeat or replace, at a cost that does not grow with the store."""
+
+import hashlib
+import json
+from collections import Counter
+from typing import NamedTuple
+
+from core.distil.claims import Claim, claim_of
+from core.distil.tokens import SCALARS
+from core.library import Library
+from core.scopes import OWNER
+
+_NEWEST_PER_KEY = 12
+_MOST_KEYS = 24
+_MOST_NEIGHBOURS = 12
+_BATCH = 200
+
+
+class Voice(NamedTuple):
+    """Who said something, and where. Statements are compared only within one voice."""
+
+    scope: str
+    role: str
+    speaker: str | None
+
+    def key(self, word: str) -> int:
+        # One host names the owner and another does not, so in that scope `includes` tells speakers apart.
+        named = f"{self.scope}\0{self.role}\0{None if self.scope == OWNER else self.speaker}\0{word}"
+        return int.from_bytes(hashlib.blake2b(named.encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+    def includes(self, speaker: str | None) -> bool:
+        return speaker == self.speaker or (self.scope == OWNER and None in (speaker, self.speaker))
+
+
+class Neighbour(NamedTuple):
+    id: str
+    content: str
+    speaker: str | None
+    project: str | None
+    state: str
+
+
+def saying_the_same(library: Library, voice: Voice, claim: Claim) -> list[Neighbour]:
+    """Active and outdated fragments, newest first."""
+    return _fetch(library, voice, _holders(library, voice.key(f"={claim.gist}")))
+
+
+def on_the_subject(library: Library, voice: Voice, claim: Claim) -> list[Neighbour]:
+    """Active fragments, those that share the most and the rarest words first."""
+    scores: Counter[int] = Counter()
+    for word in _subjects(claim):
+        holders = _holders(library, voice.key(word))
+        for fragment in holders:
+            scores[fragment] += _NEWEST_PER_KEY * (3 if word.startswith("@") else 1) + _NEWEST_PER_KEY // len(holders)
+    best = sorted(scores, key=lambda fragment: (scores[fragment], fragment), reverse=True)
+    return _fetch(library, voice, best[:_MOST_NEIGHBOURS])
+
+
+def catch_up(library: Library) -> None:
+    """Make the keys of fragments that were added or changed. Outside a transaction, this holds the database only briefly."""
+    queued = f"""SELECT seq, scope, role, speaker, content, state FROM fact_queue
+        CROSS JOIN fragments ON seq = fragment ORDER BY fragment LIMIT {_BATCH}"""
+    while library.db.row("SELECT 1 FROM fact_queue LIMIT 1"):
+        with library.db.write():
+            rows = library.db.rows(queued)
+            keys = [(Voice(*row[1:4]).key(word), row["seq"]) for row in rows for word in _keys(*row[4:])]
+            library.db.run_many("INSERT OR IGNORE INTO fact_keys VALUES (?, ?)", keys)
+            library.db.run("DELETE FROM fact_queue WHERE ? OR fragment <= ?", (not rows, rows and rows[-1]["seq"] or 0))
+
+
+def _keys(content: str, state: str) -> list[str]:
+    if state not in ("active", "outdated"):
+        return []
+    claim = claim_of(content)
+    return [f"={claim.gist}", *(_subjects(claim) if state == "active" else ())]
+
+
+def _subjects(claim: Claim) -> list[str]:
+    row = claim.whole.affirmed + claim.whole.denied
+    found = [f"@{slot.name} {sorted(slot.owner)}" for slot in claim.slots]
+    found += [token.kind for token in row if token.kind and token.kind not in (*SCALARS, "name")]
+    found += [token.word for token in row if token.kind not in SCALARS]
+    return list(dict.fromkeys(found))[:_MOST_KEYS]
+
+
+def _holders(library: Library, key: int) -> list[int]:
+    sql = f"SELECT fragment FROM fact_keys WHERE key = ? ORDER BY fragment DESC LIMIT {_NEWEST_PER_KEY}"
+    return library.db.column(sql, (key,))
+
+
+def _fetch(library: Library, voice: Voice, seqs: list[int]) -> list[Neighbour]:
+    sql = """SELECT f.id, content, speaker, project, state FROM json_each(?) AS wanted
+        CROSS JOIN fragments AS f ON seq = wanted.value ORDER BY wanted.key"""
+    rows = library.db.rows(sql, (json.dumps(seqs),)) if seqs else []
+    return [Neighbour(*row) for row in rows if voice.includes(row["speaker"])]

@@ -1,0 +1,120 @@
+"""A statement as a row of tagged words, in which synonyms and the spellings of a number or a day are one."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from itertools import groupby
+from typing import NamedTuple
+
+from core.dates import find_dates
+from core.dates.chinese import read_number
+from core.distil.dating import STAMP
+from core.distil.lexicon import is_han, lexicon, units
+from core.recall.words import commonness, cut, stem
+
+SCALARS = ("time", "day", "number")
+# Any day will do: it only has to give two spellings of a date the same word.
+_SOME_DAY = date(2001, 7, 4)
+_NUMERAL = re.compile(
+    r"(?<![周期拜\d])(?:[一二两三四五六七八九十][零一二两三四五六七八九十百千万]{1,8}+(?!起)"
+    r"|[二两三四五六七八九十](?=[点岁个只楼层号次年天台辆杯片人口周分秒小公斤])|一(?=[楼岁号]|点[半钟]))"
+)
+_SEPARATOR = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_CLOCK = re.compile(
+    r"(?i)(?<![\w:.])(\d\d?)(?:[:.](\d\d))? ?([ap])\.?m\b|(?<![\d:.])(\d\d?)(?:[:：](\d\d)(?!\d)| ?点(半|\d\d?)?[钟分]?)",
+    re.ASCII,
+)
+_SURNAMES = "王李张刘陈杨赵黄周吴徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱尹薛段雷侯陶贺顾郝龚邵钱戴"
+_CHINESE_NAME = re.compile(f"[小老阿][{_SURNAMES}].?|[{_SURNAMES}].{{0,2}}")
+_RARE = 2e-6
+_NONE = frozenset[str]()
+
+
+class Token(NamedTuple):
+    word: str
+    tags: frozenset[str] = _NONE
+
+    @property
+    def kind(self) -> str | None:
+        """What this is a value of: `day`, `editor`, `name`…"""
+        return min((tag[5:] for tag in self.tags if tag.startswith("kind:")), default=None)
+
+    @property
+    def telling(self) -> bool:
+        """Whether it says what the statement is about."""
+        return self.tags.isdisjoint(("filler", "light", "pause", "when", "adding", "daypart"))
+
+
+def _value(word: str, kind: str) -> Token:
+    return Token(word, frozenset({f"kind:{kind}"}))
+
+
+def tokens(text: str) -> list[Token]:
+    stamps = [Token(stamp.strip(), frozenset({"when"})) for stamp in STAMP.findall(text)]
+    text = _SEPARATOR.sub("", STAMP.sub("", text))
+    found, position = list[Token](), 0
+    for mention in find_dates(text, _SOME_DAY, "future"):
+        written = text[mention.start : mention.end]
+        if not any(token.kind == "day" for token in _words(written, opening=False)) or not written.isalpha():
+            found += _words(text[position : mention.start], opening=not position)
+            # "Last week" says when something changed, not what it changed to.
+            incidental = mention.relative and mention.first <= _SOME_DAY and not 0 < (mention.last - _SOME_DAY).days < 3
+            word = f"{mention.first}/{mention.last}"
+            found.append(Token(word, frozenset({"when"})) if incidental else _value(word, "day"))
+            position = mention.end
+    return [*found, *_words(text[position:], opening=not position), *stamps]
+
+
+def _words(text: str, opening: bool) -> list[Token]:
+    text = _CLOCK.sub(_clock, _NUMERAL.sub(lambda found: str(read_number(found[0])), text))
+    found: list[Token] = []
+    for unknown, run in groupby(_looked_up(units(text), opening), key=lambda token: "han" in token.tags):
+        found += _chinese_words("".join(token.word for token in run)) if unknown else run
+    return found
+
+
+def _clock(found: re.Match[str]) -> str:
+    minutes = found[2] or found[5] or found[6] or "0"
+    hour = int(found[1] or found[4]) + (12 if found[3] in ("p", "P") and found[1] != "12" else 0)
+    return f" {hour}:{30 if minutes == '半' else int(minutes):02} "
+
+
+def _looked_up(written: list[str], opening: bool) -> Iterator[Token]:
+    concepts, words, position = lexicon("concepts"), [unit.lower() for unit in written], 0
+    while position < len(words):
+        word = words[position]
+        if matches := list(concepts.at(words, position)):
+            position, entry = matches[-1]
+            yield Token(*entry)
+            continue
+        if is_han(word):
+            yield Token(word, frozenset({"han"}))
+        elif word[0].isalnum():
+            yield _spaced_word(written[position], first=opening and not position)
+        position += 1
+
+
+def _spaced_word(written: str, first: bool) -> Token:
+    word = written.lower().removesuffix("'s")
+    if re.fullmatch(r"\d\d?:\d\d", word):
+        return _value(word, "time")
+    if re.fullmatch(r"\d\d?(?:st|nd|rd|th)", word):
+        return _value(word[:-2], "number")
+    if "@" in word or any(map(str.isdigit, word)):
+        return _value(word, "number")
+    for form in (word, stem(word)):
+        for _, entry in lexicon("concepts").at([form], 0):
+            if form == word or "filler" not in entry.tags:
+                return Token(*entry)
+    if written[0].isupper():
+        return Token(stem(word), frozenset({"capital" if first else "kind:name"}))
+    return Token(stem(word))
+
+
+def _chinese_words(run: str) -> Iterator[Token]:
+    for word in cut(run):
+        if _CHINESE_NAME.fullmatch(word) and (len(word) == 1 or word[0] in "小老阿" or commonness(word) < _RARE):
+            yield _value(word, "name")
+        else:
+            # jieba guesses at unknown words, and differently in each sentence.
+            yield from map(Token, [word] if commonness(word) else word)
