@@ -25,8 +25,8 @@ LEFT_OUT = [
     *("tkinter", "readline", "curses", "setuptools", "pkg_resources", "_distutils_hack", "pydoc_data", "PyInstaller"),
 ]
 UNUSED_FILES = ("jieba/analyse/", "jieba/lac_small/", "jieba/posseg/", "onnxruntime/capi/libonnxruntime.")
-# These patch modules so as to look into an archive, which this bundle has not; importing them slows every hook call.
-UNUSED_HOOKS = ("pyi_rth_inspect", "pyi_rth_pkgutil", "pyi_rth_multiprocessing")
+# These import large modules only to patch features that memtray does not use, which would slow every hook call.
+UNUSED_HOOKS = ("pyi_rth_inspect", "pyi_rth_multiprocessing")
 
 analysis = Analysis(
     [str(HERE / "entry.py")],

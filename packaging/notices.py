@@ -1,5 +1,6 @@
 """Find the licence of everything in a bundle."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -26,6 +27,7 @@ def licence_files(bundled: Iterable[tuple[str, str, str]]) -> Iterator[tuple[str
     for folder in (sysconfig.get_path("stdlib"), sys.base_prefix):
         yield from ((f"Python/{path.name}", path) for path in Path(folder).glob("LICENSE*.txt"))
     yield from _debian_licences(path for path in sources.values() if path.parts[1:2] in (("usr",), ("lib",)))
+    yield from _conda_licences({path.name.lower() for path in sources.values() if path.suffix == ".dll"})
     yield "README.txt", Path(__file__).with_name("notices.txt")
 
 
@@ -36,3 +38,11 @@ def _debian_licences(libraries: Iterable[Path]) -> Iterator[tuple[str, Path]]:
         for name in sorted({line.split(":")[0] for line in owners.splitlines()}):
             if (path := Path("/usr/share/doc", name, "copyright")).exists():
                 yield f"{name}/copyright", path
+
+
+def _conda_licences(libraries: set[str]) -> Iterator[tuple[str, Path]]:
+    for record in Path(sys.base_prefix, "conda-meta").glob("*.json"):
+        package = json.loads(record.read_bytes())
+        if package["name"] != "python" and any(Path(file).name.lower() in libraries for file in package["files"]):
+            folder = Path(package["extracted_package_dir"], "info", "licenses").absolute()
+            yield from ((f"{package['name']}/{path.name}", path) for path in folder.rglob("*") if path.is_file())

@@ -8,7 +8,7 @@ from email.utils import formatdate
 from pathlib import Path
 
 from recipes.bundle import freeze
-from recipes.toolchain import PACKAGING, ROOT, SUMMARY, VERSION, install_with_apt, output_of, product, run
+from recipes.toolchain import PACKAGING, ROOT, VERSION, install_with_apt, output_of, product, run
 
 _FILES = PACKAGING / "deb"
 _MAINTAINER = "The memtray authors <memtray@example.org>"
@@ -17,7 +17,7 @@ _MAINTAINER = "The memtray authors <memtray@example.org>"
 def build() -> Path:
     if not shutil.which("dpkg-deb"):
         sys.exit("A .deb is built on Debian or Ubuntu.")
-    install_with_apt(objdump="binutils")
+    install_with_apt("binutils")
     work = freeze("deb")
     tree = work / "tree"
     _lay_out(work, tree)
@@ -50,7 +50,7 @@ def _lay_out(work: Path, tree: Path) -> None:
 
 def _write_control(tree: Path, architecture: str) -> None:
     control = (_FILES / "control").read_text(encoding="utf-8")
-    fields = {"version": VERSION, "architecture": architecture, "maintainer": _MAINTAINER, "summary": SUMMARY}
+    fields = {"version": VERSION, "architecture": architecture, "maintainer": _MAINTAINER}
     # The bundle needs a C library at least as new as the one it was built against.
     fields |= {"libc": platform.libc_ver()[1], "size": output_of("du", "-sk", tree).split()[0]}
     (tree / "DEBIAN").mkdir()

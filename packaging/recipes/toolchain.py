@@ -12,7 +12,7 @@ PACKAGING = Path(__file__).resolve().parent.parent
 ROOT = PACKAGING.parent
 CACHE = Path(os.environ.get("MEMTRAY_BUILD_CACHE") or Path.home() / ".cache" / "memtray-build").absolute()
 VERSION: str = runpy.run_path(str(ROOT / "core" / "__init__.py"))["__version__"]
-SUMMARY = "A lasting, local memory for your AI agents"
+_OLDEST_PYTHON_MINOR = 11
 _PYINSTALLER = "pyinstaller>=6.11,<7"
 
 
@@ -36,10 +36,9 @@ def product(name: str) -> Path:
     return ROOT / "dist" / name
 
 
-def install_with_apt(**packages: str) -> None:
-    """Install, for each program that is missing, the packages that provide it."""
-    missing = [name for program, names in packages.items() if not shutil.which(program) for name in names.split()]
-    if missing:
+def install_with_apt(*packages: str) -> None:
+    states = subprocess.run(["dpkg-query", "-Wf", "${Package} ${db:Status-Status}\n", *packages], capture_output=True)
+    if missing := [name for name in packages if f"{name} installed".encode() not in states.stdout.splitlines()]:
         apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
         run(*apt, "update")
         run(*apt, "install", "--yes", "--no-install-recommends", *missing, DEBIAN_FRONTEND="noninteractive")
@@ -60,9 +59,22 @@ def native_program(name: str) -> Path:
 @cache
 def _native_environment() -> Path:
     folder = CACHE / "native"
-    run(_uv(), "venv", "--quiet", "--allow-existing", "--python", sys.executable, folder)
+    run(_uv(), "venv", "--quiet", "--clear", "--python", _interpreter(), folder)
     install_memtray("--python", _program_in(folder, "python"))
     return folder
+
+
+def _interpreter() -> str:
+    """Debian's Python where it is new enough: it is optimised, and holds no path of the machine that built it."""
+    system = "/usr/bin/python3"
+    if not (shutil.which("apt-get") and shutil.which(system)):
+        return sys.executable
+    minor = int(output_of(system, "-c", "import sys; print(sys.version_info.minor)"))
+    if minor < _OLDEST_PYTHON_MINOR:
+        return sys.executable
+    # This brings the shared library, whose own package has another name in each release.
+    install_with_apt("libpython3-dev")
+    return system
 
 
 @cache
