@@ -44,7 +44,7 @@ def digest(library: Library, view: View, days: int) -> dict[str, Any]:
         lines = [line for name in FILES[chat.type] for line in _since(library, chat, name, since)]
         if not spoken and not lines:
             continue
-        about = {"scope": chat.scope, "type": chat.type, "name": chat_name(library, chat.scope)}
+        about: dict[str, Any] = {"scope": chat.scope, "type": chat.type, "name": chat_name(library, chat.scope)}
         about |= {"messages": sum(count for _who, count in spoken), "speakers": [who for who, _n in spoken if who]}
         chats.append(about | {"lines": [describe_line(library, line) for line in lines]})
         text += [f"=== {about['name']} ===", _("Messages: {messages}", **about), *_sections(library, lines), ""]

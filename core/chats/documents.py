@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from core.chats.folders import SHELVES, channel_folders, chats_on_disk
+from core.chats.folders import chats_on_disk
 from core.chats.ids import WHATSAPP, chat_scope
 from core.chats.owners import owner_scopes
 from core.documents.records import Document
@@ -23,12 +22,6 @@ def chat_documents(library: Library) -> Iterator[Document]:
     for chat in chats_on_disk(library):
         for path in chat.markdown():
             yield Document(path, chat.scope, "chat")
-
-
-def chat_folders(library: Library) -> list[Path]:
-    """The existing folders to watch: each chat's, and those in which a new chat would appear."""
-    shelves = [root / shelf for root in channel_folders(library) for shelf in SHELVES.values()]
-    return [*filter(Path.is_dir, shelves), *(chat.folder for chat in chats_on_disk(library))]
 
 
 def repeated_lines(library: Library, document: Document) -> set[str]:

@@ -1,10 +1,9 @@
 """Keeping a chat's files in step with what is edited, trashed and forgotten."""
 
-import shutil
 from collections.abc import Sequence
 
 from core.capture import gaps
-from core.chats.folders import SHELVES, locate
+from core.chats.folders import locate
 from core.chats.lines import add_lines, remove_lines, text_of
 from core.chats.routing import line_for
 from core.fragments.records import Fragment
@@ -54,19 +53,6 @@ def follow_fragment(library: Library, before: Fragment, after: Fragment) -> None
         if wanted and after.state != "trashed":
             add_lines(path, [line])
         library.db.run("UPDATE chat_lines SET line = ? WHERE fragment = ?", (line, after.id))
-
-
-def remove_chat(library: Library, scope: str) -> None:
-    """Delete the chat's folder, and what this package keeps of it in the database."""
-    folder = locate(library, scope).folder
-    with library.lock("files"), library.db.write():
-        for table in ("chat_lines", "chat_turns"):
-            library.db.run(f"DELETE FROM {table} WHERE scope = ?", (scope,))
-        for each in (folder.parent.with_name(shelf) / folder.name for shelf in SHELVES.values()):
-            if each.is_symlink():
-                each.unlink()
-            elif each.exists():
-                shutil.rmtree(each)
 
 
 def _plain(text: str) -> str:

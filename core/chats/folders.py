@@ -61,13 +61,9 @@ def locate(library: Library, scope: str, type: ChatType | None = None) -> Chat:
     return next((chat for chat in places.values() if chat.folder.is_dir()), places[type_of(scope) or type or "dm"])
 
 
-def channel_folders(library: Library) -> list[Path]:
-    home = library.places.home
-    return [folder for folder in (home / WHATSAPP, *sorted(home.glob(f"{_OTHER_CHANNELS}/*"))) if folder.is_dir()]
-
-
 def chats_on_disk(library: Library) -> Iterator[Chat]:
-    for root in channel_folders(library):
+    home = library.places.home
+    for root in (home / WHATSAPP, *sorted(home.glob(f"{_OTHER_CHANNELS}/*"))):
         for type, shelf in SHELVES.items():
             for folder in sorted(root.glob(f"{shelf}/*")):
                 if folder.is_dir() and (scope := _scope_of(root.name, folder)):

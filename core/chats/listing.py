@@ -25,8 +25,8 @@ def named_chat(library: Library, view: View, id: str | None, type: ChatType | No
     return locate(library, chat_scope(whole[1], whole[2], type) if whole else chat_scope(WHATSAPP, id, type), type)
 
 
-def known_chat(library: Library, view: View, id: str | None) -> Chat:
-    chat = named_chat(library, view, id)
+def known_chat(library: Library, view: View, id: str | None, type: ChatType | None = None) -> Chat:
+    chat = named_chat(library, view, id, type)
     if not chat.folder.is_dir() and chat.scope not in _last_stored(library):
         raise UserError("There is no chat {scope}.", "`memtray chat list` shows the chats.", scope=chat.scope)
     return chat

@@ -74,7 +74,7 @@ def judge_outgoing(
         named = last_turn(library, scope, "message_id = ?", reply_to)
         prompt = named or last_turn(library, scope, "kind IN ('person', 'assistant') AND action = 'allow'")
         turn = Turn(scope=scope, time=library.clock.now(), kind="out", sketch=sketch(text), asks=_asks(text))
-        turn.answers = prompt and prompt.seq
+        turn.answers = prompt.seq if prompt else None
         verdict = (
             (named and _beaten_to_it(library, named))
             or _repeated(library, turn, prompt, short=count_tokens(text) <= _SHORT_ANSWER_TOKENS)
@@ -106,7 +106,7 @@ def _new_turn(library: Library, scope: str, message: Arrival, assistants: Sequen
         if author:
             turn.sender, turn.sender_name = author.key, author.name
         answered = last_turn(library, scope, "message_id = ?", message.reply_to) or _open_question(library, turn)
-        turn.answers = answered and answered.seq
+        turn.answers = answered.seq if answered else None
     return turn
 
 

@@ -32,7 +32,7 @@ class Imports:
                     format.run(job)
             finally:
                 del self._jobs[id(job)]
-        result = {"format": "+".join(format.name for format in formats), **job.counts}
+        result: dict[str, Any] = {"format": "+".join(format.name for format in formats), **job.counts}
         if job.counts["imported"] and not dry_run:
             add_event(self._library, "imported", **result)
             self._have_saved(job.scopes)

@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import IO
 
 from core import limits
@@ -43,7 +43,7 @@ def _run(job: Job) -> None:
     if others:
         raise UserError("{path} holds several WhatsApp exports.", "Import them one at a time.", path=job.source.path)
     with file.open() as stream:
-        encoding = _encoding(file.head(), iter(partial(stream.readline, _SAMPLE_LINE_BYTES), b""))
+        encoding = _encoding(file, iter(partial(stream.readline, _SAMPLE_LINE_BYTES), b""))
 
     def surveyed(order: Order | None) -> Survey:
         with _lines(file.open(), encoding) as lines:
@@ -86,7 +86,7 @@ def _exports_in(source: Source) -> list[File]:
 def _is_export(file: File) -> bool:
     head = file.head()
     try:
-        encoding = _encoding(head, io.BytesIO(head).readlines()[: -1 if len(head) < file.size else None])
+        encoding = _encoding(file, io.BytesIO(head).readlines()[: -1 if len(head) < file.size else None])
     except UserError:
         return False
     text = head.decode(encoding, "replace")
@@ -96,11 +96,12 @@ def _is_export(file: File) -> bool:
     return any(each.sender and not _LOG_LEVEL.search(each.sender) for each in found) or "WhatsApp" in file.path.name
 
 
-def _encoding(head: bytes, lines: Iterable[bytes]) -> str:
+def _encoding(file: File, lines: Iterable[bytes]) -> str:
     """A file may be too large to hold, so its first lines that are not plain ASCII speak for it."""
-    if head.startswith((codecs.BOM_LE, codecs.BOM_BE)):
+    if file.head().startswith((codecs.BOM_LE, codecs.BOM_BE)):
         return "utf_16"
-    return decode(b"".join(islice(filterfalse(bytes.isascii, lines), _SAMPLE_LINES)), "WhatsApp export").encoding
+    sample = islice((line for line in lines if not line.isascii()), _SAMPLE_LINES)
+    return decode(b"".join(sample), file.path).encoding
 
 
 @contextmanager
@@ -131,7 +132,8 @@ def _own_scope(library: Library, survey: Survey, order: Order, title: str) -> st
     """An export has no chat id, and many are called `_chat.txt`, so a chat is known by its messages and its title."""
     keys = list(dict.fromkeys(_key(entry, order) for entry in (*survey.first, *survey.last)))
     titled = _digest(title, 3) if title else ""
-    for scope in library.db.column("SELECT scope FROM threads WHERE thread = ? ORDER BY scope", (_THREAD,)):
+    earlier: list[str] = library.db.column("SELECT scope FROM threads WHERE thread = ? ORDER BY scope", (_THREAD,))
+    for scope in earlier:
         its_title = scope.removeprefix(_OWN_CHAT).partition("-")[2]
         if (
             scope.startswith(_OWN_CHAT)

@@ -11,7 +11,6 @@ from core.chats.ids import WHATSAPP, ChatType, chat_scope, type_of
 from core.chats.lines import add_lines, stamped, text_of, time_of
 from core.chats.meta import edit_meta, read_meta
 from core.chats.profiles import cleaned, start_chat
-from core.documents.passages import read_markdown
 from core.documents.records import Document
 from core.importers.job import Format, Job
 from core.library import Library
@@ -74,7 +73,7 @@ def _new_lines(job: Job, chat: Chat, path: Path, barred: list[tuple[float, float
     """A line with no time of its own, such as the second of an entry, takes that of the line before."""
     present = {line.rstrip() for line in read_text(_target(chat, path)).split("\n")}
     texts = set(map(text_of, present))
-    lines = mask_secrets(read_markdown(Document(path, chat.scope, "chat"))).split("\n")
+    lines = mask_secrets(Document(path, chat.scope, "chat").read()).split("\n")
     time = next(filter(None, map(time_of, lines)), path.stat().st_mtime)
     for written in filter(text_of, lines):
         time = time_of(written) or time

@@ -32,7 +32,8 @@ class Survey:
         self._days[entry.day] += 1
         self._first_line.setdefault(entry.day, entry.line)
         if entry.kind == "system":
-            self.notice_sender = self.notice_sender or (entry.sender if entry.line == 1 else "")
+            if entry.line == 1:
+                self.notice_sender = entry.sender
             return
         if len(self.senders) < _MOST_SENDERS:
             self.senders.add(entry.sender)
@@ -79,7 +80,8 @@ class Survey:
 
     def _span(self, order: Order) -> list[str | None]:
         return [
-            when and when.isoformat() for when in (local_time(end, order) for end in (self.first[0], self.last[-1]))
+            when.isoformat() if when else None
+            for when in (local_time(end, order) for end in (self.first[0], self.last[-1]))
         ]
 
     def _two_faced(self) -> list[Day]:
@@ -94,4 +96,4 @@ class Survey:
 
 def local_time(entry: Entry, order: Order) -> datetime | None:
     day = read_day(entry.day, order)
-    return day and datetime.combine(day, entry.time)
+    return datetime.combine(day, entry.time) if day else None

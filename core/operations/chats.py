@@ -15,6 +15,7 @@ from core.errors import UserError
 from core.events import add_event
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name, Text
+from core.operations.items import describe_erased
 from core.operations.registry import ANYONE, Result, operation
 from core.scopes import View
 
@@ -150,3 +151,14 @@ def chat_exclude(
             (gaps.open_gap if excluded else gaps.close_gap)(library, scope)
             add_event(library, "chat_excluded" if excluded else "chat_included", scope)
     return {"scope": scope, "excluded": excluded}
+
+
+@operation(destroys=True)
+def chat_erase(
+    library: Library, view: View, *, type: ChatType | None = None, id: Name | None = None, allow_import: bool = False
+) -> Result:
+    """Erase a chat for good. Unless `allow_import` is given, its past is never read or imported again."""
+    from core.chats.removal import erase_chat
+
+    chat = listing.known_chat(library, view, id, type)
+    return {"scope": chat.scope} | describe_erased(erase_chat(library, chat, allow_import=allow_import))

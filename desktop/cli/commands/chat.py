@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from core.language import Translate
+from desktop.cli.commands.forget import erased_lines
 from desktop.cli.output import json_option, short_time, show
 from desktop.client import Client
 
@@ -25,7 +26,7 @@ def command() -> None:
 @click.argument("name")
 @json_option
 @click.pass_obj
-def init(client: Client, as_json: bool, **arguments: Any) -> None:
+def init(client: Client, /, as_json: bool, **arguments: Any) -> None:
     """Start a chat's memory, or rename it."""
     result = client.call("chat_init", arguments)
     show(result, as_json, lambda: [client.translate("{name} is kept in {folder}.", **result)])
@@ -38,7 +39,7 @@ def init(client: Client, as_json: bool, **arguments: Any) -> None:
 @click.argument("file", required=False)
 @json_option
 @click.pass_obj
-def log(client: Client, as_json: bool, **arguments: Any) -> None:
+def log(client: Client, /, as_json: bool, **arguments: Any) -> None:
     """Add a line to context.md, or to FILE: decisions.md, people.md or notes.md."""
     result = client.call("chat_log", arguments)
     show(result, as_json, lambda: [f"{result['file']}: {result['line']}"])
@@ -50,7 +51,7 @@ def log(client: Client, as_json: bool, **arguments: Any) -> None:
 @click.argument("lines", type=int, required=False)
 @json_option
 @click.pass_obj
-def context(client: Client, as_json: bool, **arguments: Any) -> None:
+def context(client: Client, /, as_json: bool, **arguments: Any) -> None:
     """Show a chat's recent lines, decisions, people and notes."""
     result = client.call("chat_context", arguments)
     show(result, as_json, lambda: [result["text"]])
@@ -108,7 +109,7 @@ def digest(client: Client, days: int | None, as_json: bool) -> None:
 @json_option
 @click.pass_obj
 def assistant(
-    client: Client, id: str, name: str | None, number: str, remove: bool, as_json: bool, **about: Any
+    client: Client, /, id: str, name: str | None, number: str, remove: bool, as_json: bool, **about: Any
 ) -> None:
     """List a group's assistants, or add the one called NAME."""
     listed = client.call("chat_view", {"id": id})["assistants"]
@@ -166,7 +167,7 @@ def erase(client: Client, id: str, allow_import: bool, yes: bool, as_json: bool)
         chat = client.call("chat_view", {"id": id})
         click.confirm(_("Erase {scope} and its {messages} messages for good?", **chat), abort=True, err=True)
     result = client.call("chat_erase", {"id": id, "allow_import": allow_import})
-    show(result, as_json, lambda: [_("{scope} is erased.", **result), *result["remaining"]])
+    show(result, as_json, lambda: erased_lines(client, result))
 
 
 def _heading(found: dict[str, Any]) -> str:

@@ -22,7 +22,7 @@ _POLL_SECONDS = 0.5
 @click.option("--dry-run", is_flag=True, help="Show what would be imported, and store nothing.")
 @json_option
 @click.pass_obj
-def command(client: Client, path: Path, as_json: bool, **options: Any) -> None:
+def command(client: Client, /, path: Path, as_json: bool, **options: Any) -> None:
     """Import a WhatsApp, ChatGPT or Claude export, or another memory's files."""
     arguments = options | {"path": str(path.expanduser().absolute())}
     try:
