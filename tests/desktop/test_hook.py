@@ -1,0 +1,95 @@
+import json
+import socket
+import subprocess
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+FACT = "Remember that the staging database is called 青岚 and runs PostgreSQL."
+
+
+def hook(program, name, session="new", **fields):
+    event = {"hook_event_name": name, "session_id": session, "cwd": "/src/kiln"} | fields
+    printed = program.run(
+        "hook", "claude-code", "--home", program.home, stdin=json.dumps(event), MEMTRAY_HOME=""
+    ).stdout
+    if not printed:
+        return ""
+    (output,) = json.loads(printed).values()
+    assert output.pop("hookEventName") == name
+    (text,) = output.values()
+    return text
+
+
+def write_transcript(environ, session, text, cwd="/src/kiln"):
+    path = Path(environ["HOME"]) / ".claude" / "projects" / "p" / f"{session}.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    row = {"type": "user", "uuid": session, "sessionId": session, "cwd": cwd, "message": {"content": text}}
+    path.write_text(json.dumps(row | {"timestamp": datetime.now(UTC).isoformat()}) + "\n")
+    return str(path)
+
+
+def answer(call, name, session="new", **fields):
+    return call(
+        "hook", host="claude-code", event={"hook_event_name": name, "session_id": session, "cwd": "/src/kiln"} | fields
+    )["text"]
+
+
+@pytest.fixture
+def connected(call, clock):
+    clock.set(datetime.now(UTC).isoformat())
+    call("connect", host="claude-code", read_only=True)
+
+
+def test_a_fact_is_saved_before_compaction_and_comes_back(connected, call, environ):
+    question = "which staging database do we run?"
+    transcript = write_transcript(environ, "old", FACT)
+    assert answer(call, "UserPromptSubmit", "old", prompt=question, transcript_path=transcript) == ""
+    answer(call, "PreCompact", "old", transcript_path=transcript)
+    assert call("events", kinds=["saved"])["events"][0]["reason"] == "compaction"
+    assert "青岚" in answer(call, "UserPromptSubmit", "old", prompt=question)
+    assert "青岚" in answer(call, "SessionStart", source="startup")
+    assert answer(call, "SessionStart", cwd="/src/other") == answer(call, "SessionStart", agent_id="a") == ""
+
+
+def test_the_current_project_ranks_first(connected, call, environ):
+    write_transcript(environ, "a", "Remember that the package manager here is pnpm.", "/src/kiln")
+    write_transcript(environ, "b", "Remember that the package manager here is yarn.", "/src/glaze")
+    call("save")
+    for folder, tool in (("/src/kiln", "pnpm"), ("/src/glaze", "yarn")):
+        lines = answer(call, "UserPromptSubmit", prompt="which package manager?", cwd=folder).splitlines()
+        assert tool in next(line for line in lines if line.startswith("- "))
+
+
+def test_injected_context_is_never_captured_again(connected, call, environ):
+    write_transcript(environ, "old", FACT)
+    call("save")
+    write_transcript(environ, "new", answer(call, "SessionStart") + "\nhello")
+    call("check")
+    assert [message["text"] for message in call("messages")["messages"]] == [FACT, "hello"]
+
+
+def test_the_program_prints_what_the_host_expects(program):
+    program.start().api("record", messages=[{"text": FACT, "thread": "t"}])
+    program.api("save")
+    program.api("search", query="青岚")
+    assert "青岚" in hook(program, "SessionStart")
+    assert hook(program, "Stop") == ""
+
+
+@pytest.mark.parametrize("stdin", ["", "{", "[]", '{"hook_event_name": 3}'])
+def test_bad_input_exits_0_and_prints_nothing(program, stdin):
+    assert program.run("hook", "codex", stdin=stdin).stdout == ""
+
+
+def test_a_hung_app_does_not_hold_the_hook(program):
+    with socket.create_server(("127.0.0.1", 0)) as never_answers:
+        program.home.mkdir()
+        (program.home / "app.json").write_text(json.dumps({"port": never_answers.getsockname()[1], "token": "t"}))
+        assert hook(program, "UserPromptSubmit", prompt="anything") == ""
+
+
+def test_input_that_never_ends_does_not_hold_the_hook(program):
+    with subprocess.Popen([program.path, "hook", "codex"], env=program.environ, stdin=subprocess.PIPE) as process:
+        assert process.wait(60) == 0
