@@ -37,3 +37,14 @@ def test_until_the_owner_is_known_only_a_lone_voice_in_the_main_thread_is_theirs
     assert note_scope(library, session("agent:main:main", BOBS)) == "owner"
     assert note_scope(library, session("agent:main:main", OWNERS, BOBS)) is None
     assert note_scope(library, session(f"agent:main:whatsapp:direct:{BOBS}")) == f"whatsapp:{BOBS}"
+
+
+def test_such_a_note_is_found_only_in_its_chat_until_that_is_erased(call, library):
+    note = library.workspace / "memory" / "2026-03-09-2342.md"
+    note.parent.mkdir(parents=True)
+    note.write_text(session("agent:main:whatsapp:group:12@g.us") + "user: The kiln is fired on Friday.\n")
+    call("chat_init", id="12@g.us")
+    assert call("search", query="kiln")["results"] == []
+    assert call("search", query="kiln", scope="whatsapp:12@g.us")["results"]
+    assert [copy["where"] for copy in call("chat_erase", id="12@g.us")["remaining"]] == [str(note)]
+    assert call("chat_search", query="kiln")["results"] == []
