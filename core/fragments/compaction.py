@@ -9,7 +9,6 @@ from core.events import add_event
 from core.fragments.editing import changing
 from core.fragments.records import Fragment, fragments_with_ids, select_fragments
 from core.fragments.strength import UNUSED_DAYS, current_weight
-from core.fragments.synonyms import phrase_of
 from core.library import Library
 from core.scopes import OWNER, View
 from core.store.state import get_state, set_state
@@ -18,11 +17,10 @@ Mode = Literal["gentle", "auto", "aggressive"]
 _NEW = 7 * DAY
 _LAST_RUN = "last_compaction"
 # Any other difference, however small, may be a different fact: another name, a number, or a "not".
-_FILLERS = frozenset(
-    """a an the really very much quite just also too actually . , ! ; : " ' ’ “ ” 。 、
-    的 了 很 也 都 啊 呀 哦 呢 吧 啦 挺""".split()
+_FILLER = re.compile(
+    r"\b(?:a|an|[Tt]he|really|very much|very|quite|also|actually)\b|非常|特别|真的|其实|[的很也挺]|[啊呀哦呢啦]\b"
+    r"|[.,!;。，！；、](?!\d)|\s"
 )
-_EMPHASIS = re.compile("非常|特别|真的|其实")
 
 
 class Rules(NamedTuple):
@@ -115,6 +113,6 @@ def _duplicates(fragments: list[Fragment], now: float) -> Iterator[Removal]:
         )
 
 
-def _gist(content: str) -> tuple[str, ...]:
+def _gist(content: str) -> str:
     """What two wordings of one fact have in common."""
-    return tuple(token for token in phrase_of(_EMPHASIS.sub("", content)) if token not in _FILLERS) or (content,)
+    return _FILLER.sub("", content).casefold() or content

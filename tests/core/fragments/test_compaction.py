@@ -75,4 +75,6 @@ def test_only_the_same_fact_is_merged(call, put, one, other, merged):
 def test_the_night_spares_what_was_asked_for(library, put):
     put("asked for", 400)
     put("picked out", 400, source="inferred", message="msg_1")
-    assert [each.fragment.content for each in compact(library, View("all"), "gentle", unattended=True)] == ["picked out"]
+    assert [each.fragment.content for each in compact(library, View("all"), "gentle", unattended=True)] == [
+        "picked out"
+    ]
