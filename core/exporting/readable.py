@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
+from core.capture.daily_notes import attributed
 from core.capture.journal import COLUMNS, Message
 from core.chats.folders import folder_name
 from core.fragments.records import Fragment
@@ -57,10 +58,8 @@ def _fragments(library: Library, scope: str, fragments: list[Fragment]) -> Itera
 
 
 def _fragment_line(library: Library, fragment: Fragment) -> str:
-    who = library.translate("Assistant") if fragment.role == "assistant" else fragment.speaker
-    said = f"{who}: {fragment.content}" if who else fragment.content
     about = f"{fragment.category}, {fragment.layer}, {current_weight(fragment, library.clock.now()):.2f}"
-    return _inline(f"- {library.clock.day(fragment.time)} {said} ({about})")
+    return _inline(f"- {library.clock.day(fragment.time)} {attributed(library, fragment)} ({about})")
 
 
 def _conversations(library: Library, scope: str, month: str, messages: Iterable[Message]) -> Iterator[str]:

@@ -18,6 +18,7 @@ from core.errors import UserError
 from core.events import add_event
 from core.exporting import layout, readable
 from core.fragments.records import select_fragments
+from core.heartbeat.entries import select_entries
 from core.library import Library
 from core.store.files import make_private_folder, read_text, write_bytes
 
@@ -66,6 +67,7 @@ def _write(library: Library, folder: Path) -> dict[str, int]:
         for table, row in layout.TABLES.items():
             rows = library.db.run(f"SELECT {', '.join(row.__struct_fields__)} FROM {table}")
             _write_rows(folder, table, map(dict, rows))
+        _write_rows(folder, "hot_entries", select_entries(library, "ORDER BY rowid"))
         readable.write_markdown(library, folder, fragments)
     finally:
         library.db.connection.rollback()

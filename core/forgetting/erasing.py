@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from core.backups.barred import keep_barred
 from core.capture import gaps
 from core.capture.daily_notes import remove_from_notes
 from core.chats import erasing as chat_files
@@ -83,6 +84,7 @@ def _finish(library: Library, reaches: Sequence[Reach], copies: list[Copy]) -> E
     from core.recall.engine import Recall
 
     if reaches:
+        keep_barred(library)
         library.part(Recall).purge()
         copies += [] if scrub(library) else [remaining.in_log(library)]
         copies += remaining.elsewhere(library, reaches)

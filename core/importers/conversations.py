@@ -1,9 +1,10 @@
 """What ChatGPT's and Claude's data exports share: `conversations.json`, one array that may be too large to hold."""
 
 import codecs
+import io
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 import msgspec
 
@@ -12,20 +13,26 @@ from core.importers.job import Format, Job
 from core.importers.nested import unreadable
 from core.importers.source import File, Source
 from core.scopes import OWNER
+from core.store.encodings import decode
 
 Conversation = TypeVar("Conversation")
+
+_CHUNK_CHARACTERS = 2**16
+# A title or answer that was cut in the middle of an emoji leaves half of one, at which the parser would stop.
+_ESCAPES = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 
 
 def conversations_format(
     name: str, key: str, shape: type[Conversation], messages: Callable[[Job, Conversation], Iterable[Incoming]]
 ) -> Format:
     """An importer for an array of conversations that have `key`, each read as a `shape`."""
-    opening = re.compile(rb'(?s)(?:\xef\xbb\xbf)?\s*+\[\s*+\{.*?(?<!\\)"%b"\s*+:' % key.encode())
+    opening = re.compile(rb'(?s)[\x80-\xff]{0,3}\s*+\[\s*+\{.*?(?<!\\)"%b"\s*+:' % key.encode())
 
     def files(source: Source) -> list[File]:
         # A large export comes as conversations-000.json, conversations-001.json and so on.
         named = (file for file in source.with_suffix(".json") if file.path.name.startswith("conversations"))
-        return [file for file in (source.files if len(source.files) == 1 else named) if opening.match(file.head())]
+        candidates = source.files if len(source.files) == 1 else named
+        return [file for file in candidates if opening.match(file.head().replace(b"\0", b""))]
 
     def run(job: Job) -> None:
         for file in files(job.source):
@@ -49,9 +56,34 @@ def _conversations(job: Job, file: File, shape: type[Conversation]) -> Iterator[
 def _items(job: Job, file: File) -> Iterator[Any]:
     import ijson
 
-    with job.reading(file) as stream:
-        stream.read(len(codecs.BOM_UTF8) if file.head().startswith(codecs.BOM_UTF8) else 0)
+    items = ijson.sendable_list()
+    parser = ijson.items_coro(items, "item")
+    with job.reading(file) as stream, io.TextIOWrapper(stream, _encoding(file)) as text:
         try:
-            yield from ijson.items(stream, "item")
+            for chunk in _chunks(text):
+                parser.send(_ESCAPES.sub(lambda found: found[1] or "?", chunk).encode())
+                yield from items
+                items.clear()
+            parser.close()
         except (ijson.JSONError, UnicodeDecodeError) as error:
             raise unreadable(file, error) from None
+
+
+def _encoding(file: File) -> str:
+    head = file.head()
+    if head.startswith((codecs.BOM_LE, codecs.BOM_BE)):
+        return "utf_16"
+    found = decode(head.rpartition(b'"')[0], file.path)
+    return "utf_8_sig" if found.bom else found.encoding
+
+
+def _chunks(text: IO[str]) -> Iterator[str]:
+    """Pieces that end at a quotation mark, so that none ends inside an escape."""
+    held: list[str] = []
+    while piece := text.read(_CHUNK_CHARACTERS):
+        whole, quote, rest = piece.rpartition('"')
+        if quote:
+            yield "".join([*held, whole, quote])
+            held.clear()
+        held.append(rest)
+    yield from filter(None, held)

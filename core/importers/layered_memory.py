@@ -10,7 +10,6 @@ from core.capture import gaps, threads
 from core.capture.journal import Incoming, well_formed
 from core.chats.documents import note_scope
 from core.errors import UserError
-from core.exporting.layout import MANIFEST
 from core.importers.job import Format, Job
 from core.importers.nested import IMPORTED, files_under, parse_json, place_markdown, text_of, unreadable
 from core.importers.source import File, Source, open_source
@@ -31,7 +30,6 @@ class Said(Struct):
 
 
 class TriggerState(Struct, rename="camel"):
-    last_save_time: Any = None
     current_tokens: Tokens | None = None
     total_tokens: Tokens | None = None
     conversation_history: list[Said] = []
@@ -39,14 +37,14 @@ class TriggerState(Struct, rename="camel"):
 
 def _notes(source: Source) -> list[File]:
     """The Markdown, by its path in the workspace. The hidden L0 and L1 files only repeat it."""
-    if source.find(MANIFEST):
-        return []
-    memory = source.find(_MEMORY)
     # A zip usually holds the workspace's own folder.
-    root = memory.path.parent if memory else PurePosixPath()
+    inside = next((file.path.parts[0] for file in source.files if file.path.parts[1:2] == ("memory",)), "")
+    root = PurePosixPath(inside)
     notes = [file._replace(path="memory" / file.path) for file in files_under(source, root / "memory")]
     notes = [file for file in notes if file.path.suffix.lower() == ".md" and "whatsapp" not in file.path.parts]
-    return [memory._replace(path=PurePosixPath(_MEMORY)), *notes] if memory else notes
+    memory = [file._replace(path=PurePosixPath(_MEMORY)) for file in source.files if file.path == root / _MEMORY]
+    # Alone in another program's zip, a MEMORY.md is an attachment, which someone else may have sent.
+    return [*memory, *notes] if notes or source.path.is_dir() or len(source.files) == 1 else []
 
 
 def _recognises(source: Source) -> bool:
@@ -99,16 +97,10 @@ def _read_state(file: File) -> TriggerState:
 
 
 def _take_state(job: Job, state: TriggerState) -> None:
-    """The script's waiting messages join the journal, and its counters become those of their thread."""
-    clock, imported = job.library.clock, job.counts["imported"]
+    """The script's waiting messages join the journal, to be saved, and their thread takes its token count."""
     job.add_messages(OWNER, [message for said in state.conversation_history if (message := _message(job, said))])
-    if job.counts["imported"] > imported:
-        with job.writing():
-            threads.set_fill(job.library, _THREAD, state.current_tokens, state.total_tokens or None)
-            job.library.db.run(
-                "UPDATE threads SET last_save = coalesce(last_save, ?) WHERE scope = ? AND thread = ?",
-                (foreign_time(clock, state.last_save_time), OWNER, _THREAD),
-            )
+    with job.writing():
+        threads.set_fill(job.library, _THREAD, state.current_tokens, state.total_tokens or None)
 
 
 def _message(job: Job, said: Said) -> Incoming | None:

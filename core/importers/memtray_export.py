@@ -1,11 +1,13 @@
 """memtray's own export. Into an empty home it restores everything; into another it adds what that lacks."""
 
 import tomllib
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from core.chats.folders import META
+from core.capture import gaps
+from core.chats.folders import META, SHELVES, chats_on_disk, locate
+from core.chats.lines import text_of as said_in
 from core.chats.owners import owner_scopes, set_owner_scopes
 from core.documents.listing import memory_file
 from core.errors import UserError
@@ -15,6 +17,7 @@ from core.importers.job import Format, Job
 from core.importers.memtray_rows import Rows
 from core.importers.nested import IMPORTED, files_under, lines_lacking, parse_json, place_markdown, text_of, unreadable
 from core.importers.source import File
+from core.library import Library
 from core.scopes import OWNER
 from core.settings import change_settings
 from core.store.files import read_text, write_bytes
@@ -29,14 +32,18 @@ def _run(job: Job) -> None:
         raise UserError("A memtray export keeps its own scopes.", "Import it without a scope.")
     files = _files(job)
     manifest = _manifest(files[PurePosixPath(layout.MANIFEST)])
-    rows = Rows(job, files)
+    rows, erased = Rows(job, files), _erased_chat_folders(job.library)
     with job.library.lock("save"):
         rows.load()
-    for name, file in files.items():
-        if name.is_relative_to(layout.WORKSPACE):
-            _place_note(job, rows, file, name.relative_to(layout.WORKSPACE))
-        elif name.is_relative_to(layout.CHATS):
-            _place_chat_file(job, rows, file, name.relative_to(layout.CHATS))
+    with job.library.lock("files"):
+        rows.load_hot_entries()
+        for name, file in _below(files, layout.WORKSPACE):
+            _place_note(job, rows, file, name)
+    scopes = {chat.folder: chat.scope for chat in chats_on_disk(job.library)}
+    for name, file in _below(files, layout.CHATS):
+        target = job.library.places.home / name
+        if name.parts[0] in _CHAT_SHELVES and target.parent not in erased:
+            _place_chat_file(job, rows, file, target, scopes.get(target.parent))
     if not job.dry_run:
         _take_preferences(job, files, manifest)
 
@@ -48,6 +55,10 @@ def _files(job: Job) -> dict[PurePosixPath, File]:
         source = source._replace(path=source.path.parent)
     root = next(file.path.parent for file in source.files if file.path.name == layout.MANIFEST)
     return {file.path: file for file in files_under(source, root)}
+
+
+def _below(files: dict[PurePosixPath, File], folder: PurePosixPath) -> list[tuple[PurePosixPath, File]]:
+    return [(name.relative_to(folder), file) for name, file in files.items() if folder in name.parents]
 
 
 def _manifest(file: File) -> layout.Manifest:
@@ -75,19 +86,30 @@ def _place_note(job: Job, rows: Rows, file: File, name: PurePosixPath) -> None:
         if not (lacking := lines_lacking(text, present)):
             job.counts.update(["duplicates"])
             return
-        target, text = workspace / IMPORTED / name, "\n".join([*lacking, ""])
+        target, text = (
+            workspace / IMPORTED / name,
+            "".join(f"{line}\n" for line in lacking if not line.startswith("<!--")),
+        )
     place_markdown(job, target, text)
 
 
-def _place_chat_file(job: Job, rows: Rows, file: File, name: PurePosixPath) -> None:
-    target = job.library.places.home / name
-    if name.parts[0] not in _CHAT_SHELVES or target.parent in rows.erased_chats:
-        return
-    if name.suffix == ".md":
-        place_markdown(job, target, rows.without_unwanted(text_of(file), merging=target.exists()))
-    elif name.name == META and not job.dry_run:
-        with job.library.lock("files"):
-            write_bytes(target, text_of(file).encode(), only_if=lambda: not target.exists())
+def _erased_chat_folders(library: Library) -> set[Path]:
+    erased = library.db.column("SELECT scope FROM gaps WHERE start = 0")
+    return {locate(library, scope, type).folder for scope in erased for type in SHELVES}
+
+
+def _place_chat_file(job: Job, rows: Rows, file: File, target: Path, scope: str | None) -> None:
+    """`scope` is that of the chat, if this home already has it."""
+    library = job.library
+    if target.suffix == ".md":
+        lines = rows.without_unwanted(text_of(file), merging=target.exists()).split("\n")
+        if scope:
+            lines = [line for line in lines if not gaps.is_forgotten(library, 0, gaps.text_key(scope, said_in(line)))]
+        place_markdown(job, target, "\n".join(lines))
+    elif target.name == META and not job.dry_run:
+        with library.lock("files"):
+            if not target.exists():
+                write_bytes(target, text_of(file).encode())
 
 
 def _take_preferences(job: Job, files: dict[PurePosixPath, File], manifest: layout.Manifest) -> None:

@@ -1,6 +1,7 @@
 """The records in a memtray export. Ids are the same in every home, so one that is already here is left as it is."""
 
 import math
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -11,22 +12,20 @@ import msgspec
 
 from core.capture import gaps
 from core.capture.journal import Message
-from core.chats.folders import SHELVES, locate
 from core.chats.ids import canonical_scope
 from core.errors import UserError
 from core.exporting import layout
-from core.forgetting.reach import distinctive
 from core.forgetting.rows import is_barred, recount_unsaved
 from core.fragments.cleaning import storable
 from core.fragments.records import Fragment, insert_fragment
+from core.heartbeat.entries import Entry, get_entry, latest_revision, store_entry
 from core.importers.job import Job
 from core.importers.nested import unreadable
 from core.importers.source import File
 
 Row = TypeVar("Row")
 _BATCH = 1000
-# Hot memory shortens a long fragment, so its entry is known by the opening characters.
-_ENOUGH_TO_RECOGNISE = 60
+_ENTRY_PREFIX = re.compile(r"\A- (?:\d{4}-\d\d-\d\d )?")
 
 
 class Rows:
@@ -36,11 +35,8 @@ class Rows:
         self._job, self._library, self._files = job, job.library, files
         self._new_fragments: set[str] = set()
         self._known_fragments: set[str] = set()
-        self._forgotten_texts: set[str] = set()
         self._forgotten_lines: set[str] = set()
         self._known_lines: set[str] = set()
-        erased = job.library.db.column("SELECT scope FROM gaps WHERE start = 0")
-        self.erased_chats = {locate(job.library, scope, type).folder for scope in erased for type in SHELVES}
 
     def load(self) -> None:
         self._load_messages()
@@ -48,13 +44,27 @@ class Rows:
         # Last, as an export's own bars must not keep out what it holds.
         self._load_bars()
 
+    def load_hot_entries(self) -> None:
+        """Their revisions are those of one block, so only a home with no hot memory of its own takes them."""
+        library = self._library
+        is_unused, present = not latest_revision(library), {None, *self._new_fragments, *self._known_fragments}
+        for batch in self._batches("hot_entries", Entry):
+            with self._job.writing():
+                for entry in batch:
+                    if get_entry(library, entry.id):
+                        self._known_lines.add(entry.text)
+                    elif entry.fragment not in present:
+                        self._forgotten_lines.add(entry.text)
+                    elif is_unused:
+                        store_entry(library, entry)
+
     def without_unwanted(self, text: str, *, merging: bool) -> str:
-        """Drop what was forgotten here and, from a file that exists, lines for fragments that this home looks after."""
+        """Drop what was forgotten here and, from a file that exists, the lines that this home already looks after."""
 
         def wanted(line: str) -> bool:
-            if line in self._forgotten_lines or (merging and line in self._known_lines):
-                return False
-            return not any(forgotten in line for forgotten in self._forgotten_texts)
+            forms = (line, _ENTRY_PREFIX.sub("", line))
+            known = merging and not self._known_lines.isdisjoint(forms)
+            return not known and self._forgotten_lines.isdisjoint(forms)
 
         return "\n".join(filter(wanted, text.split("\n")))
 
@@ -83,7 +93,6 @@ class Rows:
             return False
         if is_barred(self._library, record.scope, record.id, text, record.time):
             self._job.counts.update(["skipped"])
-            self._forgotten_texts.update(distinctive([" ".join(text.split())[:_ENOUGH_TO_RECOGNISE]]))
             return False
         self._job.counts.update(["imported"])
         return True

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -12,7 +13,8 @@ from core.capture.secrets import mask_secrets
 from core.errors import UserError
 from core.importers.job import Job
 from core.importers.source import File, Source
-from core.store.files import append_lines, decode, read_text, write_bytes
+from core.store.encodings import decode
+from core.store.files import append_lines, read_text, write_bytes
 
 IMPORTED = "memory/imported"
 _READ_WHOLE_BYTES = 8 * limits.MARKDOWN_BYTES
@@ -51,7 +53,7 @@ def text_of(file: File) -> str:
             megabytes=_READ_WHOLE_BYTES // 2**20,
         )
     with file.open() as stream:
-        return decode(stream.read(), file.path).text.replace("\r\n", "\n")
+        return re.sub("\r\n?", "\n", decode(stream.read(), file.path).text)
 
 
 def parse_json(file: File) -> Any:
@@ -61,7 +63,7 @@ def parse_json(file: File) -> Any:
         raise unreadable(file, error) from None
 
 
-def unreadable(file: File, reason: Exception) -> UserError:
+def unreadable(file: File, reason: object) -> UserError:
     return UserError(
         "{path} cannot be read: {reason}",
         "Correct it or export it again, then repeat the import; nothing is imported twice.",
@@ -86,5 +88,7 @@ def place_markdown(job: Job, target: Path, text: str) -> None:
 
 
 def lines_lacking(text: str, present: str) -> list[str]:
+    """The lines of `text` that are not in `present`; none if they would be only headings and comments."""
     known = {line.rstrip() for line in mask_secrets(present).split("\n")} | {""}
-    return [line for line in text.split("\n") if line.rstrip() not in known]
+    lacking = [line for line in text.split("\n") if line.rstrip() not in known]
+    return [] if all(line.startswith(("#", "<!--")) for line in lacking) else lacking

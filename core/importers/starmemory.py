@@ -28,9 +28,12 @@ _BATCH = 500
 
 
 def _fragments_file(source: sources.Source) -> sources.File | None:
-    lone = [file for file in source.with_suffix(".json") if len(source.files) == 1 and file.path.name != _SYNONYMS]
-    sniffed = (file for file in lone if _HOLDS_FRAGMENTS.search(file.head().replace(b"\0", b"")))
-    return source.find(_FRAGMENTS) or next(sniffed, None)
+    alone = len(source.files) == 1
+    for file in source.with_suffix(".json"):
+        named = file.path.name == _FRAGMENTS
+        if (named and alone) or ((named or alone) and _HOLDS_FRAGMENTS.search(file.head().replace(b"\0", b""))):
+            return None if file.path.name == _SYNONYMS else file
+    return None
 
 
 def _recognises(source: sources.Source) -> bool:

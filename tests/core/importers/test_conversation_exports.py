@@ -58,7 +58,7 @@ def journal(call):
 
 
 @either
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 def test_only_speech_is_imported_and_only_once(call, tmp_path, format, conversation, encoding):
     path = tmp_path / "renamed.json"
     path.write_text(json.dumps([conversation], ensure_ascii=False, indent=1), encoding, newline="\r\n")

@@ -47,8 +47,10 @@ def test_notes_and_trigger_state_come_over(call, library, clawd):
     copied = "".join(path.read_text("utf-8") for path in library.workspace.rglob("*.md"))
     assert not any(word in copied for word in ("layerzero", "layerone", "grouptalk", "dmtalk", "hunter2"))
     (thread,) = call("status")["threads"]
-    assert (thread["unsaved"], thread["tokens"], thread["window"]) == (2, 80_000, 128_000)
-    assert thread["last_save"] == "2026-02-20T12:00:00+08:00"
+    assert (thread["tokens"], thread["window"]) == (80_000, 128_000)
+    call("heartbeat", force=True)
+    assert call("memory_fragment_view")["total"] == 1
+    assert "巢框" not in "".join(path.read_text("utf-8") for path in library.workspace.glob("memory/archive*/*"))
 
 
 def test_a_second_import_adds_only_what_is_new(call, clawd):
