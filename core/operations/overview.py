@@ -1,0 +1,65 @@
+"""What the web UI's pages show beside the memories themselves."""
+
+from contextlib import suppress
+from datetime import timedelta
+from typing import Annotated
+
+from msgspec import Meta
+
+from core.capture import journal
+from core.errors import UserError
+from core.events import list_events
+from core.library import Library
+from core.operations.arguments import Count, Name
+from core.operations.items import open_item
+from core.operations.registry import Result, operation
+from core.scopes import EVERY_SCOPE, View
+
+_LONGEST_WAIT_FOR_A_REPLY = 3600
+
+
+@operation(reads_only=True)
+def calendar(library: Library, *, days: Annotated[int, Meta(ge=1, le=3660)] = 365) -> Result:
+    """Count the current fragments of each of the last local days, oldest first."""
+    clock, today = library.clock, library.clock.today()
+    dates = [today - timedelta(days=ago) for ago in range(days - 1, -2, -1)]
+    starts = [clock.start_of(each) for each in dates]
+    sql = "SELECT count(*) FROM fragments WHERE state = 'active' AND time >= ? AND time < ?"
+    return {"days": {str(dates[n]): library.db.value(sql, starts[n : n + 2]) for n in range(days)}}
+
+
+@operation(reads_only=True)
+def chat_names(library: Library, *, scopes: tuple[Name, ...] = ()) -> Result:
+    """Name these chats or, with no `scopes`, every chat, the latest first."""
+    from core.chats.listing import chats_by_activity
+    from core.chats.profiles import chat_name
+
+    wanted = scopes or [chat.scope for chat, _ in chats_by_activity(library, View(EVERY_SCOPE))]
+    return {"names": {scope: chat_name(library, scope) for scope in wanted}}
+
+
+@operation(reads_only=True)
+def injection(library: Library, *, seq: Count) -> Result:
+    """Give what the `injected` event with this `seq` handed to an agent, and the exchange that it went into."""
+    events = list_events(library, 1, kinds=["injected"], after=seq - 1, before=seq + 1)
+    if not events:
+        raise UserError("Nothing was recalled under that number.", "The Activity page lists what was.")
+    event, items = events[0], []
+    for id in event["items"]:
+        # It may have been forgotten since.
+        with suppress(UserError):
+            items.append(open_item(library, View(), id=id, around=0))
+    exchange = _exchange(library, event["scope"], event["thread"], library.clock.parse(event["time"]))
+    described = [journal.describe_message(library, message) for message in exchange]
+    return {"time": event["time"], "items": items, "gone": len(event["items"]) - len(items), "exchange": described}
+
+
+def _exchange(library: Library, scope: str, thread: str | None, time: float) -> list[journal.Message]:
+    """The assistant's first reply from `time` on, after the message that it answers."""
+    id = library.db.value(
+        """SELECT id FROM messages INDEXED BY messages_by_time
+           WHERE scope = ? AND time BETWEEN ? AND ? AND thread = ? AND role = 'assistant' ORDER BY time LIMIT 1""",
+        (scope, time, time + _LONGEST_WAIT_FOR_A_REPLY, thread),
+    )
+    reply = journal.find_message(library, View(), id or "")
+    return [*journal.messages_before(library, reply, 1), reply] if reply else []

@@ -1,0 +1,31 @@
+"""A page's whole state is in its address: filters, the page number, and what is open or being edited."""
+
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from flask import request
+
+PAGE_SIZE = 25
+_LAST_PAGE = 10**6
+
+
+def here(**changes: object) -> str:
+    """The address that the browser shows, with some arguments changed. None removes one."""
+    shown = request.headers.get("HX-Current-URL", "/") if request.method == "POST" else request.url
+    address = urlsplit(shown)
+    arguments = dict[str, object](parse_qsl(address.query)) | changes
+    query = urlencode({name: value for name, value in arguments.items() if value is not None})
+    return f"{address.path}?{query}" if query else address.path
+
+
+def given(*names: str) -> dict[str, str]:
+    """Those of these arguments that the address sets."""
+    return {name: value for name in names if (value := request.args.get(name, "").strip())}
+
+
+def page_number() -> int:
+    return min(max(request.args.get("page", 1, type=int), 1), _LAST_PAGE)
+
+
+def paging() -> dict[str, int]:
+    """The `limit` and `offset` of the page that was asked for."""
+    return {"limit": PAGE_SIZE, "offset": (page_number() - 1) * PAGE_SIZE}

@@ -1,0 +1,58 @@
+"""The only places where stored text becomes HTML."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_EXCERPT_CHARACTERS = 320
+_LEAD_CHARACTERS = 80
+_PAGE_HEADINGS = 2
+_DIFF_NOISE = ("index ", "new file mode ", "--- a/", "--- /dev/null", "+++ b/", "+++ /dev/null")
+
+
+def excerpt(text: str, matched: Sequence[str] = ()) -> Markup:
+    """Cut a long text down to the part around its first match, and mark the matches."""
+    first = min((place for word in matched if (place := text.find(word)) >= 0), default=0)
+    start = max(0, min(first - _LEAD_CHARACTERS, len(text) - _EXCERPT_CHARACTERS))
+    stop = start + _EXCERPT_CHARACTERS
+    return highlight("…" * (start > 0) + text[start:stop] + "…" * (stop < len(text)), matched)
+
+
+def highlight(text: str, matched: Sequence[str]) -> Markup:
+    words = sorted(filter(None, matched), key=len, reverse=True)
+    # An English word is marked only where it stands alone; Chinese has no spaces to go by.
+    wanted = "|".join(rf"(?<![a-z]){re.escape(w)}(?![a-z])" if w.isascii() else re.escape(w) for w in words)
+    pieces = re.split(f"({wanted})", text, flags=re.IGNORECASE) if words else [text]
+    return Markup().join(Markup("<mark>{}</mark>").format(each) if n % 2 else each for n, each in enumerate(pieces))
+
+
+def markdown(text: str) -> Markup:
+    """Render headings, lists, emphasis, code and tables. HTML, links and images stay as the text that they are."""
+    reader = _reader()
+    tokens = reader.parse(text)
+    for token in tokens:
+        if token.type.startswith("heading_"):
+            token.tag = f"h{min(int(token.tag[1]) + _PAGE_HEADINGS, 6)}"
+        # A table's alignment is an inline style, which the content security policy refuses.
+        token.attrs.pop("style", None)
+    return Markup(reader.renderer.render(tokens, reader.options, {}))
+
+
+def diff(text: str) -> Markup:
+    """A unified diff, with the added and the removed lines marked."""
+    tags = {"+": "ins", "-": "del"}
+    lines = (line for line in text.splitlines() if not line.startswith(_DIFF_NOISE))
+    return Markup().join(Markup("<{0}>{1}</{0}>").format(tags.get(line[:1], "span"), line) for line in lines)
+
+
+@cache
+def _reader() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("js-default", {"breaks": True}).disable(["link", "image", "autolink", "reference"])

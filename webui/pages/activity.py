@@ -1,0 +1,23 @@
+"""What memtray did, and what it handed to which reply."""
+
+from itertools import groupby
+
+from flask import Blueprint, render_template, request
+
+from webui.addresses import PAGE_SIZE, given
+from webui.current import call
+
+blueprint = Blueprint("activity", __name__, url_prefix="/activity")
+_KINDS = {"saves": ("saved", "due"), "recalls": ("injected",), "nights": ("heartbeat",), "problems": ("problem",)}
+
+
+@blueprint.get("")
+def page() -> str:
+    kinds = _KINDS.get(request.args.get("show", ""), ())
+    events = call("events", limit=PAGE_SIZE + 1, kinds=kinds, **given("before"))["events"]
+    injection = call("injection", seq=request.args["recall"]) if "recall" in request.args else None
+    days = groupby(events[:PAGE_SIZE], lambda event: event["time"][:10])
+    older = events[PAGE_SIZE - 1]["seq"] if len(events) > PAGE_SIZE else None
+    return render_template(
+        "activity.html", days=[(day, list(of)) for day, of in days], older=older, injection=injection
+    )

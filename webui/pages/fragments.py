@@ -1,0 +1,117 @@
+"""Fragments: the list and its edits, the temperature slider, the charts and compaction."""
+
+from flask import Blueprint, Response, render_template, request, url_for
+
+from core.operations.registry import Result
+from core.scopes import EVERY_SCOPE
+from webui.addresses import given, here, paging
+from webui.current import call
+from webui.current import translate as _
+from webui.forms import edited, seen_version, typed, unless_changed, words_in
+from webui.pages.items import erased
+from webui.replies import Undo, done
+from webui.wording import amount
+
+blueprint = Blueprint("fragments", __name__, url_prefix="/fragments")
+
+
+@blueprint.get("")
+def page() -> str:
+    filters = given("text", "layer", "category", "source", "scope")
+    asked = {"scope": EVERY_SCOPE, "state": "active"} | filters | given("state", "sort")
+    listed = call("fragment_list", **asked, **paging())
+    return render_template("fragments/list.html", **listed, state=asked["state"], filters=filters)
+
+
+@blueprint.get("/temperature")
+def temperature() -> str:
+    asked = {"temperature": "0.5"} | given("query", "temperature")
+    results = call("fragment_preview", **asked, scope=EVERY_SCOPE)["results"] if "query" in asked else None
+    return render_template("fragments/temperature.html", results=results, temperature=asked["temperature"])
+
+
+@blueprint.get("/charts")
+def charts() -> str:
+    return render_template("fragments/charts.html", **call("fragment_charts", scope=EVERY_SCOPE))
+
+
+@blueprint.get("/compaction")
+def compaction() -> str:
+    asked = {"mode": "auto", "unused_days": "30"} | given("mode", "unused_days")
+    plan = call("memory_fragment_compact", **asked, scope=EVERY_SCOPE, dry_run=True)
+    return render_template("fragments/compaction.html", report=plan["report"], asked=asked)
+
+
+@blueprint.post("/compact")
+def compact() -> Response:
+    asked = {name: typed(name) for name in ("mode", "unused_days")}
+    count = call("memory_fragment_compact", **asked, scope=EVERY_SCOPE)["report"]["archived"]
+    undo = Undo(url_for(".uncompact"), {}) if count else None
+    return done(_("Archived {fragments}.", fragments=amount(count, "fragments")), undo=undo)
+
+
+@blueprint.post("/uncompact")
+def uncompact() -> Response:
+    return _restored(call("fragment_uncompact", scope=EVERY_SCOPE))
+
+
+@blueprint.post("/add")
+def add() -> Response:
+    added = call("memory_fragment_add", **{name: typed(name) for name in ("content", "category", "layer", "scope")})
+    outcomes = {
+        "repeated": _("This was known already, and is now stronger."),
+        "changed": _("Remembered. It replaces an older fragment."),
+    }
+    return done(outcomes.get(added["outcome"], _("Remembered.")), go_to=here(edit=None))
+
+
+@blueprint.post("/edit")
+def edit() -> Response:
+    id, texts = typed("id"), edited("content", "category", "layer", "source", "weight", "associations", "shared")
+    readers = {"associations": words_in, "shared": bool}
+    changes = {name: readers.get(name, str)(text) for name, text in texts.items()}
+
+    def save() -> Response:
+        (fragment,) = call("fragment_edit", ids=[id], revision=seen_version(), **changes)["fragments"]
+        step_back = Undo(url_for(".undo"), {"id": id, "revision": fragment["revision"]})
+        is_new = str(fragment["revision"]) != seen_version()
+        return done(_("Saved."), undo=step_back if is_new else None, go_to=here(edit=None, amend=None))
+
+    def current() -> tuple[str, int]:
+        fragment = call("fragment_history", id=id)["fragment"]
+        return fragment["content"], fragment["revision"]
+
+    return unless_changed(save, current)
+
+
+@blueprint.post("/undo")
+def undo() -> Response:
+    call("fragment_undo", **{name: request.form.get(name) for name in ("id", "to", "revision")})
+    return done(_("The earlier version is back."))
+
+
+@blueprint.post("/layer")
+def change_layer() -> Response:
+    changed = call("fragment_edit", ids=request.form.getlist("id"), layer=typed("layer"))["fragments"]
+    return done(_("Changed {fragments}.", fragments=amount(len(changed), "fragments")))
+
+
+@blueprint.post("/trash")
+def trash() -> Response:
+    ids = request.form.getlist("id")
+    count = amount(call("fragment_trash", ids=ids)["trashed"], "fragments")
+    return done(_("Moved {fragments} to the trash.", fragments=count), undo=Undo(url_for(".restore"), {"id": ids}))
+
+
+@blueprint.post("/restore")
+def restore() -> Response:
+    return _restored(call("fragment_restore", ids=request.form.getlist("id")))
+
+
+@blueprint.post("/empty-trash")
+def empty_trash() -> Response:
+    return erased(call("fragment_empty_trash", scope=EVERY_SCOPE), _("The trash is empty."))
+
+
+def _restored(result: Result) -> Response:
+    return done(_("Restored {fragments}.", fragments=amount(result["restored"], "fragments")))

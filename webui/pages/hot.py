@@ -1,0 +1,97 @@
+"""Hot memory, the daily notes, the archives, and their git history."""
+
+from flask import Blueprint, Response, render_template, request, url_for
+
+from webui.addresses import given, here, paging
+from webui.current import call
+from webui.current import translate as _
+from webui.forms import edited, seen_version, typed, unless_changed
+from webui.replies import Undo, done
+from webui.wording import amount
+
+blueprint = Blueprint("hot", __name__, url_prefix="/hot")
+
+
+@blueprint.get("")
+def page() -> str:
+    return render_template("hot/block.html", block=call("hot_view"))
+
+
+@blueprint.get("/notes")
+def notes() -> str:
+    listed = call("notes", **paging())
+    newest = {"file": note["file"] for note in listed["notes"][:1]}
+    asked = newest | given("file", "layer")
+    return render_template("hot/notes.html", **listed, note=call("read", **asked) if "file" in asked else None)
+
+
+@blueprint.get("/archives")
+def archives() -> str:
+    listed = call("archive_list")["archives"]
+    newest = {name: listed[0][name] for name in ("kind", "month")} if listed else {}
+    chosen = newest | given("kind", "month")
+    archive = call("archive_view", **chosen, **paging()) if listed else None
+    return render_template("hot/archives.html", archives=listed, chosen=chosen, archive=archive)
+
+
+@blueprint.get("/history")
+def history() -> str:
+    listed = call("history", **paging())
+    chosen = request.args.get("commit") or next((each["commit"] for each in listed["commits"]), None)
+    diff = call("history_diff", commit=chosen)["diff"] if chosen else ""
+    return render_template("hot/history.html", **listed, chosen=chosen, diff=diff)
+
+
+@blueprint.post("/add")
+def add() -> Response:
+    call("hot_add", **{name: typed(name) for name in ("text", "kind", "importance")})
+    return done(_("Saved."), go_to=here(edit=None))
+
+
+@blueprint.post("/edit")
+def edit() -> Response:
+    def save() -> Response:
+        call("hot_update", id=typed("id"), version=seen_version(), **edited("text", "kind", "importance"))
+        return done(_("Saved."), go_to=here(edit=None))
+
+    def current() -> tuple[str, str] | None:
+        entries = call("hot_view")["entries"]
+        return next(((each["text"], each["version"]) for each in entries if each["id"] == typed("id")), None)
+
+    return unless_changed(save, current)
+
+
+@blueprint.post("/remove")
+def remove() -> Response:
+    entry = call("hot_remove", id=typed("id"), version=seen_version())["entry"]
+    fields = {name: entry[name] for name in ("text", "kind", "importance", "date")}
+    return done(_("Removed."), undo=Undo(url_for(".put_back"), fields))
+
+
+@blueprint.post("/put-back")
+def put_back() -> Response:
+    call("hot_add", **{name: typed(name) for name in ("text", "kind", "importance", "date")})
+    return done(_("It is back in hot memory."))
+
+
+@blueprint.post("/archive")
+def archive() -> Response:
+    entry = call("hot_archive", id=typed("id"), version=seen_version())["entry"]
+    return done(_("Moved to the archives."), undo=Undo(url_for(".restore"), {"id": entry["id"]}))
+
+
+@blueprint.post("/restore")
+def restore() -> Response:
+    call("archive_restore", id=typed("id"))
+    return done(_("It is back in hot memory."))
+
+
+@blueprint.post("/refresh")
+def refresh() -> Response:
+    return done(_("Took in {entries}.", entries=amount(call("hot_refresh")["added"], "entries")))
+
+
+@blueprint.post("/revert")
+def revert() -> Response:
+    call("history_restore", commit=typed("commit"))
+    return done(_("The earlier version is back."))

@@ -1,0 +1,26 @@
+"""Search, and what an agent would be handed for a prompt."""
+
+from flask import Blueprint, render_template
+
+from core.scopes import EVERY_SCOPE
+from webui.addresses import PAGE_SIZE, given, paging
+from webui.current import call, library
+
+blueprint = Blueprint("search", __name__, url_prefix="/search")
+
+
+@blueprint.get("")
+def page() -> str:
+    asked = {"scope": EVERY_SCOPE} | given("query", "scope", "since", "until", "speaker")
+    kinds, found = list(given("kind").values()), []
+    if "query" in asked:
+        # One result too many shows whether there is another page.
+        found = call("search", **asked, kinds=kinds, limit=PAGE_SIZE + 1, offset=paging()["offset"])["results"]
+    return render_template("search/results.html", asked=asked, results=found[:PAGE_SIZE], more=len(found) > PAGE_SIZE)
+
+
+@blueprint.get("/agent")
+def agent() -> str:
+    asked = given("prompt", "scope")
+    context = call("context", **asked) if "prompt" in asked else None
+    return render_template("search/agent.html", context=context, budget=library().settings.recall.budget)

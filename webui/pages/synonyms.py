@@ -1,0 +1,74 @@
+"""Synonym groups, and the fragments that each one reaches."""
+
+import json
+
+from flask import Blueprint, Response, render_template, request, url_for
+
+from core.scopes import EVERY_SCOPE
+from webui.addresses import given, here, paging
+from webui.current import call
+from webui.current import translate as _
+from webui.forms import seen_version, typed, unless_changed
+from webui.replies import Undo, done
+
+blueprint = Blueprint("synonyms", __name__, url_prefix="/synonyms")
+_MATCHES_SHOWN = 20
+
+
+@blueprint.get("")
+def page() -> str:
+    groups, wanted, span = _groups(), given("text").get("text", "").casefold(), paging()
+    keys = [key for key, words in reversed(groups.items()) if wanted in " ".join([key, *words]).casefold()]
+    shown = {key: groups[key] for key in keys[span["offset"] :][: span["limit"]]}
+    matches = None
+    if (key := request.args.get("matches", "")) in groups:
+        words = [key, *groups[key]]
+        matches = call("synonym_matches", scope=EVERY_SCOPE, words=words, limit=_MATCHES_SHOWN) | {"words": words}
+    return render_template("synonyms.html", groups=shown, total=len(keys), matches=matches, version=_version)
+
+
+@blueprint.post("/add")
+def add() -> Response:
+    call("synonym_map_add", key=typed("key"), synonyms=_typed_synonyms())
+    return done(_("Saved. Search uses it from now on."), go_to=here(add=None))
+
+
+@blueprint.post("/edit")
+def edit() -> Response:
+    key = typed("key")
+
+    def save() -> Response:
+        call("synonym_map_update", key=key, synonyms=_typed_synonyms(), expected=_expected())
+        return done(_("Saved. Search uses it from now on."), go_to=here(edit=None))
+
+    def current() -> tuple[str, str] | None:
+        words = _groups().get(key)
+        return None if words is None else ("\n".join(words), _version(words))
+
+    return unless_changed(save, current)
+
+
+@blueprint.post("/delete")
+def delete() -> Response:
+    key, words = typed("key"), _expected()
+    call("synonym_map_delete", key=key, expected=words)
+    return done(_("Deleted."), undo=Undo(url_for(".add"), {"key": key, "synonyms": "\n".join(words)}))
+
+
+def _groups() -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = call("synonym_map_view")["map"]
+    return groups
+
+
+def _typed_synonyms() -> list[str]:
+    """One a line, as a phrase may hold a comma."""
+    return [line.strip() for line in typed("synonyms").splitlines() if line.strip()]
+
+
+def _version(words: list[str]) -> str:
+    return json.dumps(words)
+
+
+def _expected() -> list[str]:
+    words: list[str] = json.loads(seen_version())
+    return words

@@ -1,0 +1,54 @@
+"""Today: what is being followed, what was just kept, and what needs attention."""
+
+from flask import Blueprint, Response, redirect, render_template, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from assets import FOLDER
+from core.scopes import EVERY_SCOPE
+from webui.current import call, library
+from webui.current import translate as _
+from webui.heat_map import days_shown, lay_out
+from webui.replies import done
+from webui.wording import amount
+
+blueprint = Blueprint("today", __name__)
+_THREADS_SHOWN = 6
+_FRAGMENTS_SHOWN = 7
+
+
+@blueprint.get("/")
+def page() -> ResponseReturnValue:
+    status, today = call("status", limit=_THREADS_SHOWN), library().clock.today()
+    kept = call("fragment_list", scope=EVERY_SCOPE, limit=_FRAGMENTS_SHOWN)["fragments"]
+    unused = not (kept or status["threads"] or status["problems"] or any(host["connected"] for host in status["hosts"]))
+    # Only on arrival from the tray: a click on Today, which has a referrer, always shows Today.
+    if unused and not request.referrer:
+        return redirect(url_for("connect.page"))
+    heat = lay_out(call("calendar", days=days_shown(today))["days"])
+    return render_template("today.html", status=status, kept=kept, heat=heat, today=str(today))
+
+
+@blueprint.get("/logo.png")
+def logo() -> Response:
+    return send_file(FOLDER / "icons" / "memtray.png", max_age=86_400)
+
+
+@blueprint.post("/save")
+def save() -> Response:
+    saved = call("save", thread=request.form.get("thread"))
+    if not saved["messages"]:
+        return done(_("Everything is saved already."))
+    counts = {things: amount(saved[things], things) for things in ("messages", "fragments")}
+    return done(_("Saved {messages}, and kept {fragments}.", **counts))
+
+
+@blueprint.post("/pause")
+def pause() -> Response:
+    paused = call("pause", paused=request.form["paused"])["paused"]
+    return done(_("Capture is paused." if paused else "Capture is on again."))
+
+
+@blueprint.post("/maintain")
+def maintain() -> Response:
+    archived = call("heartbeat", force=True)["archived"]
+    return done(_("Maintenance is done, with {entries} archived.", entries=amount(archived, "entries")))

@@ -1,0 +1,140 @@
+"""Times, amounts and memtray's own terms, as people read them."""
+
+from datetime import date, datetime, timedelta
+
+from babel import dates
+from flask import g
+
+from core.language import later
+from core.scopes import OWNER
+from webui.current import call, library
+from webui.current import translate as _
+
+TERMS = {
+    "kind": {
+        "message": later("Message"),
+        "fragment": later("Fragment"),
+        "memory": later("Hot memory"),
+        "note": later("Daily note"),
+        "archive": later("Archive file"),
+        "chat": later("Chat file"),
+    },
+    "why": {
+        "keyword": later("Same words"),
+        "synonym": later("Synonym"),
+        "meaning": later("Similar meaning"),
+        "conversation": later("Nearby messages"),
+        "speaker": later("Speaker"),
+        "date": later("Date"),
+        "replaces": later("Replaces a match"),
+    },
+    "category": {
+        "general": later("General"),
+        "fact": later("Fact"),
+        "preference": later("Preference"),
+        "decision": later("Decision"),
+        "task": later("Task"),
+        "lesson": later("Lesson"),
+        "person": later("Person"),
+        "problem": later("Problem"),
+    },
+    "layer": {"surface": later("Surface"), "deep": later("Deep")},
+    "source": {"explicit": later("Added on purpose"), "inferred": later("Distilled")},
+    "state": {
+        "active": later("Current"),
+        "outdated": later("Outdated"),
+        "archived": later("Archived"),
+        "trashed": later("Trash"),
+    },
+    "revision": {
+        "added": later("Added"),
+        "edited": later("Edited"),
+        "trashed": later("Moved to the trash"),
+        "restored": later("Restored"),
+        "reinstated": later("Made current again"),
+        "uncovered": later("Made current again"),
+        "superseded": later("Replaced by a newer fact"),
+        "compacted": later("Archived"),
+        "merged": later("Merged with a duplicate"),
+        "undone": later("Undone"),
+        "reverted": later("Went back to an earlier version"),
+    },
+    "trigger": {
+        "tokens": later("The context is nearly full"),
+        "compaction": later("The host compacted or ended the thread"),
+        "phrase": later("You asked in the conversation"),
+        "messages": later("Enough new messages"),
+        "time": later("Enough time has passed"),
+        "manual": later("By hand"),
+        "nightly": later("Nightly maintenance"),
+        "import": later("Import"),
+    },
+    "hot": {"major": later("Major events"), "learning": later("Lessons"), "daily": later("Daily stream")},
+    "chat_file": {
+        "context.md": later("Context"),
+        "decisions.md": later("Decisions"),
+        "people.md": later("People"),
+        "notes.md": later("Notes"),
+    },
+    "section": {
+        "general": later("General"),
+        "triggers": later("Saving"),
+        "recall": later("Recall"),
+        "heartbeat": later("Nightly maintenance"),
+        "chats": later("Chats"),
+    },
+    "choice": {"auto": later("Follow the system"), "light": later("Light"), "dark": later("Dark")}
+    | {"en": "English", "zh": "简体中文"},
+}
+_AMOUNTS = {
+    "messages": (later("1 message"), later("{count} messages")),
+    "fragments": (later("1 fragment"), later("{count} fragments")),
+    "entries": (later("1 entry"), later("{count} entries")),
+    "memories": (later("1 memory"), later("{count} memories")),
+}
+
+
+def term(name: str, group: str) -> str:
+    """memtray's word for `name`. One that it does not know, such as the user's own category, stays as it is."""
+    return _(TERMS[group][name]) if name in TERMS[group] else name
+
+
+def amount(count: int, things: str) -> str:
+    one, many = _AMOUNTS[things]
+    return _(one if count == 1 else many, count=number(count))
+
+
+def number(count: int) -> str:
+    return f"{count:,}"
+
+
+def scope_name(scope: str) -> str:
+    if scope == OWNER:
+        return _("Private")
+    names: dict[str, str] = g.setdefault("scope_names", {})
+    if scope not in names:
+        names |= call("chat_names", scopes=[scope])["names"]
+    return names[scope]
+
+
+def day(text: str, skeleton: str = "") -> str:
+    """An ISO day or time as a day, with the year unless it is this one. `skeleton` picks other parts, as in CLDR."""
+    when = date.fromisoformat(text[:10])
+    skeleton = skeleton or ("MMMd" if when.year == library().clock.today().year else "yMMMd")
+    return dates.format_skeleton(skeleton, datetime(when.year, when.month, when.day), locale=library().language)
+
+
+def moment(text: str) -> str:
+    when = datetime.fromisoformat(text)
+    near = {-1: _("Yesterday"), 0: _("Today"), 1: _("Tomorrow")}
+    return f"{near.get((when.date() - library().clock.today()).days) or day(text)} {when:%H:%M}"
+
+
+def ago(text: str) -> str:
+    """How long ago, for the last week; the day, for anything else."""
+    elapsed = timedelta(seconds=library().clock.now() - datetime.fromisoformat(text).timestamp())
+    if abs(elapsed) < timedelta(minutes=1):
+        return _("just now")
+    if timedelta() < elapsed < timedelta(days=6):
+        return dates.format_timedelta(-elapsed, add_direction=True, threshold=1, locale=library().language)
+    return day(text)
