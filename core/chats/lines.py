@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,14 +69,21 @@ def newest_first(library: Library, chat: Chat, path: Path) -> Iterator[Line]:
 
 def add_lines(path: Path, lines: Sequence[str]) -> None:
     """Add those that the file lacks, each at its place in time. Hold `Library.lock("files")` around this."""
-    present = read_text(path).split("\n")
-    known = set(map(str.rstrip, present))
-    if not (new := sorted((line for line in dict.fromkeys(lines) if line not in known), key=_stamp_of)):
-        return
-    if next(filter(None, map(_stamp_of, reversed(present))), "") <= _stamp_of(new[0]):
-        append_lines(path, lambda _: new)
-    else:
-        edit_text(path, lambda text: _merged(text, new))
+    wanted, earlier = sorted(dict.fromkeys(lines), key=_stamp_of), list[str]()
+
+    def to_append(text: str) -> list[str]:
+        # Only the end is looked at, or a long history would be reread for each of its batches.
+        tail = set(takewhile(lambda line: not "" < _stamp_of(line) < _stamp_of(wanted[0]), _backwards(text)))
+        new = [line for line in wanted if line not in tail]
+        if new and max(map(_stamp_of, tail), default="") > _stamp_of(new[0]):
+            earlier.extend(new)
+            return []
+        return new
+
+    if wanted:
+        append_lines(path, to_append)
+    if earlier:
+        edit_text(path, lambda text: _merged(text, earlier))
 
 
 def append_line(path: Path, line: str, replacing: Callable[[str], bool]) -> None:
@@ -98,6 +106,14 @@ def remove_lines(path: Path, unwanted: Callable[[str], bool]) -> bool:
 
 def _stamp_of(line: str) -> str:
     return line[:_STAMP_LENGTH] if _STAMP.match(line) else ""
+
+
+def _backwards(text: str) -> Iterator[str]:
+    end = len(text)
+    while end >= 0:
+        start = text.rfind("\n", 0, end)
+        yield text[start + 1 : end].rstrip()
+        end = start
 
 
 def _with_ends(text: str) -> list[str]:
