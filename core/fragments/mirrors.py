@@ -8,6 +8,7 @@ from core.fragments.records import Fragment
 from core.heartbeat.following import follow_fragments
 from core.library import Library
 from core.scopes import OWNER
+from core.store.files import read_text
 
 
 def follow_in_files(library: Library, changed: Sequence[tuple[Fragment, Fragment]]) -> None:
@@ -29,7 +30,12 @@ def _wording(fragment: Fragment) -> str | None:
 
 
 def _follow_in_notes(library: Library, before: Fragment, after: Fragment) -> None:
-    remove_from_notes(library, before.id)
-    came_from_a_save = after.message is not None
-    if _wording(after) and came_from_a_save and note_path(library, library.clock.day(after.time)).exists():
+    """A line that someone took out of its note stays out, and a fragment that no save made never had one."""
+    note = note_path(library, library.clock.day(after.time))
+    lines = library.db.column("SELECT line FROM note_lines WHERE fragment = ?", (after.id,))
+    returning = before.state == "trashed" and after.message is not None and note.exists()
+    wanted = after.state != "trashed" and (returning or any(line in read_text(note) for line in lines))
+    if lines:
+        remove_from_notes(library, after.id)
+    if wanted:
         write_notes(library, [after])

@@ -2,6 +2,7 @@
 
 import math
 import random
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from core.fragments.records import Fragment, Layer, fragments_with_ids
@@ -39,7 +40,7 @@ def search_fragments(
 
 def strengthen(library: Library, view: View, matches: list[Match]) -> list[Match]:
     """Count a use of each match that is current and the view's own: a chat leaves no mark on a shared fragment."""
-    with library.db.write():
+    with library.db.write() if matches else nullcontext():
         return [
             match._replace(fragment=reinforce(library, match.fragment))
             if match.fragment.state == "active" and view.changes(match.fragment.scope)

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from core.capture.journal import Incoming
+from core.capture.journal import Incoming, Speaker
 from core.importers.conversations import conversations_format
 from core.importers.job import Job
 from core.importers.times import foreign_time
@@ -54,7 +54,7 @@ def _messages(job: Job, conversation: Conversation) -> Iterator[Incoming]:
     for id, node in _shown_branch(conversation):
         if node.message and (text := _speech(node.message)):
             time = foreign_time(job.library.clock, node.message.create_time) or time
-            role = "user" if node.message.author.role == "user" else "assistant"
+            role: Speaker = "user" if node.message.author.role == "user" else "assistant"
             yield Incoming(text, f"chatgpt:{name}", id, role, time=time)
 
 
@@ -66,7 +66,7 @@ def _shown_branch(conversation: Conversation) -> list[tuple[str, Node]]:
     id = conversation.current_node
     while id in nodes and id not in branch:
         branch[id] = nodes[id]
-        id = nodes[id].parent
+        id = nodes[id].parent or ""
     return list(branch.items())[::-1]
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import Any
+from typing import IO, Any
 
 from core import limits
 from core.capture.secrets import mask_secrets
@@ -40,7 +40,11 @@ def _on_disk(root: Path, folder: PurePosixPath) -> Iterator[File]:
         for path in sorted(Path(parent, name) for name in names):
             if path.is_file() and not path.is_symlink():
                 name = PurePosixPath(path.relative_to(root).as_posix())
-                yield File(name, path.stat().st_size, partial(path.open, "rb"))
+                yield File(name, path.stat().st_size, partial(_open, path))
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def text_of(file: File) -> str:

@@ -41,6 +41,7 @@ CREATE TABLE fragment_revisions (
     replaced TEXT NOT NULL,
     PRIMARY KEY (fragment, revision)
 ) WITHOUT ROWID;
+CREATE INDEX fragment_revisions_uncovered ON fragment_revisions (fragment) WHERE why = 'uncovered';
 
 -- Later messages that said a fragment's fact again.
 CREATE TABLE fragment_repeats (

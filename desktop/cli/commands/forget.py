@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -14,7 +15,7 @@ from desktop.client import Client
 @click.pass_obj
 def command(client: Client, ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Erase search results for good, from the journal, the index and every file that memtray wrote."""
-    if not yes and click.get_text_stream("stdin").isatty():
+    if not yes and sys.stdin.isatty():
         say(*(client.call("open", {"id": id, "around": 0})["text"][:500] for id in ids))
         click.confirm(client.translate("Erase this for good?"), abort=True, err=True)
     result = client.call("forget", {"ids": ids})

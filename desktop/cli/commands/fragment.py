@@ -52,7 +52,7 @@ def command() -> None:
 @scope_option
 @json_option
 @click.pass_obj
-def add(client: Client, as_json: bool, **arguments: Any) -> None:
+def add(client: Client, /, as_json: bool, **arguments: Any) -> None:
     """Remember one fact."""
     _ = client.translate
     result = client.call("memory_fragment_add", arguments)
@@ -73,7 +73,7 @@ def add(client: Client, as_json: bool, **arguments: Any) -> None:
 @scope_option
 @json_option
 @click.pass_obj
-def search(client: Client, as_json: bool, **arguments: Any) -> None:
+def search(client: Client, /, as_json: bool, **arguments: Any) -> None:
     """Search fragments, and strengthen those found."""
     result = client.call("memory_fragment_search", arguments)
     show(result, as_json, lambda: _lines(client, result["results"]))
@@ -90,7 +90,7 @@ def search(client: Client, as_json: bool, **arguments: Any) -> None:
 @scope_option
 @json_option
 @click.pass_obj
-def list_(client: Client, as_json: bool, **arguments: Any) -> None:
+def list_(client: Client, /, as_json: bool, **arguments: Any) -> None:
     """List fragments, or those that hold TEXT."""
     result = client.call("fragment_list", arguments)
     shown, total = len(result["fragments"]), result["total"]
@@ -108,7 +108,7 @@ def list_(client: Client, as_json: bool, **arguments: Any) -> None:
 @click.option("--shared/--private", default=None, help="Whether every chat may read it.")
 @json_option
 @click.pass_obj
-def update(client: Client, as_json: bool, **arguments: Any) -> None:
+def update(client: Client, /, as_json: bool, **arguments: Any) -> None:
     """Correct fragments, or share them with every chat."""
     result = client.call("fragment_edit", arguments)
     show(result, as_json, lambda: _lines(client, result["fragments"]))
@@ -167,7 +167,7 @@ def history(client: Client, id: str, as_json: bool) -> None:
 @click.option("--to", type=int, help="Go back to this revision.")
 @json_option
 @click.pass_obj
-def undo(client: Client, as_json: bool, **arguments: Any) -> None:
+def undo(client: Client, /, as_json: bool, **arguments: Any) -> None:
     """Take back the last change to a fragment."""
     result = client.call("fragment_undo", arguments)
     show(result, as_json, lambda: _lines(client, [result["fragment"]]))
@@ -199,7 +199,7 @@ def stats(client: Client, scope: str | None, as_json: bool) -> None:
 @scope_option
 @json_option
 @click.pass_obj
-def compact(client: Client, as_json: bool, **arguments: Any) -> None:
+def compact(client: Client, /, as_json: bool, **arguments: Any) -> None:
     """Archive weak, unused and duplicate fragments."""
     _ = client.translate
     result = client.call("memory_fragment_compact", arguments)

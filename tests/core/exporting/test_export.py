@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sys
 import zipfile
 from contextlib import closing
@@ -54,7 +55,7 @@ def first(call, query):
 
 def markdown(call):
     home = call.library.places.home
-    return {path.relative_to(home): path.read_bytes() for path in home.rglob("*.md")}
+    return {path.relative_to(home): re.sub(rb"revision \d+", b"", path.read_bytes()) for path in home.rglob("*.md")}
 
 
 def everything(call):

@@ -47,7 +47,7 @@ def test_no_byte_is_left(call, library, clock, scope, kind):
     call("memory_fragment_update", id=fragment["id"], content="The locker's name is quuxwort.")
     clock.advance(days=9)
     call("heartbeat", force=True)
-    assert len(holding(library)) > 1
+    assert holding(library) and any(name.endswith(".md") for name in holding(library, "quuxwort"))
 
     assert call("forget", id=id)["erased"] == {"messages": 2, "fragments": 1, "passages": 0}
     assert holding(library) == holding(library, "quuxwort") == []

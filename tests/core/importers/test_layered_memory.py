@@ -11,7 +11,7 @@ STATE = {
     "currentTokens": 80_000,
     "totalTokens": 128_000,
     "conversationHistory": [
-        {"role": "user", "content": "I keep bees", "timestamp": "2026-02-20T04:00:00.000Z"},
+        {"role": "user", "content": "I am allergic to bees", "timestamp": "2026-02-20T04:00:00.000Z"},
         {"role": "assistant", "content": "Lovely"},
     ],
 }

@@ -1,0 +1,81 @@
+"""CPU time of the fragment tools, forget, export and import. Usage: python -m tests.benchmarks.fragments [FRAGMENTS]
+
+The store gets five messages for each fragment.
+"""
+
+import json
+import random
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from core.library import Library
+from tests.support import Calls
+
+SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
+CHINESE = "周末 供应商 开会 咖啡 项目 孩子 学校 医生 预算 旅行 上海 合同 跑步 房租 朋友".split()
+
+
+def sentence(chance):
+    words = ["".join(chance.choices(SYLLABLES, k=chance.randint(2, 3))) for _ in range(chance.randint(4, 12))]
+    return " ".join(words) + "".join(chance.sample(CHINESE, chance.choice([0, 4])))
+
+
+def write_inputs(folder, count):
+    chance = random.Random(0)
+    fragments = [
+        {"content": sentence(chance), "weight": chance.random(), "created_at": 1.7e9 + number * 600}
+        for number in range(count)
+    ]
+    (folder / "fragments.json").write_text(json.dumps({"fragments": fragments}))
+    said = [{"sender": "human", "text": sentence(chance)} for _ in range(5 * count)]
+    conversations = [
+        {"uuid": str(start), "chat_messages": said[start : start + 50]} for start in range(0, len(said), 50)
+    ]
+    (folder / "conversations.json").write_text(json.dumps(conversations))
+
+
+def timed(call, operation, repeats=1, **arguments):
+    start = time.process_time()
+    for _ in range(repeats):
+        result = call(operation, **arguments)
+    shown = " ".join(f"{name}={Path(str(value)).name[:20]}" for name, value in arguments.items())
+    print(f"{(time.process_time() - start) / repeats * 1000:10.1f} ms  {operation} {shown}")
+    return result
+
+
+def measure(folder, call, elsewhere):
+    for name in ("fragments.json", "conversations.json"):
+        timed(call, "import", path=str(folder / name))
+    timed(call, "search", query="warm up")
+    for sort in ("time", "weight", "uses"):
+        page = timed(call, "fragment_list", 10, sort=sort)["fragments"]
+    timed(call, "fragment_list", 10, text="供应商")
+    timed(call, "memory_fragment_stats", 10)
+    timed(call, "fragment_charts", 10)
+    timed(call, "synonym_matches", 10, words=["供应商", "bada"])
+    timed(call, "memory_fragment_search", 10, query="供应商开会")
+    for content in ("I live in Fife", "I work at the mill"):
+        timed(call, "memory_fragment_add", content=content)
+    timed(call, "memory_fragment_update", id=page[0]["id"], content="reworded")
+    timed(call, "memory_fragment_compact", unused_days=3000, dry_run=True)
+    timed(call, "memory_fragment_compact")
+    timed(call, "fragment_uncompact")
+    timed(call, "forget", id=call("messages", limit=1)["messages"][0]["id"])
+    timed(call, "export", path=str(folder / "export"))
+    timed(elsewhere, "import", path=str(folder / "export"))
+
+
+def main(count):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_inputs(folder, count)
+        one, other = (Library({"MEMTRAY_HOME": str(folder / name), "MEMTRAY_SEMANTIC": "0"}) for name in "ab")
+        with closing(one), closing(other):
+            measure(folder, Calls(one), Calls(other))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 20_000)
