@@ -9,6 +9,7 @@ const HOOK_TIMEOUT_MS = 2000;
 const SAVE_TIMEOUT_MS = 10_000;
 const TOOL_TIMEOUT_MS = 60_000;
 const PROMPT_CHARACTERS = 8000;
+const RECENT_MESSAGES = 20;
 const SILENCED_RUNS_KEPT = 200;
 
 const readLink = () => JSON.parse(fs.readFileSync(new URL("./link.json", import.meta.url), "utf8"));
@@ -27,6 +28,7 @@ export default {
     guardPrivacy(api, guard);
     relayMemory(api, guard, ask, hookTimeout);
     relayLoopRules(api, guard, ask);
+    relaySends(api, guard, ask);
     for (const tool of link.tools) api.registerTool((ctx) => boundTool(link, guard, tool, ctx), { name: tool.name });
   },
 };
@@ -65,6 +67,9 @@ function relayMemory(api, guard, ask, hookTimeout) {
     const found = await ask("context", { prompt, thread: ctx.sessionId, recent: true }, { agentIn: scope });
     return found?.text ? { prependContext: found.text } : undefined;
   });
+  api.on("agent_end", async (_event, ctx) => {
+    if (ctx.trigger === "user") await ask("openclaw_hook", { hook: "agent_end" });
+  });
   for (const hook of ["before_compaction", "before_reset", "session_end"]) {
     api.on(hook, async (event, ctx) => {
       // A session goes on where it was after the gateway restarts.
@@ -82,15 +87,16 @@ function relayLoopRules(api, guard, ask) {
   api.on("before_dispatch", async (event, ctx) => {
     const scope = scopeOf(ctx);
     if (!scope || !event.content || event.content.startsWith("/")) return undefined;
+    // Here WhatsApp gives the assistant's own number. Other channels give the chat, which in a DM is the sender.
+    const ownNumber = (event.isGroup || scope === OWNER) && /^\+\d+$/.exec(ctx.conversationId)?.[0];
     const message = {
       scope,
       text: event.content,
       message_id: event.messageId,
       sender: event.senderId,
-      // Here WhatsApp gives the assistant's own number. Other channels give the chat, which in a DM is the sender.
-      from_self: ctx.conversationId === event.senderId && (event.isGroup || scope === OWNER),
+      from_self: Boolean(ownNumber) && ownNumber === event.senderId,
       from_owner: guard.isOwner(ctx.channelId, event.senderId),
-      mentioned: /^\+\d+$/.test(ctx.conversationId) && event.content.includes(`@${ctx.conversationId.slice(1)}`),
+      mentioned: Boolean(ownNumber) && event.content.includes(`@${ownNumber.slice(1)}`),
       reply_to: ctx.replyToId,
     };
     let verdict = await ask("chat_incoming", message);
@@ -116,17 +122,29 @@ function relayLoopRules(api, guard, ask) {
     silenced.splice(0, silenced.length - SILENCED_RUNS_KEPT);
     return { cancel: true };
   });
+}
+
+/** What the model sends with its own tool obeys the duplicate rule, and says so if it is sent for someone else. */
+function relaySends(api, guard, ask) {
+  async function requesterName(scope, { sessionId, requester }) {
+    await ask("openclaw_hook", { hook: "before_tool_call" });
+    const found = await ask("messages", { scope, thread: sessionId, limit: RECENT_MESSAGES });
+    const request = found?.messages.findLast((message) => message.role === "user");
+    return request?.speaker ?? requester?.senderId ?? (request && OWNER);
+  }
 
   api.on("before_tool_call", async ({ toolName, params }, ctx) => {
     if (toolName !== "message" || params.action !== "send" || typeof params.message !== "string") return undefined;
     const turn = turnOfToolCall(ctx);
-    const [here, target, channel] = [guard.scopeOf(turn), params.target ?? params.to, params.channel ?? turn.channel];
+    const [here, channel] = [guard.scopeOf(turn), params.channel ?? turn.channel];
+    const target = String(params.target ?? params.to ?? "").replace(/^(?:\w+:)??(?:user|group|channel):/, "");
     const scope = target ? channel && guard.scopeOf({ channel, sessionKey: `direct:${target}` }) : here;
     if (!scope) return undefined;
-    const principal = scope === here ? undefined : turn.senderId;
-    const verdict = await ask("chat_outgoing", { scope, text: params.message, on_behalf_of: principal });
+    const forAnother = here && scope !== here;
+    const message = { scope, text: params.message, on_behalf_of: forAnother ? await requesterName(here, ctx) : undefined };
+    const verdict = await ask("chat_outgoing", message);
     if (verdict?.action === "skip") return { block: true, blockReason: verdict.reason };
-    return verdict && { params: { ...params, message: verdict.text } };
+    return verdict && forAnother ? { params: { ...params, message: verdict.text } } : undefined;
   });
 }
 

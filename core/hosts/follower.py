@@ -12,7 +12,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from core.hosts.connections import connections
-from core.hosts.following import read_host, read_hosts
+from core.hosts.following import read_host, read_hosts, tend_hosts
 from core.hosts.host import hosts
 from core.library import Library
 from core.problems import watched
@@ -27,8 +27,9 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
 ]
 _BURST_SECONDS = 0.2
 _NEW_HOSTS_SECONDS = 3
-# For changes that the system does not report, as on a network drive or when it has run out of watches.
-_EVERYTHING_SECONDS = 120
+_SETTINGS_SECONDS = 30
+# For changes that the system does not report, as on a network drive.
+_EVERYTHING_SECONDS = 600
 _STOP_SECONDS = 5
 
 
@@ -40,7 +41,7 @@ class Follower(events.FileSystemEventHandler):
         self._changed: SimpleQueue[Path | None] = SimpleQueue()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="follower", daemon=True)
-        self._read_everything_at = 0.0
+        self._read_everything_at = self._tend_at = 0.0
 
     def start(self) -> None:
         self._observer.start()
@@ -69,8 +70,13 @@ class Follower(events.FileSystemEventHandler):
             earlier, changed = changed, self._wait_for_changes()
 
     def _read(self, changed: set[Path]) -> None:
-        if self._update_watches() or time.monotonic() >= self._read_everything_at:
-            self._read_everything_at = time.monotonic() + _EVERYTHING_SECONDS
+        now = time.monotonic()
+        if now >= self._tend_at:
+            self._tend_at = now + _SETTINGS_SECONDS
+            tend_hosts(self._library)
+        # Where the system has run out of watches, looking is the only way.
+        if self._update_watches() or now >= self._read_everything_at:
+            self._read_everything_at = now + (_EVERYTHING_SECONDS if all(self._watches.values()) else _SETTINGS_SECONDS)
             read_hosts(self._library)
         elif changed:
             for name in connections(self._library):

@@ -14,10 +14,14 @@ from core.problems import clear_problem, report_problem, watched
 
 def read_hosts(library: Library) -> int:
     """Read what is new from every connected host, and return how many messages were kept."""
+    tend_hosts(library)
+    return sum(read_host(library, name) for name in connections(library))
+
+
+def tend_hosts(library: Library) -> None:
     for name, connection in connections(library).items():
         with watched(library, f"{problem_key(name)}:settings"):
             hosts()[name].tend(library, connection)
-    return sum(read_host(library, name) for name in connections(library))
 
 
 def read_host(library: Library, name: str, only: Iterable[Path] | None = None) -> int:

@@ -63,7 +63,7 @@ class Host(ABC):
         return []
 
     def tend(self, library: Library, connection: Connection) -> None:  # noqa: B027
-        """Keep up with changes to the host's own settings. Runs on connecting, and every few minutes."""
+        """Keep up with changes to the host's own settings. Runs on connecting, and twice a minute."""
 
     def transcripts(self, folder: Path) -> Iterator[Path]:
         for pattern in self.patterns:

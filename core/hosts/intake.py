@@ -93,6 +93,11 @@ class Intake:
         stored = self.library.db.value(sql, (self.connection.name, str(path), part))
         return None if stored is None else msgspec.json.decode(stored, type=Cursor)
 
+    def stamps(self, path: Path) -> dict[str, str]:
+        """The stamp of each part of a file."""
+        sql = "SELECT part, json_extract(cursor, '$.stamp') FROM transcripts WHERE host = ? AND path = ?"
+        return dict(map(tuple, self.library.db.rows(sql, (self.connection.name, str(path)))))
+
     def cursor_before_rename(self, path: Path) -> Cursor | None:
         """Hosts archive a transcript by moving it or adding to its name."""
         sql = "SELECT path FROM transcripts WHERE host = ? AND stem = ? AND part = ''"

@@ -1,23 +1,25 @@
 """What only OpenClaw needs."""
 
 from core.capture import saving, threads
+from core.chats.strays import move_strays
 from core.hosts.connecting import connection_to
 from core.hosts.connections import note_hook
 from core.hosts.following import read_host
-from core.hosts.host import find_host
+from core.hosts.openclaw import HOST
+from core.hosts.openclaw.exposures import host_workspace
+from core.hosts.openclaw.transcript_database import DATABASES
 from core.library import Library
 from core.operations.arguments import Name
 from core.operations.registry import Result, operation
 from core.scopes import EVERY_SCOPE, View
 
-_HOST = "openclaw"
-
 
 @operation()
 def openclaw_hook(library: Library, *, hook: Name, ending: Name | None = None) -> Result:
     """For the OpenClaw plugin: read the newest messages, and save the thread `ending`, if one is named."""
-    note_hook(library, _HOST, hook)
-    read_host(library, _HOST)
+    note_hook(library, HOST.name, hook)
+    # The versions that run the plugin write only to their databases; old files may be thousands.
+    read_host(library, HOST.name, connection_to(library, HOST).folder.glob(DATABASES))
     if ending is None:
         return {"saves": []}
     threads.context_dropped(library, ending)
@@ -27,7 +29,4 @@ def openclaw_hook(library: Library, *, hook: Name, ending: Name | None = None) -
 @operation()
 def openclaw_move_chats(library: Library) -> Result:
     """Import the chat folders under `memory/whatsapp/` in OpenClaw's workspace, and take them out of it."""
-    from core.chats.strays import move_strays
-    from core.hosts.openclaw.exposures import host_workspace
-
-    return {"moved": move_strays(library, host_workspace(library, connection_to(library, find_host(_HOST))))}
+    return {"moved": move_strays(library, host_workspace(library, connection_to(library, HOST)))}

@@ -11,7 +11,7 @@ from core.hosts.host import Change, Host
 from core.hosts.intake import Intake
 from core.hosts.openclaw import config, exposures, installing, plugin
 from core.hosts.openclaw.senders import Owners
-from core.hosts.openclaw.transcript_database import DATABASE, read_database
+from core.hosts.openclaw.transcript_database import DATABASE, DATABASES, read_database
 from core.hosts.openclaw.transcript_files import INDEX, read_index, read_transcript
 from core.library import Library
 
@@ -20,7 +20,8 @@ class OpenClaw(Host):
     name, title = "openclaw", "OpenClaw"
     patterns = (
         *(f"agents/*/sessions/{name}" for name in ("*.jsonl.reset.*", "*.jsonl.deleted.*", "*.jsonl", INDEX)),
-        *(f"agents/*/agent/{DATABASE}{suffix}" for suffix in ("", "-wal")),
+        DATABASES,
+        f"{DATABASES}-wal",
     )
     tools = plugin.TOOLS
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from core.chats.strays import stray_folders
 from core.errors import UserError
+from core.heartbeat.moving import move_writing
 from core.hosts.connections import Connection
 from core.hosts.host import Change
 from core.hosts.openclaw import patches, plugin
@@ -69,8 +70,6 @@ def uninstall(library: Library, connection: Connection) -> list[Change]:
 
 def use_workspace(library: Library, folder: Path | None) -> None:
     """Switch to the host's workspace or, with None, to memtray's own. A failed move is finished by the next try."""
-    from core.heartbeat.moving import move_writing
-
     with library.lock("files"):
         if not library.named_workspace:
             move_writing(library, library.workspace, folder or library.places.own_workspace)

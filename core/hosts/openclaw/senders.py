@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import product
 from typing import NamedTuple
 
 from core.chats.ids import WHATSAPP, chat_scope
@@ -72,7 +74,12 @@ class Owners:
 
     def scopes(self, channels: Iterable[str]) -> set[str]:
         """The scopes that DMs with the owner would have on these channels, were the owner someone else."""
-        return {chat_scope(own or channel, id.lower()) for channel in channels for own, id in self._ids}
+        scopes = set()
+        for channel, (own, id) in product(channels, self._ids):
+            # An id that no sender can have is nobody's.
+            with suppress(UserError):
+                scopes.add(chat_scope(own or channel, id.lower()))
+        return scopes
 
     def scope_of(self, chat: Chat, sender: Sender) -> str | None:
         """Return the scope of a message, or None if the host does not tell enough."""

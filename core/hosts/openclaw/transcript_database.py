@@ -14,6 +14,7 @@ from core.hosts.openclaw.senders import Chat
 from core.hosts.openclaw.sessions import Session, fill_of, session_from
 
 DATABASE = "openclaw-agent.sqlite"
+DATABASES = f"agents/*/agent/{DATABASE}"
 _NEEDED = {
     "transcript_events": {"session_id", "seq", "event_json"},
     "session_windows": {"session_id", "session_key"},
@@ -34,19 +35,19 @@ def read_database(intake: Intake, path: Path) -> None:
             link.row_factory, link.text_factory = sqlite3.Row, lambda data: data.decode(errors="replace")
             store = _Store(link, path)
             if store.holds_transcripts():
-                for session in store.sessions():
-                    _read_session(intake, store, session)
+                stamps = intake.stamps(path)
+                for listed in store.sessions():
+                    stamp = f"{listed['generation']} {listed['last']} {listed['tokens']}"
+                    if stamp != stamps.get(listed["session_id"]):
+                        _read_session(intake, store, listed, stamp)
     except sqlite3.Error as error:
         raise UnreadableError(str(error), path) from error
     intake.mark(path, "", Cursor(), None)
 
 
-def _read_session(intake: Intake, store: "_Store", listed: sqlite3.Row) -> None:
+def _read_session(intake: Intake, store: "_Store", listed: sqlite3.Row, stamp: str) -> None:
     thread, generation = str(listed["session_id"]), str(listed["generation"])
-    stamp = f"{generation} {listed['last']} {listed['tokens']}"
     cursor = intake.cursor(store.path, thread)
-    if cursor and cursor.stamp == stamp:
-        return
     if cursor is None or cursor.check != generation or cursor.position > listed["last"] + 1:
         cursor = Cursor(check=generation)
     session = store.session(listed)
