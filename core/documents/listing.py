@@ -12,6 +12,8 @@ from core.errors import UserError
 from core.library import Library
 from core.scopes import OWNER
 
+# Lighter than a Path, which matters when years of notes are listed.
+File = os.DirEntry[str]
 ARCHIVE_FOLDERS = {"daily": "archive-daily", "major": "archive-major", "learning": "archive-learning"}
 # The host's dreams repeat real notes, and `whatsapp` holds other people's chats.
 _SKIPPED_NAMES = frozenset({"dreaming", "dreams.md", "whatsapp", "node_modules", "site-packages", "__pycache__"})
@@ -30,22 +32,32 @@ def documents(library: Library) -> Iterator[Document]:
 
 
 def workspace_documents(library: Library) -> Iterator[Document]:
-    workspace, scopes = library.workspace, library.part(_Scopes)
+    workspace, notes = library.workspace, library.part(_Notes)
     if memory_file(workspace).is_file():
         yield Document(memory_file(workspace), OWNER, "memory")
-    scopes.refresh()
-    for folder, paths in _walk(workspace / "memory"):
-        for path in paths:
+    notes.refresh()
+    for folder, files in _walk(workspace / "memory"):
+        for file in files:
             if folder.name in ARCHIVE_FOLDERS.values():
-                yield Document(path, OWNER, "archive")
-            elif scope := scopes.of(path):
-                yield Document(path, scope, "note")
+                yield Document(folder / file.name, OWNER, "archive")
+            elif document := notes.document(file):
+                yield document
+
+
+def note_files(workspace: Path) -> list[File]:
+    """The notes, whoever they are about."""
+    folders = _walk(workspace / "memory")
+    return [file for folder, files in folders if folder.name not in ARCHIVE_FOLDERS.values() for file in files]
 
 
 def note_paths(workspace: Path) -> list[Path]:
-    """The notes, whoever they are about."""
-    folders = _walk(workspace / "memory")
-    return [path for folder, paths in folders if folder.name not in ARCHIVE_FOLDERS.values() for path in paths]
+    return [Path(file) for file in note_files(workspace)]
+
+
+def file_stamp(file: File) -> str:
+    """Changes when the file does."""
+    status = file.stat()
+    return f"{status.st_mtime_ns}:{status.st_size}"
 
 
 def note_owner(library: Library, path: Path) -> str | None:
@@ -60,30 +72,30 @@ def note_owner(library: Library, path: Path) -> str | None:
     return scope if scope == OWNER or is_transcript(text) else None
 
 
-class _Scopes:
+class _Notes:
     """Remembers each note's scope until the note changes, so that a listing need not read them all."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
         self._owners: object = None
-        self._known: dict[Path, tuple[tuple[int, int], str | None]] = {}
+        self._known: dict[str, tuple[str, Document | None]] = {}
 
     def refresh(self) -> None:
         if (owners := owner_scopes(self._library)) != self._owners:
             self._owners, self._known = owners, {}
 
-    def of(self, path: Path) -> str | None:
+    def document(self, file: File) -> Document | None:
         try:
-            status = path.stat()
-            known = self._known.get(path)
-            if not known or known[0] != (status.st_mtime_ns, status.st_size):
-                known = self._known[path] = (status.st_mtime_ns, status.st_size), note_owner(self._library, path)
+            stamp, known = file_stamp(file), self._known.get(file.path)
+            if not known or known[0] != stamp:
+                scope = note_owner(self._library, Path(file))
+                known = self._known[file.path] = stamp, Document(Path(file), scope, "note") if scope else None
         except OSError:
             return None
         return known[1]
 
 
-def _walk(folder: Path, depth: int = 0) -> Iterator[tuple[Path, list[Path]]]:
+def _walk(folder: Path, depth: int = 0) -> Iterator[tuple[Path, list[File]]]:
     """Each folder with its Markdown. Links are not followed: one could lead to a chat, or round in a circle."""
     try:
         with os.scandir(folder) as listing:
@@ -94,7 +106,7 @@ def _walk(folder: Path, depth: int = 0) -> Iterator[tuple[Path, list[Path]]]:
         return
     entries = [entry for entry in entries if entry.name[0] != "." and entry.name.lower() not in _SKIPPED_NAMES]
     files = [entry for entry in entries if entry.name.lower().endswith(".md") and entry.is_file(follow_symlinks=False)]
-    yield folder, [folder / entry.name for entry in files]
+    yield folder, files
     for entry in entries if depth < _DEEPEST else ():
         if entry.is_dir(follow_symlinks=False):
             yield from _walk(folder / entry.name, depth + 1)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from core.capture.daily_notes import MARK
 from core.capture.gaps import bar_forgotten
+from core.capture.secrets import MASK
 from core.documents.hiding import hide
 from core.documents.listing import documents, memory_file, note_paths
 from core.documents.passages import passages
@@ -31,9 +32,16 @@ _SAVED_LINE = re.compile(r"- \d\d:\d\d ")
 
 class _Forgotten:
     def __init__(self, texts: Sequence[str]) -> None:
-        forms = {_plain(form) for text in texts for form in (text, _STAMP.sub("", text))}
+        forms = {_plain(one_line(form)) for text in texts for form in (text, _STAMP.sub("", text))}
         self._texts = forms - {""}
         self._distinctive = [text for text in self._texts if count_tokens(text) >= _DISTINCTIVE_TOKENS]
+        words = (re.findall(r"\w+", text.replace(MASK, " ")) for text in self._texts)
+        self._longest_words = {max(each, key=len, default="") for each in words}
+
+    def may_be_in(self, markdown: str) -> bool:
+        """A quick look that spares most files from being parsed."""
+        folded = markdown.casefold()
+        return any(word in folded for word in self._longest_words)
 
     def is_in(self, text: str) -> bool:
         plain = _plain(text)
@@ -78,10 +86,11 @@ def _erase_lines(library: Library, forgotten: _Forgotten) -> None:
     remove_drafts(memory_file(workspace).resolve().parent)
     for _, path in archives.archive_files(workspace):
         with suppress(OSError, UserError):
-            archives.remove_lines(library, path, lambda line: forgotten.is_in(line.text))
+            if forgotten.may_be_in(read_text(path)):
+                archives.remove_lines(library, path, lambda line: forgotten.is_in(line.text))
     for path in note_paths(workspace):
         with suppress(OSError, UserError):
-            if MARK in read_text(path):
+            if MARK in (text := read_text(path)) and forgotten.may_be_in(text):
                 edit_own_file(library, path, lambda text: _without_saved_lines(text, forgotten))
 
 
@@ -98,7 +107,8 @@ def _hide(library: Library, scope: str, forgotten: _Forgotten) -> list[Path]:
     holding: dict[Path, list[str]] = {}
     for document in documents(library):
         with suppress(OSError, UserError):
-            found = passages(library, document) if document.scope == scope else []
+            is_suspect = document.scope == scope and forgotten.may_be_in(document.read())
+            found = passages(library, document) if is_suspect else []
             if texts := [passage.text for passage in found if forgotten.is_in(passage.text)]:
                 holding[document.path] = texts
     if holding:
@@ -107,7 +117,7 @@ def _hide(library: Library, scope: str, forgotten: _Forgotten) -> list[Path]:
 
 
 def _plain(text: str) -> str:
-    return one_line(text).casefold().rstrip(".。!！ ")
+    return " ".join(text.split()).replace("<\\!--", "<!--").casefold().rstrip(".。!！ ")
 
 
 def _holds(whole: str, part: str) -> bool:

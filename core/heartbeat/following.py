@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from core.capture.daily_notes import attributed
 from core.fragments.records import Fragment, get_fragment
 from core.heartbeat.entries import Entry, Kind, Place, new_entry, select_entries
 from core.heartbeat.hot import Hot, changing
@@ -39,9 +40,7 @@ def follow(hot: Hot) -> None:
 
 
 def entry_for(library: Library, fragment: Fragment) -> Entry:
-    who = library.translate("Assistant") if fragment.role == "assistant" else fragment.speaker
-    text = f"{who}: {fragment.content}" if who else fragment.content
-    day = library.clock.day(fragment.time)
+    day, text = library.clock.day(fragment.time), attributed(library, fragment)
     return new_entry(_kind(fragment), day, text, importance=fragment.importance, fragment=fragment.id)
 
 

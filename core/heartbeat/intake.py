@@ -1,17 +1,15 @@
 """What is new for hot memory: the owner's saves, and what hosts and people wrote in the daily notes."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from core.capture.journal import Message
 from core.documents.dating import day_in
-from core.documents.listing import note_owner, note_paths
+from core.documents.listing import File, file_stamp, note_files, note_owner
 from core.documents.passages import passages
 from core.documents.records import Document, Passage
 from core.documents.weighing import is_lesson, is_major
@@ -58,16 +56,19 @@ def take_saves(hot: Hot) -> list[Entry]:
 def changed_days(library: Library) -> list[NoteDay]:
     """Read the notes of each day, up to today, on which one was written, edited or deleted since last time."""
     known = {date.fromisoformat(day): stamp for day, stamp in library.db.rows("SELECT day, stamp FROM hot_days")}
-    by_day, today = defaultdict[date, list[Path]](list, {day: [] for day in known}), library.clock.today()
-    for path in note_paths(library.workspace):
-        if (day := day_in(path.name)) and day <= today:
-            by_day[day].append(path)
+    by_day, today = defaultdict[date, list[File]](list, {day: [] for day in known}), library.clock.today()
+    for file in note_files(library.workspace):
+        if (day := day_in(file.name)) and day <= today:
+            by_day[day].append(file)
     changed = []
-    for day, paths in sorted(by_day.items()):
-        # One note that cannot be read must not hold up the others.
-        with suppress(OSError, UserError):
-            if (stamp := _stamp(paths)) != known.get(day):
-                changed.append(NoteDay(day, stamp, [each for path in paths for each in _entries(library, path, day)]))
+    for day, files in sorted(by_day.items()):
+        try:
+            if (stamp := " ".join(map(file_stamp, files))) != known.get(day):
+                entries = [entry for file in files for entry in _entries(library, Path(file), day)]
+                changed.append(NoteDay(day, stamp, entries))
+        except (OSError, UserError):
+            # One note that cannot be read must not hold up the other days.
+            continue
     return changed
 
 
@@ -88,11 +89,6 @@ def take_notes(hot: Hot, days: list[NoteDay]) -> list[Entry]:
         added += [entry for entry in entries if hot.offer(entry)]
         hot.library.db.run("REPLACE INTO hot_days VALUES (?, ?)", (str(day), stamp))
     return added
-
-
-def _stamp(paths: list[Path]) -> str:
-    marks = [(path.name, (status := path.stat()).st_mtime_ns, status.st_size) for path in paths]
-    return hashlib.blake2b(ascii(marks).encode(), digest_size=8).hexdigest()
 
 
 def _entries(library: Library, path: Path, day: date) -> Iterator[Entry]:
