@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from core.chats.strays import stray_folders
 from core.errors import UserError
 from core.hosts.connections import Connection
 from core.hosts.following import problem_key
 from core.hosts.openclaw import plugin
-from core.hosts.openclaw.config import Config, channels, config_path, marked_owners, read_config, setting, workspace_of
-from core.hosts.openclaw.installing import use_workspace
-from core.library import HOST_WORKSPACE, Library
+from core.hosts.openclaw.config import Config, channels, config_path, marked_owners, read_config, setting
+from core.hosts.openclaw.workspace import host_workspace, occupied_workspace, stray_chats, use_workspace
+from core.library import Library
 from core.problems import clear_problem, report_problem
-from core.store.state import get_state
 
 
 def withdraw_if_unguarded(library: Library, connection: Connection) -> None:
@@ -20,7 +18,7 @@ def withdraw_if_unguarded(library: Library, connection: Connection) -> None:
     key = f"{problem_key(connection.name)}:guards"
     if connection.read_only or plugin.is_guarding(connection, read_config(config_path(connection, library.environ))):
         clear_problem(library, key)
-    elif get_state(library.db, HOST_WORKSPACE):
+    elif occupied_workspace(library):
         use_workspace(library, None)
         report_problem(library, key, _unguarded())
 
@@ -37,7 +35,7 @@ def exposures(library: Library, connection: Connection) -> Iterator[UserError]:
             "Run `memtray connect openclaw`, or name another workspace.",
             folder=workspace,
         )
-    if strays := stray_folders(library, workspace):
+    if strays := stray_chats(library, workspace):
         yield UserError(
             "Chats under {folder} can be handed to any group by OpenClaw's own search: {count}.",
             "Run `memtray doctor --move-chats` to import them and take them out of the workspace.",
@@ -46,11 +44,6 @@ def exposures(library: Library, connection: Connection) -> Iterator[UserError]:
         )
     if reachable:
         yield from _channel_exposures(connection, config)
-
-
-def host_workspace(library: Library, connection: Connection) -> Path:
-    config = read_config(config_path(connection, library.environ))
-    return Path(connection.details.get("workspace") or workspace_of(config, connection.folder, library.environ))
 
 
 def _unguarded() -> UserError:

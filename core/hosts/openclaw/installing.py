@@ -8,17 +8,14 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from core.chats.strays import stray_folders
 from core.errors import UserError
-from core.heartbeat.moving import move_writing
 from core.hosts.connections import Connection
 from core.hosts.host import Change
 from core.hosts.openclaw import patches, plugin
 from core.hosts.openclaw.config import Config, config_path, read_config, workspace_of
+from core.hosts.openclaw.workspace import is_settled_in, occupied_workspace, stray_chats, use_workspace
 from core.hosts.program import run_command
-from core.importers.running import Imports
-from core.library import HOST_WORKSPACE, Library
-from core.store.state import get_state, set_state
+from core.library import Library
 
 # Older versions lack hooks that the guards rest on, and reject the settings.
 _OLDEST = (2026, 7, 2)
@@ -39,10 +36,10 @@ def install(library: Library, connection: Connection) -> list[Change]:
         lines = (f"{_(wish.why)}: {wish.name} {'+=' if wish.joins else '='} {_shown(wish.value)}" for wish in wanted)
         text = "\n".join((_("Change these settings with `openclaw config patch`:"), *lines))
         changes.append(Change(path, text, partial(_grant, library, connection, config, wanted)))
-    if get_state(library.db, HOST_WORKSPACE) != str(workspace) and not library.named_workspace:
+    if not is_settled_in(library, workspace) and not library.named_workspace:
         text = _("Keep memtray's block of MEMORY.md, its daily notes and its archives in OpenClaw's workspace.")
         changes.append(Change(workspace, text, partial(use_workspace, library, workspace)))
-    if not connection.details.get("chats_imported") and (strays := stray_folders(library, workspace)):
+    if not connection.details.get("chats_imported") and (strays := stray_chats(library, workspace)):
         text = _("Import the WhatsApp chats kept here, each into its own scope.")
         changes.append(Change(strays[0].parent.parent, text, partial(_import_chats, library, connection, strays)))
     return changes
@@ -52,9 +49,9 @@ def uninstall(library: Library, connection: Connection) -> list[Change]:
     """What memtray wrote leaves the workspace before the guards do."""
     _ = library.translate
     changes = []
-    if workspace := get_state(library.db, HOST_WORKSPACE):
+    if workspace := occupied_workspace(library):
         text = _("Move what memtray wrote in OpenClaw's workspace back to its own.")
-        changes.append(Change(Path(workspace), text, partial(use_workspace, library, None)))
+        changes.append(Change(workspace, text, partial(use_workspace, library, None)))
     path, records = config_path(connection, library.environ), connection.details.get("undo")
     if records and (patch := patches.undoing_patch(read_config(path), records)):
         if not _program(library, connection):
@@ -68,15 +65,9 @@ def uninstall(library: Library, connection: Connection) -> list[Change]:
     return changes
 
 
-def use_workspace(library: Library, folder: Path | None) -> None:
-    """Switch to the host's workspace or, with None, to memtray's own. A failed move is finished by the next try."""
-    with library.lock("files"):
-        if not library.named_workspace:
-            move_writing(library, library.workspace, folder or library.places.own_workspace)
-        set_state(library.db, HOST_WORKSPACE, folder and str(folder))
-
-
 def _import_chats(library: Library, connection: Connection, folders: list[Path]) -> None:
+    from core.importers.running import Imports
+
     for folder in folders:
         library.part(Imports).run(folder, None, None, dry_run=False)
     connection.details["chats_imported"] = True
