@@ -1,9 +1,12 @@
 """A page's whole state is in its address: filters, the page number, and what is open or being edited."""
 
+from collections.abc import Sequence
+from typing import TypeVar
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from flask import request
 
+Row = TypeVar("Row")
 PAGE_SIZE = 25
 _LAST_PAGE = 10**6
 
@@ -29,3 +32,8 @@ def page_number() -> int:
 def paging() -> dict[str, int]:
     """The `limit` and `offset` of the page that was asked for."""
     return {"limit": PAGE_SIZE, "offset": (page_number() - 1) * PAGE_SIZE}
+
+
+def page_of(rows: Sequence[Row]) -> Sequence[Row]:
+    """The page that was asked for, of a list that an operation gives whole."""
+    return rows[(page_number() - 1) * PAGE_SIZE : page_number() * PAGE_SIZE]

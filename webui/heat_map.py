@@ -1,11 +1,11 @@
-"""A year of daily counts as a grid: a column for each week, from Monday down."""
+"""Half a year of daily counts as a grid: a column for each week, from Monday down."""
 
 from collections.abc import Mapping
 from datetime import date
 from math import ceil, sqrt
 from typing import NamedTuple
 
-_WEEKS = 53
+_WEEKS = 27
 _LEVELS = 4
 # A month's name needs this many columns.
 _LABEL_WEEKS = 2

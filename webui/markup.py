@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _EXCERPT_CHARACTERS = 320
 _LEAD_CHARACTERS = 80
 _PAGE_HEADINGS = 2
+_OWN_MARKER = re.compile(r"<!-- (?:memtray:[\w:]{1,40}|revision \d{1,12}) -->")
 _DIFF_NOISE = ("index ", "new file mode ", "--- a/", "--- /dev/null", "+++ b/", "+++ /dev/null")
 
 
@@ -35,7 +36,7 @@ def highlight(text: str, matched: Sequence[str]) -> Markup:
 def markdown(text: str) -> Markup:
     """Render headings, lists, emphasis, code and tables. HTML, links and images stay as the text that they are."""
     reader = _reader()
-    tokens = reader.parse(text)
+    tokens = reader.parse(_OWN_MARKER.sub("", text))
     for token in tokens:
         if token.type.startswith("heading_"):
             token.tag = f"h{min(int(token.tag[1]) + _PAGE_HEADINGS, 6)}"
@@ -46,9 +47,14 @@ def markdown(text: str) -> Markup:
 
 def diff(text: str) -> Markup:
     """A unified diff, with the added and the removed lines marked."""
-    tags = {"+": "ins", "-": "del"}
-    lines = (line for line in text.splitlines() if not line.startswith(_DIFF_NOISE))
-    return Markup().join(Markup("<{0}>{1}</{0}>").format(tags.get(line[:1], "span"), line) for line in lines)
+    return Markup().join(_diff_line(line) for line in text.splitlines() if not line.startswith(_DIFF_NOISE))
+
+
+def _diff_line(line: str) -> Markup:
+    if line.startswith("diff --git "):
+        return Markup("<strong>{}</strong>").format(line.rpartition(" b/")[2])
+    tag = {"+": "ins", "-": "del"}.get(line[:1], "span")
+    return Markup("<{0}>{1}</{0}>").format(tag, "…" if line.startswith("@@") else line)
 
 
 @cache

@@ -19,7 +19,7 @@ _LONGEST_WAIT_FOR_A_REPLY = 3600
 
 
 @operation(reads_only=True)
-def calendar(library: Library, *, days: Annotated[int, Meta(ge=1, le=3660)] = 365) -> Result:
+def calendar(library: Library, *, days: Annotated[int, Meta(ge=1, le=3660)] = 183) -> Result:
     """Count the current fragments of each of the last local days, oldest first."""
     clock, today = library.clock, library.clock.today()
     dates = [today - timedelta(days=ago) for ago in range(days - 1, -2, -1)]

@@ -1,12 +1,13 @@
 """Chats: each one's files, messages and assistants, and what the loop rules stopped."""
 
+import re
 from collections.abc import Sequence
 
 from flask import Blueprint, Response, render_template, request, url_for
 
 from core.errors import UserError
 from core.operations.registry import Result
-from webui.addresses import PAGE_SIZE, given, here, paging
+from webui.addresses import PAGE_SIZE, given, here, page_of, paging
 from webui.current import call
 from webui.current import translate as _
 from webui.forms import edited, seen_version, typed, unless_changed, words_in
@@ -14,6 +15,7 @@ from webui.pages.items import erased
 from webui.replies import done
 
 blueprint = Blueprint("chats", __name__, url_prefix="/chats")
+_STAMP = re.compile(r"\[(\d{4}-\d\d-\d\d \d\d:\d\d)\] ")
 
 
 @blueprint.get("")
@@ -38,8 +40,12 @@ def bring_in() -> str:
 def chat() -> str:
     shown = call("chat_view", id=request.args.get("id"))
     tab = request.args.get("tab", "context.md")
-    parts = {"chat": shown, "tab": tab, "file": _file(shown, tab)}
-    if tab == "messages":
+    file = _file(shown, tab)
+    parts: Result = {"chat": shown, "tab": tab, "file": file}
+    if file:
+        lines = [line for line in reversed(file["text"].splitlines()) if line.strip()]
+        parts |= {"lines": [_stamp_and_text(line) for line in page_of(lines)], "total": len(lines)}
+    elif tab == "messages":
         parts |= call("messages", scope=shown["scope"], **paging())
     elif tab == "stopped":
         parts |= call("chat_stopped", scope=shown["scope"], **paging())
@@ -92,6 +98,11 @@ def erase() -> Response:
 
 def _file(shown: Result, name: str) -> Result | None:
     return next((file for file in shown["files"] if file["file"] == name), None)
+
+
+def _stamp_and_text(line: str) -> tuple[str, str]:
+    stamp = _STAMP.match(line)
+    return (stamp[1], line[stamp.end() :]) if stamp else ("", line)
 
 
 def _replace_assistant(replacement: Sequence[object]) -> Response:

@@ -20,7 +20,7 @@ def page() -> str:
 @blueprint.get("/notes")
 def notes() -> str:
     listed = call("notes", **paging())
-    newest = {"file": note["file"] for note in listed["notes"][:1]}
+    newest = {"file": listed["notes"][0]["file"]} if listed["notes"] else {}
     asked = newest | given("file", "layer")
     return render_template("hot/notes.html", **listed, note=call("read", **asked) if "file" in asked else None)
 

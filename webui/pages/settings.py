@@ -12,7 +12,7 @@ from core import __version__
 from core.errors import UserError
 from core.operations.registry import Result
 from core.problems import as_user_errors
-from webui.addresses import paging
+from webui.addresses import page_of
 from webui.current import autostart, call, library
 from webui.current import translate as _
 from webui.forms import typed
@@ -35,8 +35,8 @@ def page() -> str:
 
 @blueprint.get("/data")
 def data() -> str:
-    backups, span = call("backup_list")["backups"], paging()
-    shown = {"backups": backups[span["offset"] :][: span["limit"]], "total": len(backups)}
+    backups = call("backup_list")["backups"]
+    shown = {"backups": page_of(backups), "total": len(backups)}
     places = {"home": library().places.home, "workspace": library().workspace}
     return render_template("settings/data.html", **shown, **places, version=__version__)
 

@@ -5,7 +5,7 @@ import json
 from flask import Blueprint, Response, render_template, request, url_for
 
 from core.scopes import EVERY_SCOPE
-from webui.addresses import given, here, paging
+from webui.addresses import here, page_of
 from webui.current import call
 from webui.current import translate as _
 from webui.forms import seen_version, typed, unless_changed
@@ -17,9 +17,9 @@ _MATCHES_SHOWN = 20
 
 @blueprint.get("")
 def page() -> str:
-    groups, wanted, span = _groups(), given("text").get("text", "").casefold(), paging()
+    groups, wanted = _groups(), request.args.get("text", "").strip().casefold()
     keys = [key for key, words in reversed(groups.items()) if wanted in " ".join([key, *words]).casefold()]
-    shown = {key: groups[key] for key in keys[span["offset"] :][: span["limit"]]}
+    shown = {key: groups[key] for key in page_of(keys)}
     matches = None
     if (key := request.args.get("matches", "")) in groups:
         words = [key, *groups[key]]

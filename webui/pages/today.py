@@ -12,8 +12,9 @@ from webui.replies import done
 from webui.wording import amount
 
 blueprint = Blueprint("today", __name__)
-_THREADS_SHOWN = 6
-_FRAGMENTS_SHOWN = 7
+_THREADS_SHOWN = 30
+_QUIET_THREADS_SHOWN = 3
+_FRAGMENTS_SHOWN = 9
 
 
 @blueprint.get("/")
@@ -24,8 +25,10 @@ def page() -> ResponseReturnValue:
     # Only on arrival from the tray: a click on Today, which has a referrer, always shows Today.
     if unused and not request.referrer:
         return redirect(url_for("connect.page"))
+    # A thread with nothing unsaved has no progress to show, so it is listed only while it is among the latest.
+    threads = [each for n, each in enumerate(status["threads"]) if each["unsaved"] or n < _QUIET_THREADS_SHOWN]
     heat = lay_out(call("calendar", days=days_shown(today))["days"])
-    return render_template("today.html", status=status, kept=kept, heat=heat, today=str(today))
+    return render_template("today.html", status=status, threads=threads, kept=kept, heat=heat, today=str(today))
 
 
 @blueprint.get("/logo.png")
