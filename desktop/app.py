@@ -20,6 +20,7 @@ from core.places import Places, home_folder
 from core.problems import as_user_errors
 from core.recall.engine import Recall
 from core.store.files import make_private_folder, write_bytes
+from desktop.autostart import Autostart
 from desktop.logs import start_logging
 from desktop.scheduler import scheduled_work
 from webui.app import create_app
@@ -33,8 +34,8 @@ class AlreadyRunningError(UserError):
 class App:
     """Running while inside `with`. Whoever holds the main thread leaves once `stopping` is set."""
 
-    def __init__(self, environ: Mapping[str, str], port: int | None = None) -> None:
-        self._environ, self._wanted_port = environ, port
+    def __init__(self, environ: Mapping[str, str], port: int | None, autostart: Autostart | None) -> None:
+        self._environ, self._wanted_port, self._autostart = environ, port, autostart
         self._guard = Guard()
         self.stopping = threading.Event()
 
@@ -71,7 +72,9 @@ class App:
     def _listen(self) -> int:
         port = self.library.settings.general.port if self._wanted_port is None else self._wanted_port
         # A moment's delay lets the request that asked to quit be answered.
-        site = create_app(self.library, self._guard, lambda: threading.Timer(0.1, self.stopping.set).start())
+        site = create_app(
+            self.library, self._guard, lambda: threading.Timer(0.1, self.stopping.set).start(), self._autostart
+        )
         try:
             server = create_server(
                 site, host="127.0.0.1", port=port, threads=6, max_request_body_size=limits.IMPORT_BYTES, ident=""

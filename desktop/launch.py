@@ -72,7 +72,7 @@ def _run_or_join(client: Client, *, browser: bool) -> None:
 def _run(
     environ: Mapping[str, str], autostart: Autostart | None, *, port: int | None, tray: bool, browser: bool
 ) -> None:
-    app = App(environ, port)
+    app = App(environ, port, autostart)
     _on_stop_signal(app.stopping.set)
     bundle = Bundle(Path(sys.executable), app.stopping.set)
     with app, Session() as session:
