@@ -47,12 +47,9 @@ def find_passage(library: Library, view: View, id: str) -> tuple[Document, Passa
     return None
 
 
-def read_markdown(document: Document) -> str:
-    return document.read()
-
-
 def said_pieces(text: str) -> list[Piece]:
     """The pieces in which someone says something, masked."""
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
     said = (piece._replace(text=spoken(piece.text)) for piece in pieces(_masked(without_noise(text))))
     return [piece for piece in said if piece.text and not (piece.role and _PLEASANTRY.fullmatch(piece.text))]
 

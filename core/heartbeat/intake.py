@@ -1,5 +1,6 @@
 """What is new for hot memory: the owner's saves, and what hosts and people wrote in the daily notes."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from core.fragments.records import select_fragments
 from core.heartbeat.entries import Entry, Kind, new_entry, select_entries
 from core.heartbeat.following import entry_for
 from core.heartbeat.hot import Hot
+from core.importers.nested import IMPORTED
 from core.library import Library
 from core.scopes import OWNER
 from core.store.state import get_state, set_state
@@ -57,8 +59,9 @@ def changed_days(library: Library) -> list[NoteDay]:
     """Read the notes of each day, up to today, on which one was written, edited or deleted since last time."""
     known = {date.fromisoformat(day): stamp for day, stamp in library.db.rows("SELECT day, stamp FROM hot_days")}
     by_day, today = defaultdict[date, list[File]](list, {day: [] for day in known}), library.clock.today()
+    imported = f"{library.workspace / IMPORTED}{os.sep}"
     for file in note_files(library.workspace):
-        if (day := day_in(file.name)) and day <= today:
+        if (day := day_in(file.name)) and day <= today and not file.path.startswith(imported):
             by_day[day].append(file)
     changed = []
     for day, files in sorted(by_day.items()):

@@ -82,7 +82,7 @@ def test_a_file_saved_on_windows_reads_the_same(library, write, name, encoding):
     text = (DATA / "workspace" / name).read_text(encoding="utf-8")
     write("memory/2026-03-10.md", text)
     clean = everything(library)
-    write("memory/2026-03-10.md", text.replace("\n", "\r\n").encode(encoding))
+    write("memory/2026-03-10.md", text.replace("\n", " \r\n").encode(encoding))
     assert everything(library) == clean
 
 

@@ -33,6 +33,7 @@ def test_chats_and_imported_history_stay_out(call, space, keep):
     keep("Something from 2019", imported=True)
     session = "# Session: 2026-03-10 01:00:00 UTC\n\n- **Session Key**: agent:main:whatsapp:group:1203@g.us\n\n"
     space.write("memory/2026-03-10-0100.md", f"{session}user: Remember that I live in Lisbon.\n")
+    space.write("memory/imported/2026-03-09.md", "- From another memory\n")
     space.write("memory/whatsapp/dms/1/2026-03-10.md", "- Bob's private line\n")
     assert call("heartbeat", force=True)["added"] == 0
     assert not space.memory.exists()
