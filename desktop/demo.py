@@ -5,19 +5,27 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import datetime, time, timedelta
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from assets import FOLDER
-from core.clock import Clock
+from core.clock import DAY, Clock
 from core.library import Library
 from core.operations.registry import call
 from core.scopes import OWNER
 
 # Nothing else is passed on, so that no variable can lead the demo to the user's memory or agents.
-_HARMLESS = ("LANG", "LC_", "DBUS_", "HF_", "SYSTEMROOT", "MEMTRAY_MODEL_DIR", "MEMTRAY_SEMANTIC")
+_HARMLESS = (
+    *("PATH", "SYSTEMROOT", "LANG", "LC_", "TZ", "MEMTRAY_MODEL_DIR", "MEMTRAY_SEMANTIC"),
+    *("HF_ENDPOINT", "HF_HUB_", "SSL_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
+)
 _SECONDS_BETWEEN_LINES = 40
+_NIGHT = time(22, 5)
+
+
+Step = tuple[str, dict[str, Any]]
 
 
 class _Talk(Struct, kw_only=True):
@@ -30,11 +38,11 @@ class _Talk(Struct, kw_only=True):
 class _Scene(_Talk, kw_only=True):
     ago: int
     at: time
+    then: tuple[Step, ...] = ()
 
 
 class _Story(Struct):
-    synonyms: dict[str, list[str]]
-    chats: list[dict[str, str]]
+    first: list[Step]
     scenes: list[_Scene]
     live: _Talk
 
@@ -66,11 +74,18 @@ def fill_demo(library: Library) -> None:
     clock.zone = library.clock.zone
     # The app encodes in the background once it is up; doing it here would only delay the start.
     with closing(Library({**library.environ, "MEMTRAY_SEMANTIC": "0"}, clock=clock, chance=library.chance)) as past:
+        clock.present = library.clock.now() - (story.scenes[0].ago + 1) * DAY
+        for operation, arguments in story.first:
+            call(past, operation, arguments)
         for scene in story.scenes:
             day = library.clock.today() - timedelta(days=scene.ago)
             clock.present = clock.moment(datetime.combine(day, scene.at))
             _say(past, clock, scene)
             call(past, "save")
+            for operation, arguments in scene.then:
+                call(past, operation, arguments | {"scope": scene.scope})
+            clock.present = clock.moment(datetime.combine(day, _NIGHT))
+            call(past, "heartbeat")
         clock.present = library.clock.now() - len(story.live.lines) * _SECONDS_BETWEEN_LINES
         _say(past, clock, story.live)
 

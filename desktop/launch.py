@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from core.clock import Clock
 from core.errors import UserError
 from desktop import resident
 from desktop.app import AlreadyRunningError, App
@@ -74,7 +75,7 @@ def _run(
 ) -> None:
     app = App(environ, port, autostart)
     _on_stop_signal(app.stopping.set)
-    bundle = Bundle(Path(sys.executable), app.stopping.set)
+    bundle, started = Bundle(Path(sys.executable), app.stopping.set), Clock().now()
     with app, Session() as session:
         say(app.library.translate("memtray is running at {url}", url=app.link()))
         if browser:
@@ -85,10 +86,12 @@ def _run(
         if tray and (make_icon := session.icon_maker()):
             from desktop.tray.menu import Tray
 
-            shown = Tray(app, autostart, make_icon, send)
-            shown.run(partial(_poll_until_stopped, app.stopping, [*polls, shown.refresh, shown.notifier.poll]))
+            notifier = Notifier(app.library, send or (lambda notice: shown.notify(notice)), started)
+            shown: Tray = Tray(app, autostart, make_icon, notifier.tell)
+            shown.run(partial(_poll_until_stopped, app.stopping, [*polls, shown.refresh, notifier.poll]))
         else:
-            _poll_until_stopped(app.stopping, [*polls, Notifier(app.library, send).poll] if send else polls)
+            polls += [Notifier(app.library, send, started).poll] if send else []
+            _poll_until_stopped(app.stopping, polls)
     bundle.restart_if_replaced()
 
 

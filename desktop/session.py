@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from desktop.notifications.wording import Notice
+from desktop.notifications import Notice, Send
 
 if TYPE_CHECKING:
     from jeepney.io.threading import DBusConnection
@@ -49,7 +49,7 @@ class Session(ExitStack):
             return Icon
         return None
 
-    def bus_sender(self) -> Callable[[Notice], None] | None:
+    def bus_sender(self) -> Send | None:
         """What shows a notice without a tray icon; None where there is no session bus."""
         if (bus := self._connect()) is None:
             return None

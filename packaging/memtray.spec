@@ -1,5 +1,6 @@
 # The one PyInstaller spec. `packaging/build` runs it in an environment where memtray is installed.
 import argparse
+import re
 import runpy
 import sys
 from pathlib import Path
@@ -24,7 +25,9 @@ LEFT_OUT = [
     *("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk", "PIL.ImageTk"),
     *("tkinter", "readline", "curses", "setuptools", "pkg_resources", "_distutils_hack", "pydoc_data", "PyInstaller"),
 ]
-UNUSED_FILES = ("jieba/analyse/", "jieba/lac_small/", "jieba/posseg/", "onnxruntime/capi/libonnxruntime.")
+UNUSED_FILES = re.compile(
+    r"jieba/(analyse|lac_small|posseg)/|onnxruntime/capi/libonnxruntime\.|babel/locale-data/(?!(root|en|zh|zh_Hans)\.)"
+)
 # These import large modules only to patch features that memtray does not use, which would slow every hook call.
 UNUSED_HOOKS = ("pyi_rth_inspect", "pyi_rth_multiprocessing")
 
@@ -41,7 +44,7 @@ analysis = Analysis(
 
 
 def used(files):
-    return [file for file in files if not Path(file[0]).as_posix().startswith(UNUSED_FILES)]
+    return [file for file in files if not UNUSED_FILES.match(Path(file[0]).as_posix())]
 
 
 scripts = [script for script in analysis.scripts if script[0] not in UNUSED_HOOKS]

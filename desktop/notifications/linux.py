@@ -9,7 +9,7 @@ from jeepney.io.threading import DBusRouter
 from jeepney.wrappers import unwrap_msg
 
 from assets import FOLDER
-from desktop.notifications.wording import Notice
+from desktop.notifications import Notice
 
 _log = logging.getLogger(__name__)
 _SERVER = DBusAddress(

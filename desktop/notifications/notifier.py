@@ -1,13 +1,10 @@
 """Turn events, from whichever process, into notifications."""
 
-from collections.abc import Callable
-
 from core.errors import UserError
 from core.events import list_events
 from core.library import Library
-from desktop.notifications.wording import Event, Notice, is_news, notices
-
-Send = Callable[[Notice], None]
+from desktop.notifications import Notice, Send
+from desktop.notifications.wording import Event, is_news, notices
 
 # A burst is over after this many polls with no news, or is cut short after that many with.
 _QUIET_POLLS = 2
@@ -16,11 +13,13 @@ _EVENTS_PER_POLL = 10_000
 
 
 class Notifier:
-    """Poll it about once a second. What happened before it was made is not replayed."""
+    """Poll it about once a second. What happened before `since` is not replayed."""
 
-    def __init__(self, library: Library, send: Send) -> None:
+    def __init__(self, library: Library, send: Send, since: float) -> None:
         self._library, self._send = library, send
-        self._seen = self._newest()
+        # Opening the store, or a missed night, may have made events already.
+        earlier = "SELECT seq FROM events WHERE time NOT BETWEEN ? AND ? ORDER BY seq DESC LIMIT 1"
+        self._seen: int = library.db.value(earlier, (since, library.clock.now())) or 0
         self._burst: list[Event] = []
         self._polls = self._quiet_polls = 0
 
@@ -33,7 +32,7 @@ class Notifier:
         self._quiet_polls = 0 if news else self._quiet_polls + 1
         if self._quiet_polls >= _QUIET_POLLS or self._polls >= _LONGEST_BURST_POLLS:
             burst, self._burst, self._polls = self._burst, [], 0
-            for notice in notices(self._library.translate, burst):
+            for notice in notices(self._library, burst):
                 self.tell(notice)
 
     def tell(self, notice: Notice) -> None:

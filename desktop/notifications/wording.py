@@ -1,9 +1,14 @@
 """What a burst of events says. Counts and reasons only: a notification may be read over the user's shoulder."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from core.fragments.records import fragments_with_ids
 from core.language import Translate, later
+from core.library import Library
+from desktop.notifications import Notice
+from webui.wording import TERMS
 
 Event = Mapping[str, Any]
 
@@ -18,11 +23,6 @@ _REASONS = {
 }
 
 
-class Notice(NamedTuple):
-    title: str
-    text: str
-
-
 def is_news(event: Event) -> bool:
     match event["kind"]:
         case "saved" | "due":
@@ -33,37 +33,48 @@ def is_news(event: Event) -> bool:
             return bool(kind == "problem")
 
 
-def notices(_: Translate, events: Sequence[Event]) -> Iterator[Notice]:
+def notices(library: Library, events: Sequence[Event]) -> Iterator[Notice]:
     """One notice for each kind of event, however many there are of it."""
     for kind, describe in (("saved", _saved), ("due", _due), ("heartbeat", heartbeat_notice), ("problem", _problems)):
         if alike := [event for event in events if event["kind"] == kind]:
-            yield describe(_, alike)
+            yield describe(library, alike)
 
 
 def problem_notice(_: Translate, problem: Mapping[str, str]) -> Notice:
     return Notice(_("memtray needs attention"), f"{problem['error']}\n{problem['hint']}")
 
 
-def heartbeat_notice(_: Translate, runs: Sequence[Event]) -> Notice:
-    text = _("New major events: {major}. Entries archived: {archived}.", **_totals(runs, "major", "archived"))
-    return Notice(_("Hot memory is up to date"), text)
+def heartbeat_notice(library: Library, runs: Sequence[Event]) -> Notice:
+    _, totals = library.translate, _totals(runs, "major", "archived")
+    lines = [_("New major events: {major}. Entries archived: {archived}.", **totals)]
+    if totals["archived"]:
+        kinds = _totals(runs, "archived_daily", "archived_major", "archived_learning")
+        lines.append(_("Daily {archived_daily} · Major {archived_major} · Lessons {archived_learning}", **kinds))
+    return Notice(_("Hot memory is up to date"), "\n".join(lines))
 
 
-def _saved(_: Translate, saves: Sequence[Event]) -> Notice:
-    totals = _totals(saves, "messages", "fragments", "changed")
+def _saved(library: Library, saves: Sequence[Event]) -> Notice:
+    _, totals = library.translate, _totals(saves, "messages", "fragments", "changed")
     lines = [_why(_, saves), _("Messages saved: {messages}. New fragments: {fragments}.", **totals)]
+    kept = fragments_with_ids(library, (id for save in saves for id in save["kept"]))
+    # An event lists only a large save's first fragments, and a part of the count would mislead.
+    if kept and len(kept) == totals["fragments"]:
+        names = Counter(TERMS["category"].get(fragment.category, TERMS["category"]["general"]) for fragment in kept)
+        lines.append(" · ".join(f"{_(name)} {count}" for name, count in names.most_common()))
     if totals["changed"]:
         lines.append(_("Facts that changed: {changed}.", **totals))
     return Notice(_("Memory saved"), "\n".join(lines))
 
 
-def _due(_: Translate, threads: Sequence[Event]) -> Notice:
+def _due(library: Library, threads: Sequence[Event]) -> Notice:
+    _ = library.translate
     latest = list({(event["scope"], event["thread"]): event for event in threads}.values())
     waiting = _("Auto-save is off. Unsaved messages: {messages}.", **_totals(latest, "messages"))
     return Notice(_("Time to save memory"), f"{_why(_, threads)}\n{waiting}")
 
 
-def _problems(_: Translate, problems: Sequence[Event]) -> Notice:
+def _problems(library: Library, problems: Sequence[Event]) -> Notice:
+    _ = library.translate
     title, text = problem_notice(_, problems[-1])
     others = len({problem["key"] for problem in problems}) - 1
     return Notice(title, text + "\n" + _("Other problems: {count}.", count=others) if others else text)

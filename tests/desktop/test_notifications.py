@@ -8,7 +8,7 @@ from desktop.notifications.notifier import Notifier
 
 class Shown(list):
     def __init__(self, library):
-        self.notifier = Notifier(library, self.append)
+        self.notifier = Notifier(library, self.append, library.clock.now())
 
     def after_a_while(self):
         for _ in range(5):
@@ -27,12 +27,10 @@ def save_in(call, thread, scope="owner"):
 
 
 def test_an_auto_save_says_why_and_how_much_but_not_what(call, shown):
-    call.say("I am allergic to peanuts.", *(f"ok {number}" for number in range(19)), thread="+15550000002")
+    call.say("I love green tea.", *["ok", "thanks"] * 9, "bye", thread="+15550000002")
     [(title, text)] = shown.after_a_while()
     assert title == "Memory saved"
-    assert text.startswith("Enough messages have gathered.\nMessages saved: 20. New fragments: 1.")
-    assert "peanuts" not in text
-    assert "1555" not in text
+    assert text == "Enough messages have gathered.\nMessages saved: 20. New fragments: 1.\nPreference 1"
 
 
 def test_a_burst_is_one_notification(call, shown):
@@ -51,17 +49,18 @@ def test_a_burst_that_never_ends_is_still_told(call, shown):
     assert len(shown) == 1
 
 
-def test_nothing_is_replayed_or_repeated(library, call):
+def test_nothing_is_replayed_or_repeated(library, call, clock):
     save_in(call, "before")
-    shown = Shown(library)
-    assert not shown.after_a_while()
-    save_in(call, "after")
-    assert len(shown.after_a_while().after_a_while()) == 1
+    clock.advance(seconds=1)
+    save_in(call, "while starting")
+    [notice] = Shown(library).after_a_while().after_a_while()
+    assert "Messages saved: 1." in notice.text
 
 
-def test_events_after_a_restored_backup_are_told(library, call):
+def test_events_after_a_restored_backup_are_told(library, call, clock):
     for thread in "abc":
         save_in(call, thread)
+    clock.advance(seconds=1)
     shown = Shown(library)
     library.db.run("DELETE FROM events")
     library.db.run("DELETE FROM sqlite_sequence WHERE name = 'events'")
@@ -77,10 +76,12 @@ def test_imports_and_quiet_nights_are_not_news(library, call, shown):
     assert not shown.after_a_while()
 
 
-def test_a_heartbeat_tells_of_major_events_and_archiving(library, shown):
-    add_event(library, "heartbeat", major=1, archived=0)
-    add_event(library, "heartbeat", major=1, archived=7)
-    assert [notice.text for notice in shown.after_a_while()] == ["New major events: 2. Entries archived: 7."]
+def test_a_heartbeat_tells_of_major_events_and_archiving(call, shown):
+    call("hot_add", kind="daily", text="Painted the shop", date="2026-02-01")
+    call.say("Big news: I got married today!")
+    call("heartbeat", force=True)
+    text = dict(shown.after_a_while())["Hot memory is up to date"]
+    assert text == "New major events: 1. Entries archived: 1.\nDaily 1 · Major 0 · Lessons 0"
 
 
 def test_notify_only_mode_tells_once(call, shown):

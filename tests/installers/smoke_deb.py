@@ -1,4 +1,4 @@
-"""The package in dist/, in a fresh Debian with no Python and no git. As root: `pytest tests/installers/smoke_deb.py`."""
+"""The package in dist/, in a fresh Debian with no Python and no git. Name this file to pytest, as root."""
 
 import json
 import os
@@ -27,7 +27,9 @@ class Debian:
         self.enter = ["unshare", "--mount", f"--root={root}", "--mount-proc"]
 
     def run(self, *command):
-        done = subprocess.run([*self.enter, *command], capture_output=True, text=True, env={"PATH": os.defpath + ":/sbin"})
+        done = subprocess.run(
+            [*self.enter, *command], capture_output=True, text=True, env={"PATH": os.defpath + ":/sbin"}
+        )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
