@@ -83,12 +83,8 @@ def author_among(assistants: Sequence[Assistant], sender: str, sender_name: str)
     return None
 
 
-def is_question(text: str) -> bool:
-    return bool(_QUESTION.search(_LINK.sub("", text)))
-
-
 def wants_answer(text: str) -> bool:
-    return is_question(text) or bool(_REQUEST.search(text))
+    return bool(_QUESTION.search(_LINK.sub("", text)) or _REQUEST.search(text))
 
 
 def rank(

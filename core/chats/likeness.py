@@ -9,10 +9,10 @@ _FILLERS = frozenset(
     """a an the is are am be has have been will just please oh ok okay so well hi hey hello again also really that
     fyi btw 的 了 啊 呀 哦 啦 呢 吧 哈 嗯 喔 哟 请""".split()
 )
-_NEGATIONS = frozenset("not no never cannot without nobody none 不 没 别 未 无 非 勿 ❌ ❎ ✖ 🚫 👎 ⛔".split())
+_TURNING = frozenset("? not no never cannot without nobody none 不 没 别 未 无 非 勿 ❌ ❎ ✖ 🚫 👎 ⛔".split())
 _CONTRACTION = re.compile(r"(n)['’]t\b|['’](?:s|re|m|ve|ll)\b")
 _MOST_TOKENS = 2000
-# Marks a number or a negation: a message that differs in one of those is another message.
+# Marks a number, a negation or a question mark: a message that differs in one of those is another message.
 _DECISIVE = "!"
 _KEPT_WHEN_SHORTENED = 0.8
 _KEPT_WHEN_LENGTHENED = 0.9
@@ -23,7 +23,8 @@ def sketch(text: str) -> str:
     plain = unicodedata.normalize("NFKC", text).casefold()
     tokens = _TOKEN.findall(_CONTRACTION.sub(lambda found: " not" if found[1] else "", plain))
     tokens = [token for token in tokens if token not in _FILLERS] or tokens or ["".join(plain.split())]
-    marked = [_checksum(token, token[:1].isdigit() or token in _NEGATIONS) for token in tokens[:_MOST_TOKENS]]
+    tokens += ["?"] * plain.rstrip().endswith("?")
+    marked = [_checksum(token, token[:1].isdigit() or token in _TURNING) for token in tokens[:_MOST_TOKENS]]
     rest = [_checksum(" ".join(tokens[_MOST_TOKENS:]), True)] if len(tokens) > _MOST_TOKENS else []
     return " ".join(marked + rest)
 

@@ -10,7 +10,6 @@ from core.chats.assistants import (
     Ranked,
     assistants_of,
     author_among,
-    is_question,
     is_spoken_to,
     rank,
     wants_answer,
@@ -73,7 +72,7 @@ def judge_outgoing(
     with library.db.write():
         named = last_turn(library, scope, "message_id = ?", reply_to)
         prompt = named or last_turn(library, scope, "kind IN ('person', 'assistant') AND action = 'allow'")
-        turn = Turn(scope=scope, time=library.clock.now(), kind="out", sketch=sketch(text), asks=_asks(text))
+        turn = Turn(scope=scope, time=library.clock.now(), kind="out", sketch=sketch(text))
         turn.answers = prompt.seq if prompt else None
         verdict = (
             (named and _beaten_to_it(library, named))
@@ -89,8 +88,8 @@ def _conclude(library: Library, turn: Turn, verdict: Verdict, text: str) -> None
     store_turn(library, turn, text)
 
 
-def _asks(text: str) -> Literal["", "question", "repeat"]:
-    return "repeat" if _ASKS_TO_REPEAT.search(text) else "question" if is_question(text) else ""
+def _asks(text: str) -> Literal["", "answer", "repeat"]:
+    return "repeat" if _ASKS_TO_REPEAT.search(text) else "answer" if wants_answer(text) else ""
 
 
 def _new_turn(library: Library, scope: str, message: Arrival, assistants: Sequence[Assistant]) -> Turn:
@@ -112,8 +111,7 @@ def _new_turn(library: Library, scope: str, message: Arrival, assistants: Sequen
 
 def _was_just_sent(library: Library, scope: str, text: str) -> bool:
     seconds = _SHORT_ECHO_SECONDS if count_tokens(text) <= _SHORT_ECHO_TOKENS else _HOUR
-    said, asks = sketch(text), _asks(text)
-    return any(sent.asks == asks and sent.sketch == said for sent in turns_within(library, scope, seconds, SENT))
+    return sketch(text) in (sent.sketch for sent in turns_within(library, scope, seconds, SENT))
 
 
 def _open_question(library: Library, answer: Turn) -> Turn | None:
@@ -138,9 +136,8 @@ def _judge(library: Library, turn: Turn, message: Arrival, assistants: Sequence[
     place = next(index for index, each in enumerate(order) if each.assistant.mine)
     turn.responder = order[0].assistant.key
     if turn.kind == "assistant":
-        asked = place == 0 and (is_spoken_to(order[0]) or len(order) == len(assistants) == 1)
-        return _toward_assistant(library, turn, asked and wants_answer(message.text))
-    return _beaten_to_it(library, turn) or _toward_person(library, turn, order[0], place, wants_answer(message.text))
+        return _toward_assistant(library, turn, addressed=place == 0 and is_spoken_to(order[0]))
+    return _beaten_to_it(library, turn) or _toward_person(library, turn, order[0], place)
 
 
 def _responders(library: Library, turn: Turn, message: Arrival, assistants: Sequence[Assistant]) -> list[Ranked]:
@@ -152,8 +149,8 @@ def _responders(library: Library, turn: Turn, message: Arrival, assistants: Sequ
     return rank(turn.scope, others, message.text, (message.sender, message.sender_name), spoken_to)
 
 
-def _toward_assistant(library: Library, turn: Turn, asked: bool) -> Verdict:
-    if not asked:
+def _toward_assistant(library: Library, turn: Turn, addressed: bool) -> Verdict:
+    if not (addressed and turn.asks):
         return Verdict("unasked", turn.sender_name)
     person = last_turn(library, turn.scope, "kind = 'person'")
     clauses = f"WHERE scope = ? AND seq > ? AND seq IS NOT ? AND time > ? AND (kind = 'assistant' OR {SENT}) LIMIT ?"
@@ -162,10 +159,10 @@ def _toward_assistant(library: Library, turn: Turn, asked: bool) -> Verdict:
     return Verdict("capped" if len(earlier) + 1 >= most else "responder")
 
 
-def _toward_person(library: Library, turn: Turn, best: Ranked, place: int, wanted: bool) -> Verdict:
+def _toward_person(library: Library, turn: Turn, best: Ranked, place: int) -> Verdict:
     if place == 0:
         return Verdict("responder")
-    if not wanted and not is_spoken_to(best):
+    if not turn.asks and not is_spoken_to(best):
         return Verdict("chatter", best.assistant.name)
     # Each assistant waits by its place in the order, so two never step in together.
     left = place * library.settings.chats.patience_seconds - abs(library.clock.now() - turn.time)
@@ -181,7 +178,7 @@ def _beaten_to_it(library: Library, prompt: Turn) -> Verdict | None:
 
 def _repeated(library: Library, turn: Turn, prompt: Turn | None, short: bool) -> Verdict | None:
     recent = turns_within(library, turn.scope, library.settings.chats.duplicate_minutes * 60, SENT)
-    same = [sent for sent in recent if sent.asks == turn.asks and nearly_same(turn.sketch, sent.sketch)]
+    same = [sent for sent in recent if nearly_same(turn.sketch, sent.sketch)]
     if not same:
         return None
     if prompt and prompt.kind == "person" and all(sent.answers != prompt.seq for sent in same):

@@ -107,18 +107,20 @@ def _entry(scope: str, person: Participant) -> Meta:
 
 
 def _joined(known: list[Meta], people: list[Meta]) -> list[Meta]:
-    """Two ids are two people, whatever their names. An entry with no id takes the first that comes with its name."""
+    """Two ids are two people, whatever their names. An entry that lacks its name or its id is completed."""
     joined = list(known)
-    ids = {str(each.get("id")) for each in known}
-    places = {str(each.get("name")): index for index, each in enumerate(known)}
+    by_id = {str(each["id"]): place for place, each in enumerate(known) if each.get("id")}
+    by_name = {str(each["name"]): place for place, each in enumerate(known) if each.get("name")}
     for person in people:
-        id, place = person.get("id"), places.get(person["name"])
-        if (id and id in ids) or (not id and place is not None):
-            continue
-        if place is not None and not joined[place].get("id"):
-            joined[place] = joined[place] | person
-        else:
-            places[person["name"]] = len(joined)
+        place, namesake = by_id.get(person.get("id", "")), by_name.get(person["name"])
+        if place is None and namesake is not None and not (person.get("id") and joined[namesake].get("id")):
+            place = namesake
+        if place is None:
+            place = len(joined)
             joined.append(person)
-        ids.add(str(id))
+        joined[place] = joined[place] | {key: new for key, new in person.items() if new and not joined[place].get(key)}
+        if id := person.get("id"):
+            by_id[id] = place
+        if person["name"]:
+            by_name[person["name"]] = place
     return joined

@@ -257,3 +257,14 @@ def test_a_file_stays_in_time_order_and_keeps_what_was_typed(tmp_path, batches, 
     added = path.read_text().splitlines()[2:]
     assert sorted(added) == sorted({line for lines in wanted for line in lines})
     assert added == sorted(added, key=lambda line: line[:18])
+
+
+def test_a_participant_who_is_met_in_parts_is_listed_once(call, library):
+    for person in (
+        Participant(None, "1555"),
+        Participant("Bob", "+1555"),
+        Participant("Bob"),
+        Participant("Rob", "1555"),
+    ):
+        note_chat(library, GROUP, participants=[person])
+    assert call("chat_view", id=GROUP)["participants"] == [{"name": "Bob", "id": "+1555"}]

@@ -95,7 +95,7 @@ def test_a_correction_is_no_duplicate(old, new, same):
 
 def test_a_direct_question_may_get_the_same_short_answer_once(call):
     dm, essay = Seat(call, DM), "The long story goes on. " * 30
-    for question in ("Is the shop open?", "店还开着吗"):
+    for question in ("Is the shop open?", "店还开着吗", "Please check once more"):
         dm.hears(question)
         assert [dm.says("Yes.")["action"] for _ in range(2)] == ["allow", "skip"]
     dm.hears("Nice.")
