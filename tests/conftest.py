@@ -4,40 +4,18 @@ import os
 import random
 import tempfile
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from core.errors import UserError
 from core.library import Library
-from tests.support import Calls, FakeClock, Program, cache_folder
+from tests.support import PASSED_ON, Calls, FakeClock, Program, cache_folder
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
-
-PASSED_ON = (
-    "PATH",
-    "HF_HUB_",
-    "HF_ENDPOINT",
-    "SSL_",
-    "REQUESTS_CA",
-    "CURL_CA",
-    "NODE_EXTRA_CA",
-    "PIP_",
-    "OPENBLAS_",
-    "PYTEST_",
-    "MEMTRAY_TEST_",
-    "SYSTEMROOT",
-    "COMSPEC",
-    "TEMP",
-    "TMP",
-    "HTTP_PROXY",
-    "HTTPS_PROXY",
-    "NO_PROXY",
-)
 
 
 def pytest_addoption(parser):
@@ -46,7 +24,6 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     """Clean the environment before anything is collected, so that even a session fixture never sees the real HOME."""
-    os.environ.setdefault("MEMTRAY_TEST_CACHE", str(Path(tempfile.gettempdir()) / "memtray-test-cache"))
     for name in [name for name in os.environ if not name.upper().startswith(PASSED_ON)]:
         del os.environ[name]
     home = tempfile.TemporaryDirectory(prefix="memtray-test-home-", ignore_cleanup_errors=True)

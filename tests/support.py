@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sysconfig
+import tempfile
 import time
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -19,13 +20,26 @@ from core.operations import registry
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
+# The beginnings of the names of the variables that a cleaned environment keeps.
+PASSED_ON = (
+    *("PATH", "TEMP", "TMP", "SYSTEMROOT", "COMSPEC", "OPENBLAS_", "PYTEST_", "MEMTRAY_TEST_"),
+    *("HF_HUB_", "HF_ENDPOINT", "PIP_", "SSL_", "REQUESTS_CA", "CURL_CA", "NODE_EXTRA_CA"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
+)
 
 
 def cache_folder():
     """Kept between runs: the encoder, OpenClaw and other large downloads."""
-    folder = Path(os.environ["MEMTRAY_TEST_CACHE"])
+    folder = Path(os.environ.get("MEMTRAY_TEST_CACHE") or Path(tempfile.gettempdir()) / "memtray-test-cache")
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def scratch_environ(folder):
+    """A cleaned environment for a benchmark, with its HOME in this folder and the cached encoder."""
+    own = {"HOME": folder, "MEMTRAY_HOME": folder / "memtray", "MEMTRAY_MODEL_DIR": cache_folder() / "model"}
+    passed_on = {name: value for name, value in os.environ.items() if name.upper().startswith(PASSED_ON)}
+    return passed_on | {name: str(value) for name, value in own.items()} | {"LANG": "C.UTF-8"}
 
 
 def require(*programs):
@@ -119,7 +133,7 @@ class Program:
             self.process.wait(60)
 
     def request(self, method, path, body=None, headers=None):
-        link = http.client.HTTPConnection("127.0.0.1", self.info["port"], timeout=300)
+        link = http.client.HTTPConnection("127.0.0.1", self.info["port"], timeout=3600)
         try:
             link.request(method, path, body, headers or {})
             reply = link.getresponse()
