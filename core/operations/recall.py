@@ -77,16 +77,17 @@ def context(
     budget: Annotated[int, Meta(ge=0, le=1_000_000)] | None = None,
     thread: Name | None = None,
     project: Name | None = None,
+    recent: bool = False,
 ) -> Result:
     """Recall the few memories that bear on a prompt, within `budget` tokens; nothing if none does.
 
-    What `thread` still holds in its context is left out.
+    What `thread` still holds in its context is left out. In a chat, `recent` adds the latest lines of its notes.
     """
     from core.recall.context import recall_context
     from core.recall.hits import describe_hit
 
     budget = library.settings.recall.budget if budget is None else budget
-    found = recall_context(library, view, prompt, budget, thread, project)
+    found = recall_context(library, view, prompt, budget, thread, project, recent)
     if found.hits and not view.in_person:
         add_event(library, "injected", view.scope, thread=thread, items=[hit.id for hit in found.hits])
     items = [describe_hit(library, hit) for hit in found.hits]

@@ -3,7 +3,7 @@
 Every figure, down to how rare a word is, comes from visible rows only: one chat never colours another's results.
 """
 
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from core.recall import postings
 from core.recall.entries import KINDS, Trait, facet
-from core.recall.index import Index, code_of
+from core.recall.index import Index, code_of, unit
 from core.recall.paged import DamagedIndexError
 from core.recall.postings import NO_ROWS, Rows, digest
 from core.recall.query import Query
@@ -22,13 +22,16 @@ from core.scopes import OWNER, View
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
-_BY_KEYWORD, _BY_MEANING, _WITH_NEIGHBOURS = 70, 90, 20
+_BY_KEYWORD, _BY_MEANING, _WITH_NEIGHBOURS = 80, 100, 20
 _NAME_AS_WORD = 0.15
 _DAYS_TOLD_LATER = 7 * 86_400
 
 
 class Filters(Struct, frozen=True, kw_only=True):
-    """`project` is a preference. `held` is a thread and the item from which on it is still in the agent's context."""
+    """`project` is a preference, and `least` the lowest relevance wanted.
+
+    `held` is a thread, and the message from which on it is still in the agent's context.
+    """
 
     kinds: tuple[str, ...] = ()
     since: float | None = None
@@ -38,6 +41,7 @@ class Filters(Struct, frozen=True, kw_only=True):
     project: str | None = None
     fragment_layer: str | None = None
     chats_only: bool = False
+    least: float = 0.0
     held: tuple[str, str] | None = None
 
 
@@ -48,7 +52,7 @@ class Field:
         self.index, self.query = index, query
         marks = index.marks()
         self.facts, self.encoded = index.facts.read(marks["rows"]), marks["encoded"]
-        self.vector = query.vector if self.encoded > 1 else None
+        self.meaning = query.meaning if self.encoded > 1 else None
         self._lists = postings.find(index.db, _terms_needed(query, filters), len(self.facts))
         if any(len(rows) and rows.max() >= len(self.facts) for rows in self._lists.values()):
             raise DamagedIndexError("postings")
@@ -116,6 +120,11 @@ class Field:
             weights[[term in parts for term in self.terms]] *= _NAME_AS_WORD
         return weights
 
+    @cached_property
+    def stressed_meaning(self) -> NDArray[np.float32]:
+        assert self.meaning
+        return unit(self.meaning.stressed(dict(zip(self.terms, self.weights, strict=True))))
+
     def neighbours(self, rows: Rows, side: str) -> Rows:
         """The visible row `before` or `after` each; 0 where there is none."""
         found: Rows = self.facts[side][rows].astype(np.intp)
@@ -124,8 +133,10 @@ class Field:
     def candidates(self, wanted: int) -> Rows:
         favour = self._favour()
         found = [self._by_keyword(favour, max(_BY_KEYWORD, 2 * wanted))]
-        if self.vector is not None:
-            found.append(self._by_meaning(self.vector, favour, max(_BY_MEANING, 2 * wanted)))
+        if self.meaning:
+            found.append(
+                self._by_meaning(self.meaning.vector + self.stressed_meaning, favour, max(_BY_MEANING, 2 * wanted))
+            )
         leading = np.concatenate([rows[:_WITH_NEIGHBOURS] for rows in found])
         following = self.neighbours(leading, "after")
         rows = _union([*found, self.neighbours(leading, "before"), following, self.neighbours(following, "after")])

@@ -33,7 +33,7 @@ def _word_table(vectors: NDArray[np.float32]) -> bytes:
 
 
 class _Graph:
-    """BERT with mean pooling, from word vectors to a unit vector, in onnxruntime's fused 8-bit operators."""
+    """BERT with mean pooling, in onnxruntime's fused 8-bit operators. It gives a text's vector, and each token's."""
 
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
@@ -47,7 +47,8 @@ class _Graph:
         vector = self._apply("LpNormalization", self._apply("ReduceMean", hidden, axes=[1], keepdims=0))
         given = helper.make_tensor_value_info("words", TensorProto.FLOAT, [1, "length", files.DIMENSIONS])
         returned = helper.make_tensor_value_info(vector, TensorProto.FLOAT, [1, files.DIMENSIONS])
-        graph = helper.make_graph(self._nodes, "encoder", [given], [returned], self._constants)
+        each = helper.make_tensor_value_info(hidden, TensorProto.FLOAT, [1, "length", files.DIMENSIONS])
+        graph = helper.make_graph(self._nodes, "encoder", [given], [returned, each], self._constants)
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
         return bytes(helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())
 

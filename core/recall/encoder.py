@@ -48,21 +48,29 @@ class Encoder:
     def vector(self, text: str) -> Vectors:
         text = text[:_CHARACTERS_READ]
         if (vector := self._cache.get(text)) is None:
-            vector = self._encode(text)
+            vector = self._run(self._tokenize(text))[0]
             with self._caching:
                 self._cache[text] = vector
                 if len(self._cache) > _CACHED_TEXTS:
                     self._cache.popitem(last=False)
         return vector
 
-    def _encode(self, text: str) -> Vectors:
+    def encode_tokens(self, text: str) -> tuple[Vectors, list[str], Vectors]:
+        """The text's vector, its tokens (where ▁ starts a word), and what each token means in this text."""
+        tokens = self._tokenize(text)
+        vector, each = self._run(tokens)
+        return vector, self._tokenizer.id_to_piece(tokens), each[1:-1]
+
+    def _tokenize(self, text: str) -> list[int]:
+        tokens: list[int] = self._tokenizer.encode(text.encode(errors="replace"))
+        return tokens[: LONGEST_INPUT - 2]
+
+    def _run(self, tokens: list[int]) -> tuple[Vectors, Vectors]:
         """One text at a time: in a batch, the 8-bit arithmetic would make each vector depend on the others."""
-        found = self._tokenizer.encode(text.encode(errors="replace"))[: LONGEST_INPUT - 2]
         # The model's vocabulary is the tokenizer's, moved up by one.
-        words = self._words[[_START, *(piece + 1 if piece else _UNKNOWN for piece in found), _END]]
+        words = self._words[[_START, *(token + 1 if token else _UNKNOWN for token in tokens), _END]]
         if hasattr(mmap, "MADV_DONTNEED"):
             # Or the whole table would in time count as this process's memory.
             self._mapped.madvise(mmap.MADV_DONTNEED)
-        embedded = words["values"] * words["scale"][:, None]
-        vector: Vectors = self._session.run(None, {"words": embedded[None]})[0][0]
-        return vector
+        vector, each = self._session.run(None, {"words": (words["values"] * words["scale"][:, None])[None]})
+        return vector[0], each[0]

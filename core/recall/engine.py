@@ -19,7 +19,7 @@ from core.recall.candidates import Field, Filters
 from core.recall.hits import Hit, mark_matches, resolve
 from core.recall.index import Index, is_damage
 from core.recall.model import Model
-from core.recall.query import Query, read_query, shortened
+from core.recall.query import Meaning, Query, read_query, shortened
 from core.recall.ranking import rank
 from core.recall.sources import texts_of
 from core.scopes import View
@@ -55,6 +55,7 @@ class Recall:
             self._get_ready(index)
             with self._searching, index.reading():
                 ranked = rank(Field(index, view, asked, wanted), limit)
+                ranked = (each for each in ranked if each.relevance >= wanted.least)
                 merged = tuple(wanted.kinds) != ("fragment",)
                 return list(islice(resolve(self._library, index, view, ranked, limit + 2, merged=merged), limit))
 
@@ -66,7 +67,7 @@ class Recall:
         text = shortened(query)
         asked = read_query(text, self._library.clock, self._library.part(Synonyms).matches(text, view))
         encoder = self._model.encoder if semantic and asked.weights else None
-        return replace(asked, vector=encoder.vector(text)) if encoder else asked
+        return replace(asked, meaning=Meaning(*encoder.encode_tokens(text))) if encoder else asked
 
     @property
     def index(self) -> Index:
@@ -98,11 +99,11 @@ class Recall:
         if not self._background:
             yield
             return
-        self._with_index(self._follow_store)
+        self.catch_up()
         self._recorders.add(threading.get_ident())
         try:
             yield
-            self._with_index(self._follow_store)
+            self.catch_up()
         finally:
             self._recorders.discard(threading.get_ident())
             self._background.wake()
@@ -120,6 +121,10 @@ class Recall:
     def start(self) -> None:
         """Prepare the encoder and keep the index current, in the background."""
         self._background = Background(self._library, self._work)
+
+    def catch_up(self) -> None:
+        """Make everything in the store searchable by keyword now, instead of at the next search."""
+        self._with_index(self._follow_store)
 
     def settle(self) -> None:
         """Index and encode everything now."""

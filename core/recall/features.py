@@ -7,9 +7,10 @@ from core.recall.candidates import Field, Floats, Mask
 from core.recall.entries import Trait
 from core.recall.index import unit
 from core.recall.postings import Rows
+from core.recall.query import is_light
 
 Features = dict[str, Floats]
-_SAMPLE = 48
+_SAMPLE, _LEADERS = 48, 12
 _USUAL_LENGTH = 35
 
 
@@ -52,8 +53,8 @@ class Candidates:
 
 def describe(candidates: Candidates) -> Features:
     features = _words(candidates) | _shape(candidates) | _speakers(candidates) | _dates(candidates)
-    if (vector := candidates.field.vector) is not None:
-        features |= _meaning(candidates, vector, features)
+    if meaning := candidates.field.meaning:
+        features |= _meaning(candidates, meaning.vector, features)
     return features
 
 
@@ -70,12 +71,15 @@ def _words(each: Candidates) -> Features:
     spread = weights * np.log1p((len(each.episodes) + 1) / ((counts > 0).sum(axis=1) + 0.5))
     episode = (spread @ (counts / (counts + 1.0)))[each.episode]
     whole = np.array([term in field.query.words for term in field.terms], bool)
+    telling = whole & [not is_light(term) for term in field.terms]
     return {
         "words": own / best,
         "words_squared": (own / best) ** 2,
         "words_covered": own / total,
         "words_all": has[0][whole].all(axis=0) * 1.0,
         "words_any": has[0][whole].any(axis=0) * 1.0,
+        "words_telling": np.minimum(has[0][telling].sum(axis=0), 3) / 3,
+        "words_telling_share": has[0][telling].sum(axis=0) / max(telling.sum(), 1),
         "words_dense": _relative(own * brevity),
         "words_rarest": _relative((weights[:, None] * has[0]).max(axis=0, initial=0)),
         "words_before": added[-1],
@@ -135,7 +139,21 @@ def _speakers(each: Candidates) -> Features:
         said |= among(each.own, rows)
         mentioned |= each.has[field.terms.index(name), each.at[0]]
     spoke = each.facts["voice"][each.at[0]] != 0
-    return {"other_speaker": (~said & spoke) * float(bool(field.speakers)), "names_speaker": mentioned * 1.0}
+    return {
+        "names_missing": _names_missing(each),
+        "other_speaker": (~said & spoke) * float(bool(field.speakers)),
+        "names_speaker": mentioned * 1.0,
+    }
+
+
+def _names_missing(each: Candidates) -> Floats:
+    """A name may be common in someone's memory and still decide what the query is about."""
+    field = each.field
+    counts = np.array([field.query.names.get(term, 0) * (term not in field.speakers) for term in field.terms])
+    has = each.has[:, each.at[0]]
+    counts *= has.any(axis=1)
+    missing: Floats = counts @ ~has / max(counts.sum(), 1)
+    return missing
 
 
 def _dates(each: Candidates) -> Features:
@@ -164,19 +182,21 @@ def _meaning(each: Candidates, query: Floats, known: Features) -> Features:
     vectors = field.index.vectors(rows)
     at = {offset: rows.searchsorted(each.near[offset]) for offset in (-1, 0, 1)}
     encoded = (rows > 0) & (rows < field.encoded)
-    plain = (vectors @ query)[at[0]]
+    plain, stressed_plain = (vectors @ query)[at[0]], (vectors @ field.stressed_meaning)[at[0]]
     # What everything in this memory has in common says nothing about one entry.
     centre = vectors[rows.searchsorted(sample)].sum(axis=0) / (len(sample) + 8)
     vectors = unit(vectors - centre) * encoded[:, None]
     close = vectors @ unit(query - centre)
-    own = close[at[0]]
+    own, stressed = close[at[0]], (vectors @ unit(field.stressed_meaning - centre))[at[0]]
     if not (ready := encoded[at[0]]).all():
         # Until a row has its vector, its words stand in for its meaning.
-        own = np.where(ready, own, known["words"] * max(own.max(), 0.5))
-        plain = np.where(ready, plain, known["words_covered"] * 0.6)
+        guess = known["words"] * max(own.max(), known["words_covered"].max() * 0.7)
+        own, stressed, plain, stressed_plain = (
+            np.where(ready, x, guess) for x in (own, stressed, plain, stressed_plain)
+        )
     before, after = close[at[-1]], close[at[1]]
     first_guess = own + 0.5 * known["words"] - 0.3 * known["other_speaker"]
-    leaders = np.argsort(-first_guess, kind="stable")[:5]
+    leaders = np.argsort(-first_guess, kind="stable")[:_LEADERS]
     alike = vectors[at[0]] @ vectors[at[0][leaders]].T
     alike[leaders, np.arange(len(leaders))] = own[leaders]
     return {
@@ -189,6 +209,10 @@ def _meaning(each: Candidates, query: Floats, known: Features) -> Features:
         "meaning_after": after * each.other_voice(1),
         "meaning_episode_best": each.best_in_episode(own) - own.max(),
         "meaning_of_leaders": alike.mean(axis=1),
+        "meaning_of_first_leaders": alike[:, :3].mean(axis=1),
+        "meaning_stressed": stressed,
+        "meaning_stressed_plain": stressed_plain,
+        "meaning_stressed_behind": stressed - stressed.max(),
     }
 
 

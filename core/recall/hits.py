@@ -1,7 +1,7 @@
 """Turn ranked rows into results. The store has the last word on what exists and who may see it."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -22,6 +22,8 @@ from core.recall.sources import AMONG, StoredPassage, messages_with_ids, stored_
 from core.scopes import View
 
 _LONGEST_SUCCESSION = 100
+# The same words on another day are another memory, but a much repeated line must not fill the results.
+_MOST_COPIES = 3
 
 
 class Hit(Struct, kw_only=True):
@@ -50,6 +52,10 @@ class Hit(Struct, kw_only=True):
     why: tuple[str, ...] = ()
     matched: tuple[str, ...] = ()
 
+    @property
+    def wording(self) -> str:
+        return self.text.casefold().strip(" .。!！")
+
 
 def describe_hit(library: Library, hit: Hit) -> dict[str, Any]:
     return msgspec.structs.asdict(hit) | {"time": library.clock.iso(hit.time)}
@@ -60,22 +66,16 @@ def resolve(
 ) -> Iterator[Hit]:
     """Yield each memory once, and a current fact ahead of the one that it replaced.
 
-    With `merged`, a message and its fragments are one memory, and so is a text that stands in several places.
+    With `merged`, a message and its fragments are one memory, and so is a line that stands in several files.
     """
-    seen: set[object] = set()
+    seen, copies = set[str](), Counter[tuple[str, str]]()
     while rows := list(islice(ranked, batch)):
         for hit in _Batch(library, index, view, rows).hits():
-            keys: set[object] = {hit.id}
-            if merged:
-                keys |= {hit.message or hit.id, _wording(hit)}
-            if seen.isdisjoint(keys):
+            memory, wording = (hit.message if merged else None) or hit.id, (hit.scope, hit.wording)
+            if memory not in seen and (not merged or copies[wording] < (_MOST_COPIES if hit.message else 1)):
+                copies[wording] += 1
                 yield hit
-            seen |= keys
-
-
-def _wording(hit: Hit) -> tuple[object, ...]:
-    speaker = hit.speaker if hit.kind == "message" else None
-    return hit.scope, speaker, hit.outdated, hit.text.casefold().strip(" \n.。!！")
+            seen.add(memory)
 
 
 class _Batch:

@@ -1,6 +1,7 @@
 """Read a query: its terms and their weights, the days that it names, and what kind of answer it wants."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
@@ -17,7 +18,10 @@ from core.recall.entries import days, family
 _CHARACTERS_FROM_EACH_END = 400
 _MOST_TERMS = 200
 _WORD, _PART_OF_WORD, _LONE_CHARACTER, _CHARACTER, _BETWEEN_WORDS, _FAMILY = 1.0, 0.7, 0.7, 0.3, 0.2, 0.3
-_WITHIN_DATE = 0.4
+_WITHIN_DATE, _LIGHT = 0.4, 0.5
+_LIGHT_TERMS = frozenset(
+    term for word in words.LIGHT_WORDS for term in words.terms(word) if len(term) > 1 or term == word
+)
 _LONGEST_LISTED_DAYS, _YEARS_TRIED, _MOST_DATES = 31, 5, 4
 
 _WANTS = {
@@ -31,6 +35,12 @@ _WANTS = {
 _QUESTION = re.compile(
     r"(?i)[?？]|\b(?:what|when|where|who|whose|which|why|how)\b|\A(?:do|does|did|is|are|was|were)\b|[吗呢啥谁哪几]|什么|多少|怎么"
 )
+_PERSONAL = re.compile(
+    r"(?i)\b(?:my|our|mine|we|us|myself|you (?:said|told|\w+ed)|did you|for me|me an?(?! joke))\b"
+    r"|(?<!how do )(?<!how can )(?<!like )\bi\b|(?<![帮给诉])我|咱|上次|之前"
+)
+_CAPITALISED = re.compile(r"(?<![A-Za-z])[A-Z][a-z]+")
+_WORD_OF_TOKENS = re.compile(r"▁?[A-Za-zÀ-ɏ]+\x00(?:[a-zß-ɏ]+\x00)*|[^\x00]*\x00")
 
 
 class Period(Struct, frozen=True):
@@ -48,8 +58,25 @@ class Synonym(Struct, frozen=True):
     alternatives: list[list[str]]
 
 
+class Meaning(Struct, frozen=True):
+    vector: NDArray[np.float32]
+    tokens: list[str]
+    token_vectors: NDArray[np.float32]
+
+    def stressed(self, weights: dict[str, float]) -> NDArray[np.float32]:
+        """The meaning with each token counted by the weight of its word, so that the rare words lead."""
+        shares: list[float] = []
+        for word in _WORD_OF_TOKENS.findall("\0".join(self.tokens) + "\0"):
+            weight = max((weights.get(term, 0) for term in words.terms(word.replace("\0", ""))), default=0)
+            shares += [(weight + 0.001) / word.count("\0")] * word.count("\0")
+        return np.array(shares, np.float32) @ self.token_vectors if len(shares) == len(self.tokens) else self.vector
+
+
 class Query(Struct, frozen=True):
-    """`words` are the terms that make a match by themselves; the other `weights` only add to one."""
+    """`words` are the terms that make a match by themselves; the other `weights` only add to one.
+
+    `is_personal` is a query about the one who asks it.
+    """
 
     text: str
     weights: dict[str, float]
@@ -59,7 +86,13 @@ class Query(Struct, frozen=True):
     days: list[str]
     wants: set[str]
     is_question: bool
-    vector: NDArray[np.float32] | None = None
+    is_personal: bool
+    names: dict[str, int]
+    meaning: Meaning | None = None
+
+
+def is_light(term: str) -> bool:
+    return term in _LIGHT_TERMS
 
 
 def shortened(text: str) -> str:
@@ -86,6 +119,7 @@ def read_query(text: str, clock: Clock, synonyms: dict[str, list[str]]) -> Query
     if mentions:
         outside = dict(_weighted(undated))
         weights = {term: outside.get(term, weight * _WITHIN_DATE) for term, weight in weights.items()}
+    weights = {term: weight * (_LIGHT if is_light(term) else 1) for term, weight in weights.items()}
     groups = [
         Synonym(list(_weights(phrase)), [*filter(None, map(_required, others))]) for phrase, others in synonyms.items()
     ]
@@ -93,7 +127,18 @@ def read_query(text: str, clock: Clock, synonyms: dict[str, list[str]]) -> Query
         weights[term] = _WORD
         matching.append(term)
     wants = {kind for kind, pattern in _WANTS.items() if pattern.search(text)}
-    return Query(text, weights, matching, groups, periods, named_days, wants, bool(_QUESTION.search(text)))
+    return Query(
+        text,
+        weights,
+        matching,
+        groups,
+        periods,
+        named_days,
+        wants,
+        bool(_QUESTION.search(text)),
+        bool(_PERSONAL.search(text)),
+        _names(text, weights),
+    )
 
 
 def _weights(text: str) -> dict[str, float]:
@@ -105,6 +150,14 @@ def _weights(text: str) -> dict[str, float]:
     return dict(sorted(weights.items(), key=lambda each: -each[1])[:_MOST_TERMS])
 
 
+def _names(text: str, weights: dict[str, float]) -> dict[str, int]:
+    """The terms that look like names, and how often each is written."""
+    found = [words.stem(word.lower()) for word in _CAPITALISED.findall(text)]
+    unknown = (word for run, _ in words.pieces(text) for word in words.cut(run) if run and not words.commonness(word))
+    found += [word[-2:] for word in unknown if len(word) > 1]
+    return Counter(term for term in found if weights.get(term, 0) >= _PART_OF_WORD)
+
+
 def _required(phrase: str) -> list[str]:
     return [term for run, word in words.pieces(phrase) for term in words.pairs(run) or [run or words.stem(word)]]
 
@@ -114,8 +167,9 @@ def _weighted(text: str) -> Iterator[tuple[str, float]]:
         if run:
             yield from _weighted_chinese(run)
         elif word not in words.STOP_WORDS:
-            yield words.stem(word), _WORD
-            if related := family(words.stem(word)):
+            term = words.stem(word)
+            yield term, _WORD
+            if related := family(term):
                 yield related, _FAMILY
 
 

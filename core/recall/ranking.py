@@ -21,9 +21,10 @@ class Network(Struct):
 
     features: list[str]
     linear: list[float]
-    hidden: list[list[float]]
-    biases: list[float]
-    output: list[float]
+    hidden: list[list[float]] = []
+    biases: list[float] = []
+    output: list[float] = []
+    offset: float = 0.0
 
 
 class Ranked(Struct):
@@ -35,14 +36,14 @@ class Ranked(Struct):
 
 class Scorer:
     def __init__(self, network: Network) -> None:
-        self._names = network.features
-        self._linear, self._hidden = np.array(network.linear), np.array(network.hidden)
+        self._names, self._offset = network.features, network.offset
+        self._linear, self._hidden = np.array(network.linear), np.array(network.hidden).reshape(len(self._names), -1)
         self._biases, self._output = np.array(network.biases), np.array(network.output)
 
     def __call__(self, features: Features) -> Floats:
         table = np.array([features[name] for name in self._names]).T
         scores: Floats = table @ self._linear + np.tanh(table @ self._hidden + self._biases) @ self._output
-        return scores
+        return scores + self._offset
 
 
 @cache
@@ -57,13 +58,35 @@ def rank(field: Field, wanted: int) -> Iterator[Ranked]:
     if not len(rows):
         return
     features = describe(Candidates(field, rows))
-    scores = _scorers()["keywords" if field.vector is None else "meaning"](features)
+    kind = "meaning" if field.meaning else "keywords"
+    scores = _scorers()[kind](features)
+    relevance = 1 / (1 + np.exp(-_scorers()[f"{kind}_relevance"](standing(field, features, scores))))
     scores = np.round(scores + _SAME_PROJECT * among(rows, field.in_project), 4)
     reasons = _reasons(field, features) | {"synonym": among(rows, field.by_synonym)}
-    relevance = np.maximum(features["words_covered"], features.get("meaning_plain", 0))
     for place in np.lexsort((-rows, -field.facts["time"][rows], -scores)):
         if why := tuple(name for name, holds in reasons.items() if holds[place]):
             yield Ranked(int(rows[place]), float(scores[place]), round(float(relevance[place]), 3), why)
+
+
+def standing(field: Field, features: Features, scores: Floats) -> Features:
+    """What tells a candidate that answers the query from one that is merely the best of a bad lot."""
+    query, everywhere = field.query, np.ones(len(scores))
+    named = ("words_covered", "words_all", "words_telling", "words_telling_share", "question", "query_length")
+    named_too = ("only_asks", "date_within", "words_asked", "meaning", "meaning_plain", "meaning_stressed_plain")
+    known = [term for term, rows in zip(field.terms, field.matches, strict=True) if len(rows)]
+    unknown = [term for term in query.words if term not in known and term not in field.speakers]
+    found = {name: features[name] for name in (*named, *named_too) if name in features} | {
+        "behind": np.maximum(scores - scores.max(), -8),
+        "personal": everywhere * query.is_personal,
+        "about_speaker": everywhere * bool(field.speakers),
+        "about_known_name": everywhere * any(name in known for name in query.names),
+        "unknown_words": everywhere * len(unknown) / len(query.words or [""]),
+        "memory_size": everywhere * np.log(min(max(field.size, 30), 1000)),
+        "best_covered": features["best_covered"],
+    }
+    if field.meaning:
+        found["best_meaning"] = everywhere * features["meaning_plain"][np.argsort(-scores)[:3]].max()
+    return found
 
 
 def _reasons(field: Field, features: Features) -> dict[str, np.ndarray]:

@@ -27,6 +27,9 @@ def _listed(name: str) -> str:
 
 
 STOP_WORDS = frozenset(_listed("stop_words.txt").split())
+# Words that say little about a topic, and words that make a prompt no more than a greeting or a nod.
+LIGHT_WORDS = frozenset(_listed("light_words.txt").split())
+SMALL_TALK = frozenset(_listed("small_talk.txt").split())
 _BASE_FORMS = {form: forms[0] for forms in map(str.split, _listed("irregular.txt").splitlines()) for form in forms}
 
 

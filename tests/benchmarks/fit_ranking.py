@@ -13,6 +13,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from core.library import Library
@@ -20,13 +21,13 @@ from core.recall import words
 from core.recall.candidates import Field, Filters
 from core.recall.engine import Recall
 from core.recall.features import Candidates, describe
-from core.recall.ranking import WEIGHTS
+from core.recall.ranking import WEIGHTS, Network, Scorer, standing
 from core.recall.sources import messages_with_ids
 from core.scopes import View
 from tests.benchmarks import recall_cases as cases
 from tests.support import FakeClock
 
-FOLDS = 5
+FOLDS, LEADING = 5, 6
 HIDDEN, NETWORKS, STEPS, BATCH = 12, 4, 500, 96
 DECAY_LINEAR, DECAY_HIDDEN, DROPOUT = 0.002, 0.004, 0.1
 
@@ -39,13 +40,14 @@ class Example(NamedTuple):
     features: dict[str, np.ndarray]
     right: np.ndarray
     evidence: int
+    field: Field
 
 
 def training_cases(paths):
     """Each case with its fold, or None where its questions are dealt among the folds."""
     own = {name: cases.invented(name) for name in cases.INVENTED}
     yield from ((case, None) for case in own.values())
-    yield cases.together("mixed", *(own[name] for name in ("facts-zh", "chat-zh", "chat-en", "agent"))), None
+    yield cases.mixed(), None
     for path in paths:
         found = list(cases.published(path))
         yield from ((case, number % FOLDS if len(found) > 1 else None) for number, case in enumerate(found))
@@ -68,6 +70,18 @@ def typed_keywords(case, count):
     return case._replace(name="keywords", questions={query: ids for query, ids in questions.items() if len(ids) < 6})
 
 
+def unanswerable(case):
+    """Prompts that need no memory, and questions about the other invented memories."""
+    prompts = cases.needing_no_memory()
+    if case.name in ("facts-zh", "facts-en", "agent"):
+        prompts += [query for name in ("people-zh", "chat-zh", "chat-en") for query in cases.invented(name).questions][
+            ::4
+        ]
+    elif case.name not in ("mixed", "crowded"):
+        prompts = random.Random(len(case.messages)).sample(prompts, 25)
+    return case._replace(name="none", questions=dict.fromkeys(prompts, ()))
+
+
 def library_of(case, folder):
     """The case's store, which is kept in the work folder since encoding is slow."""
     name = hashlib.sha256(json.dumps(case.messages).encode()).hexdigest()[:12]
@@ -80,6 +94,8 @@ def examples_of(library, case, fold, semantic):
     recall = library.part(Recall)
     for number, (text, evidence) in enumerate(case.questions.items()):
         query = recall.read(View(), text, semantic)
+        if not query.weights:
+            continue
         field = Field(recall.index, View(), query, Filters())
         if len(rows := field.candidates(10)):
             items = [item for item, _, _ in map(recall.index.locate(rows.tolist()).get, rows.tolist())]
@@ -89,15 +105,15 @@ def examples_of(library, case, fold, semantic):
         else:
             features, right = {}, np.zeros(0, bool)
         # A question that recurs in another case, or in translation, must fall in the same fold.
-        dealt = number if case.name not in (*cases.INVENTED, "mixed", "crowded") else sum(text.encode())
-        yield Example(case.name, dealt % FOLDS if fold is None else fold, features, right, len(evidence))
+        dealt = number if case.name not in (*cases.INVENTED, "mixed", "crowded", "none") else sum(text.encode())
+        yield Example(case.name, dealt % FOLDS if fold is None else fold, features, right, len(evidence), field)
 
 
 def collect(folder, paths):
     examples = {"keywords": [], "meaning": []}
     for case, fold in training_cases(paths):
         with closing(library_of(case, folder)) as library:
-            for asked in (case, typed_keywords(case, 12)):
+            for asked in (case, typed_keywords(case, 12), unanswerable(case)):
                 for kind, found in examples.items():
                     found += examples_of(library, asked, fold, kind == "meaning")
     return examples
@@ -119,12 +135,8 @@ def fit(examples, names):
     ]
     linear, hidden, biases, output = zip(*fits, strict=True)
     hidden = np.concatenate(hidden, axis=1) / spread[:, None]
-    return {
-        "linear": np.mean(linear, axis=0) / spread,
-        "hidden": hidden,
-        "biases": np.concatenate(biases) - mean @ hidden,
-        "output": np.concatenate(output) / NETWORKS,
-    }
+    biases, output = np.concatenate(biases) - mean @ hidden, np.concatenate(output) / NETWORKS
+    return Network(names, *map(_rounded, (np.mean(linear, axis=0) / spread, hidden, biases, output)))
 
 
 def _descend(tables, rights, chance):
@@ -176,13 +188,39 @@ def cross_validate(examples, names):
     for fold in range(FOLDS):
         network = fit([example for example in examples if example.fold != fold], names)
         for example in (example for example in examples if example.fold == fold):
-            ranked = example.right
-            if len(ranked):
-                given = table(example, names)
-                inner = np.tanh(given @ network["hidden"] + network["biases"])
-                ranked = ranked[np.argsort(-(given @ network["linear"] + inner @ network["output"]))]
-            found[example.name].append([ranked[:depth].sum() / example.evidence for depth in (1, 5, 10, None)])
+            scores = Scorer(network)(example.features) if example.features else np.zeros(0)
+            if example.features:
+                example.features["unseen_score"] = scores
+            if example.evidence:
+                ranked = example.right[np.argsort(-scores)]
+                found[example.name].append([ranked[:depth].sum() / example.evidence for depth in (1, 5, 10, None)])
     return {name: np.mean(figures, axis=0) for name, figures in found.items()}
+
+
+def fit_relevance(examples):
+    """Logistic regression on each query's leading candidates: is this one evidence? Follows `cross_validate`."""
+    tables, rights, counts = [], [], []
+    for example in (example for example in examples if example.features):
+        scores = example.features["unseen_score"]
+        leading, found = np.argsort(-scores)[:LEADING], standing(example.field, example.features, scores)
+        tables.append(np.array([*found.values(), np.ones(len(scores))]).T[leading])
+        rights.append(example.right[leading])
+        # The benchmarks' questions are many, and unlike what people type to an agent.
+        counts.append(
+            np.full(len(leading), 1 if example.name in (*cases.INVENTED, "mixed", "crowded", "none") else 0.3)
+        )
+    given, right, count = map(np.concatenate, (tables, rights, counts))
+    weights = np.zeros(given.shape[1])
+    ridge = np.diag([0.3] * len(found) + [0])
+    for _ in range(12):
+        chance = 1 / (1 + np.exp(-given @ weights))
+        curvature = (given.T * count * chance * (1 - chance)) @ given + ridge
+        weights -= np.linalg.solve(curvature, given.T @ (count * (chance - right)) + ridge @ weights)
+    return Network(list(found), _rounded(weights[:-1]), offset=round(float(weights[-1]), 4))
+
+
+def _rounded(values):
+    return values.astype(float).round(4).tolist()
 
 
 def main():
@@ -198,10 +236,9 @@ def main():
         print(f"{kind:12}    @1    @5   @10   all")
         for name, figures in cross_validate(examples, names).items():
             print(f"  {name:10}", *(f"{figure:.3f}" for figure in figures))
-        fitted = {part: values.astype(float).round(4).tolist() for part, values in fit(examples, names).items()}
-        networks[kind] = {"features": names} | fitted
+        networks |= {kind: fit(examples, names), f"{kind}_relevance": fit_relevance(examples)}
     if arguments.write:
-        WEIGHTS.write_text(json.dumps(networks, separators=(",", ":")) + "\n")
+        WEIGHTS.write_bytes(msgspec.json.encode(networks) + b"\n")
 
 
 if __name__ == "__main__":

@@ -55,6 +55,10 @@ def together(name, *cases):
     return Case(name, messages, {query: ids for case in cases for query, ids in case.questions.items()})
 
 
+def mixed():
+    return together("mixed", *map(invented, ("facts-zh", "chat-zh", "chat-en", "agent")))
+
+
 def load(library, case, scope="owner"):
     Calls(library)("record", scope=scope, messages=case.messages)
     library.part(Recall).settle()
