@@ -76,11 +76,10 @@ def tidied(scope: str, assistant: Assistant) -> Assistant:
 
 
 def author_among(assistants: Sequence[Assistant], sender: str, sender_name: str) -> Assistant | None:
-    """A name counts only for an assistant listed with no id: anyone can take a name."""
-    for each in assistants:
-        if each.id == sender if each.id else each.name and each.name.casefold() == sender_name.casefold():
-            return each
-    return None
+    """A name counts only for another assistant that is listed with no id: anyone can take a name."""
+    by_id = (each for each in assistants if each.id and each.id == sender)
+    by_name = (each for each in assistants if not each.id and not each.mine and each.key == sender_name.casefold())
+    return next(by_id, None) or (next(by_name, None) if sender_name else None)
 
 
 def wants_answer(text: str) -> bool:

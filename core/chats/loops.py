@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from core.chats.assistants import (
@@ -24,6 +25,7 @@ from core.scopes import OWNER
 from core.tokens import count_tokens
 
 _HOUR = 3600
+_AN_ANSWER = f"(kind = 'assistant' OR {SENT})"
 # After this, an owner who types the assistant's own "Done" means it.
 _SHORT_ECHO_SECONDS = 120
 _SHORT_ANSWER_TOKENS = 60
@@ -52,9 +54,13 @@ def judge_incoming(library: Library, scope: str, message: Arrival) -> Verdict:
     sender = message.sender and person_id(scope, message.sender)
     message = message._replace(sender=sender, sender_name=clean(message.sender_name))
     assistants = assistants_of(library, scope)
+    turn = Turn(scope=scope, time=library.clock.now(), kind="person", message_id=message.message_id)
+    turn.sender, turn.sender_name = message.sender, message.sender_name
+    turn.asks, turn.sketch = _asks(message.text), sketch(message.text)
     with library.db.write():
-        known = last_turn(library, scope, "message_id = ?", message.message_id)
-        turn = known or _new_turn(library, scope, message, assistants)
+        # An id may come again with other words: the message was edited, or the channel started counting afresh.
+        known = last_turn(library, scope, "message_id = ? AND sketch = ?", turn.message_id, turn.sketch)
+        turn = known or _attributed(library, turn, message, assistants)
         verdict = _judge(library, turn, message, assistants)
         _conclude(library, turn, verdict, message.text)
     if turn.kind == "person":
@@ -92,13 +98,12 @@ def _asks(text: str) -> Literal["", "answer", "repeat"]:
     return "repeat" if _ASKS_TO_REPEAT.search(text) else "answer" if wants_answer(text) else ""
 
 
-def _new_turn(library: Library, scope: str, message: Arrival, assistants: Sequence[Assistant]) -> Turn:
-    turn = Turn(scope=scope, time=library.clock.now(), kind="person", message_id=message.message_id)
-    turn.sender, turn.sender_name, turn.asks = message.sender, message.sender_name, _asks(message.text)
-    author = author_among(assistants, message.sender, message.sender_name)
+def _attributed(library: Library, turn: Turn, message: Arrival, assistants: Sequence[Assistant]) -> Turn:
+    """Settle whether a new message is an echo or another assistant's and, if the latter, what it answers."""
+    scope, author = turn.scope, author_among(assistants, message.sender, message.sender_name)
     if message.from_self or (author and author.mine):
         # In self-chat mode the owner writes from the assistant's number, so only the text tells them apart.
-        if not (message.from_owner or scope == OWNER) or _was_just_sent(library, scope, message.text):
+        if not (message.from_owner or scope == OWNER) or _was_just_sent(library, turn, message.text):
             turn.kind = "echo"
     elif author or message.from_assistant:
         turn.kind = "assistant"
@@ -109,20 +114,24 @@ def _new_turn(library: Library, scope: str, message: Arrival, assistants: Sequen
     return turn
 
 
-def _was_just_sent(library: Library, scope: str, text: str) -> bool:
+def _was_just_sent(library: Library, turn: Turn, text: str) -> bool:
     seconds = _SHORT_ECHO_SECONDS if count_tokens(text) <= _SHORT_ECHO_TOKENS else _HOUR
-    return sketch(text) in (sent.sketch for sent in turns_within(library, scope, seconds, SENT))
+    return turn.sketch in (sent.sketch for sent in turns_within(library, turn.scope, seconds, SENT))
 
 
 def _open_question(library: Library, answer: Turn) -> Turn | None:
-    """Which message an assistant answers when it quotes none: the latest meant for it, else the longest waiting."""
+    """Which message an assistant answers when it quotes none.
+
+    The latest that was meant for it; else the longest overdue; else the latest, unless that was put to this assistant.
+    """
     unanswered = f"""kind = 'person' AND action != 'skip' AND NOT EXISTS (
-        SELECT 1 FROM chat_turns AS later WHERE answers = chat_turns.seq AND (kind = 'assistant' OR {SENT}))"""
+        SELECT 1 FROM chat_turns AS later WHERE answers = chat_turns.seq AND {_AN_ANSWER})"""
     waiting = [turn for turn in turns_within(library, answer.scope, _HOUR, unanswered) if turn.why != "clear"]
     its_own = (turn for turn in waiting if turn.responder == answer.sender)
     overdue = answer.time - library.settings.chats.patience_seconds
     anyones = (turn for turn in reversed(waiting) if turn.action == "wait" and turn.time <= overdue)
-    return next(its_own, None) or next(anyones, None) or next(iter(waiting), None)
+    latest = (turn for turn in waiting if turn.why != "addressed" or turn.time <= overdue)
+    return next(chain(its_own, anyones, latest), None)
 
 
 def _judge(library: Library, turn: Turn, message: Arrival, assistants: Sequence[Assistant]) -> Verdict:
@@ -153,7 +162,7 @@ def _toward_assistant(library: Library, turn: Turn, addressed: bool) -> Verdict:
     if not (addressed and turn.asks):
         return Verdict("unasked", turn.sender_name)
     person = last_turn(library, turn.scope, "kind = 'person'")
-    clauses = f"WHERE scope = ? AND seq > ? AND seq IS NOT ? AND time > ? AND (kind = 'assistant' OR {SENT}) LIMIT ?"
+    clauses = f"WHERE scope = ? AND seq > ? AND seq IS NOT ? AND time > ? AND {_AN_ANSWER} LIMIT ?"
     most = library.settings.chats.assistant_exchanges
     earlier = select_turns(library, clauses, (turn.scope, person.seq if person else 0, turn.seq, turn.time - DAY, most))
     return Verdict("capped" if len(earlier) + 1 >= most else "responder")
@@ -161,7 +170,7 @@ def _toward_assistant(library: Library, turn: Turn, addressed: bool) -> Verdict:
 
 def _toward_person(library: Library, turn: Turn, best: Ranked, place: int) -> Verdict:
     if place == 0:
-        return Verdict("responder")
+        return Verdict("addressed" if is_spoken_to(best) else "responder")
     if not turn.asks and not is_spoken_to(best):
         return Verdict("chatter", best.assistant.name)
     # Each assistant waits by its place in the order, so two never step in together.
@@ -171,7 +180,7 @@ def _toward_person(library: Library, turn: Turn, best: Ranked, place: int) -> Ve
 
 def _beaten_to_it(library: Library, prompt: Turn) -> Verdict | None:
     """Whether another assistant answered first. The later parts of an answer that has begun still go out."""
-    clauses = f"WHERE scope = ? AND answers = ? AND (kind = 'assistant' OR {SENT}) ORDER BY seq LIMIT 1"
+    clauses = f"WHERE scope = ? AND answers = ? AND {_AN_ANSWER} ORDER BY seq LIMIT 1"
     first = select_turns(library, clauses, (prompt.scope, prompt.seq))
     return Verdict("answered", first[0].sender_name) if first and first[0].kind == "assistant" else None
 

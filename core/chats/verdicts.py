@@ -21,6 +21,7 @@ GROUNDS = {
     "handled": Ground("skip", "duplicate", later("This message has already been answered.")),
     "repeat": Ground("skip", "duplicate", later("The same text went to this chat a short while ago.")),
     "asked_again": Ground("allow", "duplicate", later("A direct question may get the same answer again.")),
+    "addressed": Ground("allow", "one_responder", later("This assistant is addressed.")),
     "responder": Ground("allow", "one_responder", later("This assistant is the one to answer.")),
     "answered": Ground("skip", "one_responder", later("{other} has already answered.")),
     "chatter": Ground("skip", "one_responder", later("Nothing is asked, and any reply is left to {other}.")),

@@ -33,7 +33,7 @@ _LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|
 _CHAT_FILE_LINE = re.compile(r"\[\d{4}-\d\d-\d\d \d\d:\d\d\] ")
 _LATEST_START = 10
 _ENTRIES_TO_RECOGNISE = 200
-_SAMPLE_LINES, _SAMPLE_LINE_BYTES = 500, 2**18
+_SAMPLE_LINES, _SAMPLE_LINE_BYTES = 500, 2**14
 # One message may have gone to several chats in the same minute; this many make it the same chat.
 _MESSAGES_IN_COMMON = 3
 
@@ -65,21 +65,20 @@ def _run(job: Job) -> None:
     scope = job.scope or _own_scope(job.library, survey, order, title)
     if gaps.gap_is_open(job.library, scope):
         raise UserError("The chat {scope} is excluded.", "Run `memtray chat include` on it first.", scope=scope)
-    job.details |= {
-        "scope": scope,
-        "name": clean(title or survey.notice_sender or ", ".join(sorted(survey.senders)[:3])),
-    }
+    name = clean(title or survey.notice_sender or ", ".join(sorted(survey.senders)[:3]))
+    job.details |= {"scope": scope, "name": name}
     with job.reading(file) as stream, _lines(stream, encoding) as lines:
         job.add_messages(scope, _messages(job.library, entries(lines, order), order))
-    if job.counts["imported"] and not job.dry_run:
+    if (job.counts["imported"] or job.counts["duplicates"]) and not job.dry_run:
         people = map(Participant, sorted(survey.senders))
-        note_chat(job.library, scope, type=_type(survey, title), name=job.details["name"], participants=people)
+        note_chat(job.library, scope, type=_type(survey, title), name=name, participants=people)
 
 
 def _exports_in(source: Source) -> list[File]:
     """The chat itself, rather than a text that was attached to it."""
-    named = source.find("_chat.txt") or source.find(source.path.name) or source.find(f"{source.path.stem}.txt")
-    found = [file for file in ([named] if named else source.with_suffix(".txt")) if _is_export(file)]
+    named = [file for file in source.files if file.path.name in ("_chat.txt", source.path.name)]
+    found = list(filter(_is_export, named or source.with_suffix(".txt")))
+    found = [file for file in found if file.path.stem == source.path.stem] or found
     return [file for file in found if _TITLE.fullmatch(file.path.stem)] or found
 
 
@@ -132,14 +131,10 @@ def _own_scope(library: Library, survey: Survey, order: Order, title: str) -> st
     """An export has no chat id, and many are called `_chat.txt`, so a chat is known by its messages and its title."""
     keys = list(dict.fromkeys(_key(entry, order) for entry in (*survey.first, *survey.last)))
     titled = _digest(title, 3) if title else ""
-    earlier: list[str] = library.db.column("SELECT scope FROM threads WHERE thread = ? ORDER BY scope", (_THREAD,))
+    earlier: list[str] = library.db.column("SELECT scope FROM threads WHERE scope GLOB ?", (f"{_OWN_CHAT}*",))
     for scope in earlier:
         its_title = scope.removeprefix(_OWN_CHAT).partition("-")[2]
-        if (
-            scope.startswith(_OWN_CHAT)
-            and (not titled or its_title in ("", titled))
-            and _overlaps(library, scope, keys)
-        ):
+        if (not titled or its_title in ("", titled)) and _overlaps(library, scope, keys):
             return scope
     return f"{_OWN_CHAT}{_digest(' '.join(keys[:_MESSAGES_IN_COMMON]), 5)}-{titled}".removesuffix("-")
 

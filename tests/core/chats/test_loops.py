@@ -157,6 +157,18 @@ def test_a_message_that_is_delivered_twice_is_answered_once(bo):
     assert ruling(bo.hears("Bo, which gate?", "q")) == ("skip", "duplicate")
 
 
+def test_an_id_that_comes_again_with_other_words_is_a_new_message(bo):
+    bo.hears("Bo, which gate?", "1")
+    bo.says("Gate 4.", reply_to="1")
+    assert bo.hears("Bo, which seat?", "1")["action"] == "allow"
+
+
+def test_anothers_unrelated_remark_does_not_answer_what_was_put_to_this_assistant(bo):
+    bo.hears("Bo, which gate?", "q")
+    bo.hears("Reminder: the rent is due.", sender=ADA)
+    assert bo.says("Gate 4.", reply_to="q")["action"] == "allow"
+
+
 def test_assistants_answer_each_other_only_when_asked_and_only_so_often(bo):
     assert bo.hears("Thanks, Bo!", sender=ADA)["action"] == "skip"
     bo.hears("Hello all.")

@@ -236,6 +236,18 @@ def test_a_zip_past_the_limit_or_damaged_is_refused(bring, tmp_path, monkeypatch
         bring(packed, "big.zip")
 
 
+def test_a_zip_gives_its_chat_and_not_an_attached_one_or_asks_which(call, tmp_path):
+    def zipped(*names):
+        with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
+            for name in names:
+                archive.writestr(name, chat(name))
+        return call("import", path=str(tmp_path / "export.zip"))
+
+    assert zipped("DOC-0001.txt", "WhatsApp Chat with Pim.txt")["name"] == "Pim"
+    with pytest.raises(UserError, match="several"):
+        zipped("one/_chat.txt", "two/_chat.txt")
+
+
 def test_an_empty_file_and_a_missing_one_are_named_as_such(bring, call, tmp_path):
     with pytest.raises(UserError, match="is empty"):
         bring("")
