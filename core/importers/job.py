@@ -69,10 +69,13 @@ class Job:
     def add_messages(self, scope: str, messages: Iterable[journal.Incoming]) -> None:
         """Put a stream of old messages in the journal. Give each an `id`, so that a second import adds nothing."""
         self.scopes.add(scope)
+        recall = self.library.part(Recall)
         for batch in _batches(messages):
             fitting = [message for message in batch if len(message.text) <= limits.MESSAGE_CHARACTERS]
-            with self.library.part(Recall).recording(), self.writing():
+            with recall.recording(), self.writing():
                 stored = journal.record(self.library, scope, fitting, journal.IMPORT)
+            if not self.dry_run:
+                recall.catch_up()
             skipped = stored.skipped + len(batch) - len(fitting)
             self.counts.update(imported=stored.recorded, duplicates=stored.duplicates, skipped=skipped)
 
