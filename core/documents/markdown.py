@@ -21,6 +21,7 @@ _PIECE_TOKENS = 150
 _HEADING_CHARACTERS = 200
 # A heading with nothing under it is itself the note, if it says this much.
 _TELLING_HEADING_TOKENS = 8
+_HOSTS_HEADING = "Promoted From Short-Term Memory"
 
 
 class Piece(NamedTuple):
@@ -121,7 +122,7 @@ class _Cutter:
     def _start_section(self, level: int, title: str, number: int) -> None:
         self._end_section(level)
         self._headings = {outer: text for outer, text in self._headings.items() if outer < level}
-        if count_tokens(title) >= _TELLING_HEADING_TOKENS and level > 1:
+        if count_tokens(title) >= _TELLING_HEADING_TOKENS and level > 1 and not title.startswith(_HOSTS_HEADING):
             self._bare_heading = Piece(title, number, number, tuple(self._headings.values()), self._role)
         self._headings[level] = title[:_HEADING_CHARACTERS]
 

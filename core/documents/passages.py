@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from core.capture.daily_notes import own_lines
+from core.capture.daily_notes import MARK, own_lines
 from core.capture.secrets import mask_secrets
 from core.capture.speech import spoken
 from core.chats.documents import repeated_lines
@@ -71,4 +71,6 @@ def _without_repeats(library: Library, document: Document, text: str) -> str:
     else:
         own = set(own_lines(library, day)) if (day := day_in(document.path.name)) else set()
     hot = repeating_lines(library, document, text)
-    return "\n".join("" if at in hot or line.rstrip() in own else line for at, line in enumerate(text.split("\n")))
+    return "\n".join(
+        "" if at in hot or MARK in line or line.rstrip() in own else line for at, line in enumerate(text.split("\n"))
+    )

@@ -7,6 +7,7 @@ import pytest
 from core.errors import UserError
 from core.fragments.records import revise_fragment
 from core.heartbeat.following import follow_fragments
+from core.settings import change_settings
 from tests.support import DATA
 
 
@@ -18,7 +19,9 @@ def found(call, query):
     return [hit for hit in call("search", query=query)["results"] if query in hit["text"]]
 
 
-def test_saves_are_sorted_into_kinds_and_found_once(call, space, keep):
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_saves_are_sorted_into_kinds_and_found_once(call, space, keep, library, language):
+    change_settings(library.places.settings, {"general.language": language})
     keep("We chose the corner pitch", category="decision")
     keep("Measure the hub first", category="lesson")
     keep("The awning leaks")
