@@ -1,10 +1,10 @@
 """Compaction moves fragments that no longer earn their place to the archive. It destroys nothing."""
 
-import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from core.clock import DAY
+from core.distil.claims import claim_of
 from core.events import add_event
 from core.fragments.editing import changing
 from core.fragments.records import Fragment, fragments_with_ids, select_fragments
@@ -16,11 +16,6 @@ from core.store.state import get_state, set_state
 Mode = Literal["gentle", "auto", "aggressive"]
 _NEW = 7 * DAY
 _LAST_RUN = "last_compaction"
-# Any other difference, however small, may be a different fact: another name, a number, or a "not".
-_FILLER = re.compile(
-    r"\b(?:a|an|[Tt]he|really|very much|very|quite|also|actually)\b|非常|特别|真的|其实|[的很也挺]|[啊呀哦呢啦]\b"
-    r"|[.,!;。，！；、](?!\d)|\s"
-)
 
 
 class Rules(NamedTuple):
@@ -48,12 +43,20 @@ class Removal(NamedTuple):
 
 def plan(library: Library, view: View, mode: Mode, unused_days: int) -> list[Removal]:
     """Return what compaction would archive."""
-    now, rules = library.clock.now(), RULES[mode]
+    now, rules, unused = library.clock.now(), RULES[mode], unused_days * DAY
     visible, parameters = view.listing()
-    fragments = select_fragments(library, f"WHERE state = 'active' AND {visible} ORDER BY seq", parameters)
-    removals = {each.fragment.id: each for each in _faded(fragments, rules, unused_days * DAY, now)}
-    staying = [fragment for fragment in fragments if fragment.id not in removals]
-    return [*removals.values(), *(_duplicates(staying, now) if rules.merges else ())]
+    current = f"WHERE state = 'active' AND {visible}"
+    idle = select_fragments(
+        library,
+        f"{current} AND layer = 'surface' AND coalesce(last_used, created) <= ? ORDER BY seq",
+        (*parameters, now - unused),
+    )
+    removals = list(_faded(idle, rules, unused, now))
+    if rules.merges:
+        faded = {each.fragment.id for each in removals}
+        everything = select_fragments(library, f"{current} ORDER BY seq", parameters)
+        removals += _duplicates([each for each in everything if each.id not in faded], now)
+    return removals
 
 
 def compact(
@@ -62,7 +65,9 @@ def compact(
     """Archive what `plan` gives. `unattended` takes only what memtray inferred and can still find by its message."""
     removals = plan(library, view, mode, unused_days)
     if unattended:
-        removals = [each for each in removals if each.fragment.source == "inferred" and each.fragment.message]
+        sql = "SELECT 1 FROM messages WHERE id = ?"
+        inferred = (each for each in removals if each.fragment.source == "inferred")
+        removals = [each for each in inferred if library.db.row(sql, (each.fragment.message,))]
     if not removals:
         return []
     with changing(library) as changes:
@@ -91,10 +96,10 @@ def _is_spared(fragment: Fragment, now: float) -> bool:
     return fragment.layer == "deep" or fragment.shared or now - fragment.created < _NEW
 
 
-def _faded(fragments: list[Fragment], rules: Rules, unused: float, now: float) -> Iterator[Removal]:
-    for fragment in fragments:
+def _faded(unused_fragments: list[Fragment], rules: Rules, unused: float, now: float) -> Iterator[Removal]:
+    for fragment in unused_fragments:
         idle = now - (fragment.last_used or fragment.created)
-        if _is_spared(fragment, now) or idle < unused:
+        if _is_spared(fragment, now):
             continue
         if current_weight(fragment, now) < rules.low_weight:
             yield Removal(fragment, "weak")
@@ -105,14 +110,11 @@ def _faded(fragments: list[Fragment], rules: Rules, unused: float, now: float) -
 def _duplicates(fragments: list[Fragment], now: float) -> Iterator[Removal]:
     groups: dict[object, list[Fragment]] = {}
     for each in fragments:
-        groups.setdefault((each.scope, each.role, each.speaker, each.project, _gist(each.content)), []).append(each)
+        groups.setdefault((each.scope, each.role, each.speaker, each.project, claim_of(each.content).gist), []).append(
+            each
+        )
     for group in groups.values():
         best = max(group, key=lambda each: (_is_spared(each, now), current_weight(each, now), each.time))
         yield from (
             Removal(each, "duplicate", best.id) for each in group if each is not best and not _is_spared(each, now)
         )
-
-
-def _gist(content: str) -> str:
-    """What two wordings of one fact have in common."""
-    return _FILLER.sub("", content).casefold() or content
