@@ -36,7 +36,9 @@ def _messages(job: Job, conversation: Conversation) -> Iterator[Incoming]:
     name = conversation.uuid or f"{conversation.name} {conversation.created_at}"
     time = foreign_time(job.library.clock, conversation.created_at)
     for position, said in enumerate(conversation.chat_messages):
-        if said.sender in _ROLES and (text := _speech(said)):
+        if said.sender not in _ROLES:
+            job.counts.update(["skipped"])
+        elif text := _speech(said):
             time = foreign_time(job.library.clock, said.created_at) or time
             yield Incoming(text, f"claude:{name}", said.uuid or str(position), _ROLES[said.sender], time=time)
 

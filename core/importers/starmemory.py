@@ -1,16 +1,17 @@
 """StarMemory's `fragments.json` and `associations_map.json`. They are copied, as that plugin rewrites them unlocked."""
 
 import re
-from collections.abc import Callable
-from typing import Any, get_args
+from contextlib import suppress
+from typing import Annotated, Any
 
 import msgspec
+from msgspec import Meta
 
 from core.capture import gaps
 from core.errors import UserError
 from core.exporting.layout import MANIFEST
 from core.forgetting.rows import is_barred
-from core.fragments.cleaning import DEFAULT_CATEGORY, cleaned, storable
+from core.fragments.cleaning import cleaned, storable
 from core.fragments.history import versions
 from core.fragments.records import STARTING_WEIGHT, Fragment, Layer, Source, get_fragment, insert_fragment
 from core.fragments.synonyms import SynonymMap, add_synonyms, parse_map, read_map, unknown_synonyms
@@ -23,16 +24,19 @@ from core.scopes import OWNER
 _FRAGMENTS = "fragments.json"
 _SYNONYMS = "associations_map.json"
 _HOLDS_FRAGMENTS = re.compile(rb'(?<!\\)"fragments"\s*+:\s*+\[')
-_USABLE_ID = re.compile(r"frag_[\w.-]{1,100}", re.ASCII)
 _BATCH = 500
+
+_Id = Annotated[str, Meta(pattern=r"\Afrag_[A-Za-z0-9_.-]{1,100}\Z")]
+_Weight = Annotated[float, Meta(ge=0, le=1)]
+_Count = Annotated[int, Meta(ge=0, le=2**32)]
 
 
 def _fragments_file(source: sources.Source) -> sources.File | None:
     alone = len(source.files) == 1
-    for file in source.with_suffix(".json"):
+    for file in (file for file in source.with_suffix(".json") if file.path.name != _SYNONYMS):
         named = file.path.name == _FRAGMENTS
         if (named and alone) or ((named or alone) and _HOLDS_FRAGMENTS.search(file.head().replace(b"\0", b""))):
-            return None if file.path.name == _SYNONYMS else file
+            return file
     return None
 
 
@@ -75,44 +79,41 @@ def _fragment(job: Job, entry: Any) -> Fragment | None:
     """Whatever has no place in a fragment, or an unusable value, is kept in `extra`."""
     if not isinstance(entry, dict) or not isinstance(entry.get("content"), str) or not entry["content"].strip():
         return None
-    clock, extra = job.library.clock, dict(entry)
+    clock, extra = job.library.clock, _masked(entry)
 
-    def take(name: str, usable: Callable[[Any], object], default: Any = None) -> Any:
-        return extra.pop(name) if name in extra and usable(extra[name]) else default
+    def take(name: str, kind: Any, default: Any = None) -> Any:
+        with suppress(KeyError, msgspec.ValidationError):
+            default = msgspec.convert(extra[name], kind, strict=False)
+            del extra[name]
+        return default
 
-    def is_time(value: object) -> bool:
-        return value is None or foreign_time(clock, value) is not None
+    def take_time(name: str) -> float | None:
+        if (time := foreign_time(clock, extra.get(name))) or extra.get(name) is None:
+            extra.pop(name, None)
+        return time
 
-    layer: Layer = take("layer", lambda value: value in get_args(Layer), "surface")
-    created = foreign_time(clock, take("created_at", is_time)) or clock.now()
+    layer: Layer = take("layer", Layer, "surface")
+    created = take_time("created_at") or clock.now()
     texts = {
         "content": extra.pop("content"),
-        "category": take("category", _is_text, DEFAULT_CATEGORY),
-        "associations": take("associations", lambda value: isinstance(value, list) and all(map(_is_text, value))),
+        "category": take("category", str),
+        "associations": take("associations", list[str]),
     }
     return Fragment(
-        id=take("id", lambda value: _is_text(value) and _USABLE_ID.fullmatch(value), ""),
+        id=take("id", _Id, ""),
         scope=job.scope or OWNER,
         layer=layer,
-        weight=take("weight", lambda value: type(value) in (int, float) and 0 <= value <= 1, STARTING_WEIGHT[layer]),
-        source=take("source", lambda value: value in get_args(Source), "explicit"),
+        weight=take("weight", _Weight, STARTING_WEIGHT[layer]),
+        source=take("source", Source, "explicit"),
         imported=True,
         time=created,
         created=created,
         weighed=clock.now(),
-        last_used=foreign_time(clock, take("last_recalled", is_time)),
-        uses=take("recall_frequency", _is_count, extra["access_count"] if _is_count(extra.get("access_count")) else 0),
-        extra=_masked(extra),
+        last_used=take_time("last_recalled"),
+        uses=take("recall_frequency", _Count) or take("access_count", _Count, 0),
+        extra=extra,
         **cleaned(texts),
     )
-
-
-def _is_text(value: object) -> bool:
-    return isinstance(value, str)
-
-
-def _is_count(value: object) -> bool:
-    return type(value) is int and 0 <= value < 2**32
 
 
 def _masked(value: Any) -> Any:

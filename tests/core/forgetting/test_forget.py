@@ -77,6 +77,23 @@ def test_a_replay_stays_out_but_the_owner_may_say_it_again(call, library, clock)
     assert call("save")["fragments"] == 1
 
 
+def test_an_old_message_that_was_not_here_does_not_bring_the_fact_back(call, clock):
+    call.say(FACT)
+    call("save")
+    call("forget", id=first(call))
+    call.say(f"Hello there! {FACT}", thread="old", time="2025-01-01T10:00")
+    assert call("save")["fragments"] == 0
+
+
+def test_the_running_app_leaves_no_byte(program):
+    program.start().api("record", messages=[{"text": FACT, "thread": "main"}])
+    program.api("save")
+    (found,) = program.api("search", query="zorblax")["results"]
+    assert program.api("forget", id=found["id"])["erased"]["fragments"] == 1
+    files = [path for path in program.home.rglob("*") if path.is_file() and "backups" not in path.parts]
+    assert [path.name for path in files if b"zorblax" in path.read_bytes()] == []
+
+
 def test_counters_stay_right(call):
     call.say("an old saved line about zorblax", "hello")
     call("save")

@@ -62,6 +62,12 @@ def test_a_second_import_undoes_neither_an_edit_nor_a_forget(call, write):
     assert [each["content"] for each in call("memory_fragment_view")["fragments"]] == ["edited"]
 
 
+def test_numbers_in_other_spellings(call, write):
+    counts(call, write({"content": "x", "weight": "0.65", "recall_frequency": 3.0, "layer": "middle"}))
+    (fragment,) = call("memory_fragment_view")["fragments"]
+    assert (fragment["weight"], fragment["uses"], fragment["extra"]) == (0.65, 3, {"layer": "middle"})
+
+
 def test_a_clash_of_ids_loses_nothing(call, write):
     path = write({"id": "frag_1", "content": "one"}, {"id": "frag_1", "content": "two"}, {"content": ""}, 7)
     assert (counts(call, path), counts(call, path)) == ((2, 0, 2), (0, 2, 2))
