@@ -16,6 +16,7 @@ class Icon(pystray.Icon):  # type: ignore[misc]
 
     def __init__(self, menu: pystray.Menu) -> None:
         super().__init__("memtray", menu=menu)
+        self._menu_handle = None
         self._actions = SimpleQueue[Callable[[], None]]()
         self._message_handlers[_WM_CALL] = lambda *_: self._actions.get_nowait()()
 

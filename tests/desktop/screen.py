@@ -25,7 +25,8 @@ class Screen(ExitStack):
     def __init__(self, folder):
         super().__init__()
         require("Xvfb", "xdotool")
-        self.folder, self.variables = folder / "desktop", {}
+        # It is always about noon here, or the nightly job could save what a click was meant to.
+        self.folder, self.variables = folder / "desktop", {"TZ": f"UTC{time.gmtime().tm_hour - 12:+d}"}
         self.folder.mkdir(mode=0o700)
 
     def __enter__(self):
