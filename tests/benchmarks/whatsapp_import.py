@@ -11,6 +11,7 @@ import sys
 import sysconfig
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -40,7 +41,9 @@ def run(folder, *arguments):
 def measure(count):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_export(folder / "chat.txt", count)
+        # A child's peak memory starts at its parent's, so the corpus is loaded elsewhere.
+        with ProcessPoolExecutor(1) as elsewhere:
+            elsewhere.submit(write_export, folder / "chat.txt", count).result()
         start = time.perf_counter()
         imported, importing = run(folder, "import", folder / "chat.txt")
         found, searching = run(folder, "chat", "search", "quillwort")
