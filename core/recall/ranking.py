@@ -13,7 +13,7 @@ from core.recall.features import Candidates, Features, among, describe
 
 WEIGHTS = FOLDER / "recall" / "ranking.json"
 _SAME_PROJECT = 1.0
-_CLOSE_MEANING = 0.3
+_CLOSE_MEANING, _CLOSE_ENOUGH_FOR_A_QUESTION = 0.35, 0.1
 
 
 class Network(Struct):
@@ -37,11 +37,13 @@ class Ranked(Struct):
 class Scorer:
     def __init__(self, network: Network) -> None:
         self._names, self._offset = network.features, network.offset
-        self._linear, self._hidden = np.array(network.linear), np.array(network.hidden).reshape(len(self._names), -1)
+        self._linear, self._hidden = np.array(network.linear), np.array(network.hidden).reshape(len(network.linear), -1)
         self._biases, self._output = np.array(network.biases), np.array(network.output)
 
     def __call__(self, features: Features) -> Floats:
-        table = np.array([features[name] for name in self._names]).T
+        return self.of_table(np.array([features[name] for name in self._names]).T)
+
+    def of_table(self, table: Floats) -> Floats:
         scores: Floats = table @ self._linear + np.tanh(table @ self._hidden + self._biases) @ self._output
         return scores + self._offset
 
@@ -60,7 +62,9 @@ def rank(field: Field, wanted: int) -> Iterator[Ranked]:
     features = describe(Candidates(field, rows))
     kind = "meaning" if field.meaning else "keywords"
     scores = _scorers()[kind](features)
-    relevance = 1 / (1 + np.exp(-_scorers()[f"{kind}_relevance"](standing(field, features, scores))))
+    relevance = 1 / (
+        1 + np.exp(-_scorers()[f"{kind}_relevance"](standing(field, features, scores, _scorers()["prompt"])))
+    )
     scores = np.round(scores + _SAME_PROJECT * among(rows, field.in_project), 4)
     reasons = _reasons(field, features) | {"synonym": among(rows, field.by_synonym)}
     for place in np.lexsort((-rows, -field.facts["time"][rows], -scores)):
@@ -68,7 +72,7 @@ def rank(field: Field, wanted: int) -> Iterator[Ranked]:
             yield Ranked(int(rows[place]), float(scores[place]), round(float(relevance[place]), 3), why)
 
 
-def standing(field: Field, features: Features, scores: Floats) -> Features:
+def standing(field: Field, features: Features, scores: Floats, prompt: Scorer) -> Features:
     """What tells a candidate that answers the query from one that is merely the best of a bad lot."""
     query, everywhere = field.query, np.ones(len(scores))
     named = ("words_covered", "words_all", "words_telling", "words_telling_share", "question", "query_length")
@@ -85,6 +89,7 @@ def standing(field: Field, features: Features, scores: Floats) -> Features:
         "best_covered": features["best_covered"],
     }
     if field.meaning:
+        found["sounds_personal"] = everywhere * prompt.of_table(field.meaning.vector)
         found["best_meaning"] = everywhere * features["meaning_plain"][np.argsort(-scores)[:3]].max()
     return found
 
@@ -92,9 +97,10 @@ def standing(field: Field, features: Features, scores: Floats) -> Features:
 def _reasons(field: Field, features: Features) -> dict[str, np.ndarray]:
     # Someone who types a word or two wants what has them; a question may be answered by what follows them.
     asking = field.query.is_question or len(field.query.words) > 3
+    closeness = features.get("meaning_plain", np.zeros_like(features["words"]))
     return {
         "keyword": (features["words_any"] > 0) | (asking & (features["words"] > 0.2)),
-        "meaning": features.get("meaning_plain", 0 * features["words"]) >= _CLOSE_MEANING,
+        "meaning": closeness >= (_CLOSE_ENOUGH_FOR_A_QUESTION if asking else _CLOSE_MEANING),
         "conversation": asking & (features["in_dialogue"] > 0) & (features["words_window"] > features["words"]),
         "speaker": (features["other_speaker"] == 0) & bool(field.speakers),
         "date": features["date_within"] + features["date_told"] > 0,

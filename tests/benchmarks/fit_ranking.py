@@ -197,26 +197,42 @@ def cross_validate(examples, names):
     return {name: np.mean(figures, axis=0) for name, figures in found.items()}
 
 
-def fit_relevance(examples):
+def fit_relevance(examples, semantic):
     """Logistic regression on each query's leading candidates: is this one evidence? Follows `cross_validate`."""
     tables, rights, counts = [], [], []
-    for example in (example for example in examples if example.features):
-        scores = example.features["unseen_score"]
-        leading, found = np.argsort(-scores)[:LEADING], standing(example.field, example.features, scores)
-        tables.append(np.array([*found.values(), np.ones(len(scores))]).T[leading])
-        rights.append(example.right[leading])
-        # The benchmarks' questions are many, and unlike what people type to an agent.
-        counts.append(
-            np.full(len(leading), 1 if example.name in (*cases.INVENTED, "mixed", "crowded", "none") else 0.3)
-        )
-    given, right, count = map(np.concatenate, (tables, rights, counts))
-    weights = np.zeros(given.shape[1])
-    ridge = np.diag([0.3] * len(found) + [0])
+    for fold in range(FOLDS):
+        prompt = Scorer(fit_prompt([each for each in examples if each.fold != fold])) if semantic else None
+        for example in (each for each in examples if each.fold == fold and each.features):
+            scores = example.features["unseen_score"]
+            leading, found = np.argsort(-scores)[:LEADING], standing(example.field, example.features, scores, prompt)
+            tables.append(np.array([*found.values()]).T[leading])
+            rights.append(example.right[leading])
+            counts.append(np.full(len(leading), _count(example)))
+    return _logistic(list(found), *map(np.concatenate, (tables, rights, counts)), penalty=0.3)
+
+
+def fit_prompt(examples):
+    """From a prompt's meaning alone, the log-odds that it needs a memory, and not general knowledge or none."""
+    impersonal = set(cases.needing_no_memory())
+    queries = {each.field.query.text: each for each in examples if each.name != "keywords"}
+    vectors = np.array([each.field.meaning.vector for each in queries.values()])
+    counts = np.array([_count(each) ** 2 for each in queries.values()])
+    return _logistic([], vectors, np.array([text not in impersonal for text in queries]), counts, penalty=0.5)
+
+
+def _count(example):
+    """The benchmarks' questions are many, and unlike what people type to an agent."""
+    return 1 if example.name in (*cases.INVENTED, "mixed", "crowded", "none") else 0.3
+
+
+def _logistic(names, given, right, counts, penalty):
+    given = np.column_stack([given, np.ones(len(given))])
+    weights, ridge = np.zeros(given.shape[1]), np.diag([penalty] * (given.shape[1] - 1) + [0])
     for _ in range(12):
         chance = 1 / (1 + np.exp(-given @ weights))
-        curvature = (given.T * count * chance * (1 - chance)) @ given + ridge
-        weights -= np.linalg.solve(curvature, given.T @ (count * (chance - right)) + ridge @ weights)
-    return Network(list(found), _rounded(weights[:-1]), offset=round(float(weights[-1]), 4))
+        curvature = (given.T * counts * chance * (1 - chance)) @ given + ridge
+        weights -= np.linalg.solve(curvature, given.T @ (counts * (chance - right)) + ridge @ weights)
+    return Network(names, _rounded(weights[:-1]), offset=round(float(weights[-1]), 4))
 
 
 def _rounded(values):
@@ -236,7 +252,8 @@ def main():
         print(f"{kind:12}    @1    @5   @10   all")
         for name, figures in cross_validate(examples, names).items():
             print(f"  {name:10}", *(f"{figure:.3f}" for figure in figures))
-        networks |= {kind: fit(examples, names), f"{kind}_relevance": fit_relevance(examples)}
+        networks |= {kind: fit(examples, names), f"{kind}_relevance": fit_relevance(examples, kind == "meaning")}
+    networks["prompt"] = fit_prompt(examples)
     if arguments.write:
         WEIGHTS.write_bytes(msgspec.json.encode(networks) + b"\n")
 

@@ -38,8 +38,8 @@ def invented(name):
     return Case(name, messages, dict(questions))
 
 
-def needing_no_memory():
-    return _lines("no-memory.txt")
+def needing_no_memory(unseen=False):
+    return _lines("unseen-no-memory.txt" if unseen else "no-memory.txt")
 
 
 def published(path):

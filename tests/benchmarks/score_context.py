@@ -26,9 +26,10 @@ def score(library, case, empty_prompts):
 
 
 def main():
-    own = {name: cases.invented(name) for name in cases.INVENTED}
-    empty_prompts = cases.needing_no_memory()
-    for case in [*own.values(), cases.mixed()]:
+    unseen = cases.invented("unseen")
+    talk = cases.together("", cases.invented("chat-zh"), cases.invented("chat-en"))._replace(questions={})
+    for case in [*map(cases.invented, cases.INVENTED), cases.mixed(), unseen, cases.together("unseen+", talk, unseen)]:
+        empty_prompts = cases.needing_no_memory(case.name.startswith("unseen"))
         with closing(library_of(case, Path(sys.argv[1]))) as library:
             missed, needless, lines = score(library, case, empty_prompts)
         held, empty = 1 - len(missed) / len(case.questions), 1 - len(needless) / len(empty_prompts)
