@@ -22,7 +22,7 @@ class Undo(NamedTuple):
 def done(message: str, *, details: Sequence[str] = (), undo: Undo | None = None, go_to: str = "") -> Response:
     """Show a toast and redraw the page, at the address `go_to` if one is given."""
     response = make_response(render_template("replies/toast.html", message=message, details=details, undo=undo))
-    response.headers.update(_INTO_THE_TOAST | {"HX-Trigger": "changed", "HX-Replace-Url": go_to or "false"})
+    response.headers.update(_INTO_THE_TOAST | {"HX-Replace-Url": go_to or "false", "HX-Trigger-After-Swap": "changed"})
     return response
 
 

@@ -2,6 +2,8 @@
 
 from flask import Blueprint, Response, render_template, request
 
+from core.errors import UserError
+from core.operations.registry import Result
 from webui.addresses import here
 from webui.current import call
 from webui.current import translate as _
@@ -14,14 +16,21 @@ blueprint = Blueprint("connect", __name__, url_prefix="/welcome")
 
 @blueprint.get("")
 def page() -> str:
-    plan, how = None, request.args.get("how", "full")
-    if host := request.args.get("host"):
-        if how == "disconnect":
-            plan = call("disconnect", host=host, preview=True)
-        else:
-            plan = call("connect", host=host, read_only=how == "read", preview=True)
+    status, how = call("status", limit=1), request.args.get("how", "full")
+    chosen = next((host for host in status["hosts"] if host["name"] == request.args.get("host")), None)
+    plan = _plan(chosen["name"], how) if chosen else None
     findings = call("doctor")["findings"] if "check" in request.args else None
-    return render_template("connect.html", status=call("status", limit=1), plan=plan, how=how, findings=findings)
+    return render_template("connect.html", status=status, chosen=chosen, plan=plan, how=how, findings=findings)
+
+
+def _plan(host: str, how: str) -> Result:
+    """What would change, or why that cannot be done; another way to connect may still work."""
+    try:
+        if how == "disconnect":
+            return call("disconnect", host=host, preview=True)
+        return call("connect", host=host, read_only=how == "read", preview=True)
+    except UserError as error:
+        return error.describe(_)
 
 
 @blueprint.post("/connect")

@@ -11,28 +11,37 @@ for (const name of ["input", "submit"]) {
 }
 on("changed", ({ target }) => {
   drafts.delete(target);
-  if (target.querySelector("[type=file]")) target.reset();
+  if (target.matches("form:has([type=file])")) target.reset();
 });
 
+// A form's `id` property is hidden by a field of that name.
+const idOf = (element) => element.getAttribute("id");
+
+// A panel or an editor takes the focus when it appears, and hands it back when it goes.
+const focusTakers = () => [...document.querySelectorAll("[data-focus]")];
+const nameOf = (taker) => idOf(taker.closest("[id]"));
 let opener = "";
+
+function focusLast(takers) {
+  const taker = takers.at(-1);
+  taker?.focus();
+  taker?.setSelectionRange?.(taker.value.length, taker.value.length);
+}
+focusLast(focusTakers());
 
 function morph(page, next) {
   const focused = document.activeElement;
-  let wanted = null;
+  const before = focusTakers().map(nameOf);
   const callbacks = {
-    beforeNodeMorphed: (old, fresh) => !(drafts.has(old) && old.id === fresh.id),
-    beforeAttributeUpdated: (name) => name !== "open",
-    afterNodeAdded: (node) => {
-      wanted ??= node.matches?.("[data-focus]") ? node : node.querySelector?.("[data-focus]");
-    },
+    beforeNodeMorphed: (old, fresh) => !(drafts.has(old) && idOf(old) === idOf(fresh)),
   };
   const nodes = Idiomorph.morph(page, next, { callbacks });
-  if (wanted) {
-    opener = focused.id || opener;
-    wanted.focus();
-    wanted.setSelectionRange?.(wanted.value.length, wanted.value.length);
+  const appeared = focusTakers().filter((taker) => !before.includes(nameOf(taker)));
+  if (appeared.length) {
+    if (!focused.closest(".drawer")) opener = idOf(focused) ?? "";
+    focusLast(appeared);
   } else if (!focused.isConnected) {
-    document.getElementById(opener)?.focus({ preventScroll: true });
+    (find(".drawer") ?? document.getElementById(opener))?.focus({ preventScroll: true });
   }
   return nodes;
 }
@@ -59,10 +68,10 @@ on("htmx:beforeRequest", (event) => {
 });
 
 on("htmx:afterRequest", ({ detail }) => {
-  if (detail.successful) find("#offline").hidden = true;
+  if (detail.successful) find("#offline")?.toggleAttribute("hidden", true);
 });
 for (const name of ["htmx:sendError", "htmx:responseError"]) {
-  on(name, () => (find("#offline").hidden = false));
+  on(name, () => find("#offline").removeAttribute("hidden"));
 }
 
 on("htmx:confirm", (event) => {
@@ -94,7 +103,7 @@ on("click", (event) => {
 });
 
 on("change", ({ target }) => {
-  if (target.id !== "choose-all") return;
+  if (!target.matches("#choose-all")) return;
   for (const box of document.querySelectorAll("input[form=bulk]")) box.checked = target.checked;
 });
 

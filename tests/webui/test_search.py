@@ -1,0 +1,82 @@
+from playwright.sync_api import expect
+
+from tests.webui.site import GROUP
+
+
+def test_find_read_and_forget_by_keyboard_alone(call, tab):
+    call.say("Where did we leave the ladder?", "The blue ladder is behind the shed.", "Thanks!")
+    keys = tab.page.keyboard
+    tab.visit("/activity")
+    with tab.page.expect_navigation():
+        keys.press("/")
+    expect(tab.page.locator("#query")).to_be_focused()
+    keys.insert_text("shed")
+    expect(tab.main.locator("mark")).to_have_text(["shed"])
+    tab.shows("Same words")
+    keys.press("ArrowDown")
+    keys.press("Enter")
+    expect(tab.drawer).to_be_focused()
+    expect(tab.drawer).to_contain_text("Where did we leave the ladder?")
+    keys.press("Escape")
+    expect(tab.main.locator(".cover").first).to_be_focused()
+    keys.press("Enter")
+    expect(tab.drawer).to_be_focused()
+    for key in ("Tab", "Tab", "Enter"):
+        keys.press(key)
+    expect(tab.page.get_by_role("button", name="Cancel")).to_be_focused()
+    keys.press("Tab")
+    keys.press("Enter")
+    tab.reports("Forgotten.")
+    tab.shows("Nothing matches")
+    assert len(call("messages")["messages"]) == 2
+
+
+def test_cancelling_the_question_forgets_nothing(call, tab):
+    call.say("The blue ladder is behind the shed.")
+    tab.visit(f"/search?open={call('messages')['messages'][0]['id']}")
+    tab.press("Forget")
+    tab.page.keyboard.press("Escape")
+    expect(tab.page.locator("#confirm")).to_be_hidden()
+    expect(tab.drawer).to_be_visible()
+    assert len(call("messages")["messages"]) == 1
+
+
+def test_an_input_methods_syllables_are_not_searched(call, tab):
+    call.say("周五和供应商开会")
+    tab.visit("/search")
+    expect(tab.page.locator("#query")).to_be_focused()
+    asked, devtools = [], tab.page.context.new_cdp_session(tab.page)
+    tab.page.on("request", lambda request: asked.append(request.url))
+    devtools.send("Input.imeSetComposition", {"text": "kai'hui", "selectionStart": 7, "selectionEnd": 7})
+    # Timers fire in order, so a search that the syllables had set off would have gone out by now.
+    tab.page.evaluate("() => new Promise((resume) => setTimeout(resume, 300))")
+    devtools.send("Input.insertText", {"text": "开会"})
+    expect(tab.main.locator("mark")).to_have_text(["开会"])
+    assert not [url for url in asked if "kai" in url]
+    expect(tab.page.locator("#query")).to_have_value("开会")
+
+
+def test_filters_narrow_the_results_and_survive_a_reload(call, tab):
+    call("chat_init", id=GROUP, name="Crew")
+    call.say("My ladder is blue.")
+    call.say("Our ladder is red.", scope=GROUP, speaker="Maya")
+    tab.visit("/search?query=ladder")
+    expect(tab.row("ladder")).to_have_count(2)
+    tab.field("Scope").select_option(label="Crew")
+    tab.lacks("blue")
+    tab.page.reload()
+    expect(tab.row("ladder")).to_have_count(1)
+    tab.field("From this day").fill("2026-03-11")
+    tab.shows("Nothing matches")
+    expect(tab.field("From this day")).to_be_focused()
+
+
+def test_the_agents_view_keeps_to_its_scope_and_leaves_no_trace(call, tab):
+    call("chat_init", id=GROUP, name="Crew")
+    call.say("I am allergic to peanuts.")
+    tab.visit("/search/agent")
+    tab.page.locator("#query").fill("Am I allergic to peanuts?")
+    expect(tab.main.locator("pre")).to_have_text(call("context", prompt="Am I allergic to peanuts?")["text"])
+    tab.field("Scope").select_option(label="Crew")
+    tab.shows("The agent would be handed nothing")
+    assert call("events", kinds=["injected"])["events"] == []

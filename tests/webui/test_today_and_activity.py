@@ -1,0 +1,88 @@
+from datetime import date, timedelta
+
+from playwright.sync_api import expect
+
+from core.errors import UserError
+from core.problems import report_problem
+from webui.heat_map import days_shown, lay_out
+
+
+def test_save_now_then_discard_and_undo(call, tab):
+    call.say("I live in Lisbon.", "Thanks!")
+    tab.visit("/")
+    expect(tab.main.get_by_label("Messages")).to_have_attribute("value", "2")
+    tab.press("Save now")
+    tab.reports("Saved 2 messages, and kept 1 fragment.")
+    tab.shows("All saved")
+    expect(tab.page.locator(".heat .level-4")).to_have_text("2026-03-10: 1")
+    tab.press("Discard", tab.row("Lisbon"))
+    tab.lacks("Lisbon")
+    assert call("fragment_list", state="trashed")["total"] == 1
+    tab.press("Undo", tab.toast)
+    tab.shows("I live in Lisbon.")
+
+
+def test_the_trays_actions_are_here_too(call, tab):
+    call.say("I live in Lisbon.")
+    tab.visit("/")
+    tab.press("Pause")
+    tab.shows("Nothing that is said now will be remembered.")
+    assert call("status")["paused"]
+    tab.press("Resume")
+    tab.lacks("Capture is paused.")
+    tab.press("Run now")
+    tab.reports("Maintenance is done")
+    assert "Lisbon" in call("hot_view")["text"]
+    tab.field("Auto-save").click()
+    tab.reports("Saved.")
+    assert not call("status")["auto_save"]
+
+
+def test_today_keeps_itself_up_to_date(library, call, tab):
+    call.say("Hello")
+    tab.visit("/")
+    call.say("Hello again", thread="second thread")
+    report_problem(library, "disk", UserError("The disk is full.", "Free some space."))
+    tab.shows("second thread")
+    tab.shows("Free some space.")
+
+
+def test_activity_shows_what_went_into_which_reply(call, clock, tab):
+    call.say("I am allergic to peanuts.", thread="old")
+    call.as_agent()("context", prompt="Am I allergic to peanuts?", thread="new")
+    clock.advance(seconds=5)
+    call.say("Am I allergic to peanuts?", thread="new")
+    call.say("Yes, keep away from them.", thread="new", role="assistant")
+    tab.visit("/activity")
+    tab.press("Recalled 1 memory for a reply.")
+    expect(tab.drawer).to_contain_text("I am allergic to peanuts.")
+    expect(tab.drawer).to_contain_text("Yes, keep away from them.")
+
+    seq = call("events")["events"][0]["seq"]
+    call("forget", id=call("injection", seq=seq)["items"][0]["id"])
+    assert (call("injection", seq=seq)["items"], call("injection", seq=seq)["gone"]) == ([], 1)
+
+
+def test_activity_is_paged(call, tab):
+    call.say("I live in Lisbon.")
+    call("save")
+    for turn in range(26):
+        call("pause", paused=turn % 2 == 0)
+    tab.visit("/activity")
+    tab.lacks("Saved 1 message")
+    tab.press("Older")
+    tab.shows("Saved 1 message, and kept 1 fragment.")
+
+
+def test_the_calendar_goes_by_local_days(call, clock):
+    clock.set("2026-03-10T00:30")
+    call("memory_fragment_add", content="The shop opens in May.")
+    assert call("calendar", days=2)["days"] == {"2026-03-09": 0, "2026-03-10": 1}
+
+
+def test_every_day_of_the_heat_map_is_in_its_weekdays_row():
+    for today in (date(2026, 3, 8), date(2026, 3, 9), date(2028, 2, 29)):
+        days = [today - timedelta(days=ago) for ago in reversed(range(days_shown(today)))]
+        heat = lay_out({str(day): 0 for day in days})
+        assert [cell.weekday for cell in heat.cells] == [day.weekday() for day in days]
+        assert heat.cells[-1].week == heat.weeks - 1
