@@ -1,76 +1,100 @@
 """What a statement affirms and denies, in a form that can be compared with another's."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
 from core.distil.lexicon import cues_in
 from core.distil.sentences import LONGEST_SENTENCE
 from core.distil.slots import Slot, slots
-from core.distil.tokens import SCALARS, Token, tokens
+from core.distil.tokens import Token, tokens
 
-_TOGETHER = re.compile(
-    r"(?i)\bmy \w+ and i\b|\b(?:me and|with) (?:my|our) \w+|我?[和跟](?:我的?)?(?:老婆|老公|家人|[男女]朋友|爸妈|父母)一?起?"
+# Each rewrites one way of saying something as the plainer one that the rules know.
+_REWRITES = tuple(
+    (re.compile(pattern, re.IGNORECASE), plain)
+    for pattern, plain in (
+        (r"\bmy \w+ and i\b|\b(?:me and|with) (?:my|our) (?:wife|husband|partner|family|kids|[a-z]+friend)\b", "we"),
+        (r"我?[和跟](?:我的?)?(?:老婆|老公|家人|[男女]朋友|爸妈|父母)(?:一起|(?=[搬住]))", "我们"),
+        (r"\b(?:replaced|swapped|traded(?: in)?|ditched|dropped|left) (.{2,40}?) (?:with|for|in favou?r of) ", r"switched from \1 to "),
+        (r"(\bprefers? .{2,40}?) (?:over|to(?! [a-z]+ [a-z]+ )) (?=\w)", r"\1, not "),
+        (r"^比起([^，,我]{1,12})[，,]?(.+)", r"\2，不\1"),
+        (r"\b(?:no longer|stopped|quit) (?:work(?:s|ing)?) (?:at|for)\b", "left"),
+        (r"每个?(?=(?:周|星期|礼拜)[一二三四五六日天](?!次))", "每周"),
+        (r"再也不", "不再"),
+    )
 )
-_REPLACED = re.compile(
-    r"(?i)\b(?:replaced|swapped|traded(?: in)?) (.{2,40}?) (?:with|for) |把([^，。,]{2,20}?)换[成为]"
-)
-_RANKED = re.compile(r"(?i)(\bprefers? .{2,40}?) (?:over|to(?! [a-z]+ [a-z]+ )) (?=\w)")
+_NOTHING = frozenset[str]()
 
 
 class Clause(NamedTuple):
     """`tags` are those of all its words, fillers included."""
 
-    affirmed: tuple[Token, ...]
-    denied: tuple[Token, ...]
-    tags: frozenset[str]
+    affirmed: tuple[Token, ...] = ()
+    denied: tuple[Token, ...] = ()
+    tags: frozenset[str] = _NOTHING
 
 
 class Claim(NamedTuple):
-    """`whole` joins the clauses. `target` is what a switch was to; `gist` is equal only for statements that say the same."""
+    """`gist` is equal only for statements that say the same. `whole` joins the clauses.
 
-    whole: Clause
-    clauses: tuple[Clause, ...]
-    slots: tuple[Slot, ...]
-    people: frozenset[str]
-    target: frozenset[str]
-    predicate: frozenset[str]
-    past: bool
+    `predicate` is what follows "is" or "switched to", `target` only the latter.
+    """
+
     gist: str
+    whole: Clause = Clause()
+    clauses: tuple[Clause, ...] = ()
+    slots: tuple[Slot, ...] = ()
+    people: frozenset[str] = _NOTHING
+    verbs: frozenset[str] = _NOTHING
+    target: frozenset[str] = _NOTHING
+    predicate: frozenset[str] = _NOTHING
+    past: bool = False
 
 
 def words(row: Iterable[Token], tag: str | None = None) -> frozenset[str]:
     return frozenset(token.word for token in row if tag is None or tag in token.tags)
 
 
+def overlap(one: Set[object], other: Set[object]) -> bool:
+    """Whether one is the other, or a part of it."""
+    return one <= other or other <= one
+
+
+def apart(old: Clause, new: Clause, tag: str) -> bool:
+    """Whether both have words with this tag, and none in common."""
+    before, after = words(old.affirmed + old.denied, tag), words(new.affirmed + new.denied, tag)
+    return bool(before and after and before.isdisjoint(after))
+
+
 @lru_cache(maxsize=2048)
 def claim_of(text: str) -> Claim:
+    verbatim = " ".join(text.casefold().split())
+    # A whole document is never one fact that another could replace.
     if len(text) > LONGEST_SENTENCE:
-        # A whole document is never one fact that another could replace.
-        nothing = frozenset[str]()
-        return Claim(
-            Clause((), (), nothing), (), (), nothing, nothing, nothing, False, " ".join(text.casefold().split())
-        )
-    plain = _REPLACED.sub(lambda found: f"switched from {found[1] or found[2]} to ", _TOGETHER.sub(" we ", text))
-    row = tokens(_RANKED.sub(r"\1, not ", plain))
+        return Claim(verbatim)
+    plain = text
+    for pattern, rewritten in _REWRITES:
+        plain = pattern.sub(rewritten, plain)
+    row = tokens(plain)
     clauses = tuple(_clause(_with_roles(part)) for part in _split(row))
     whole = Clause(
         tuple(token for clause in clauses for token in clause.affirmed),
         tuple(token for clause in clauses for token in clause.denied),
         frozenset(tag for clause in clauses for tag in clause.tags),
     )
-    about = next((clause for clause in clauses if clause.affirmed or clause.denied), whole)
-    people = frozenset().union(*(words(about.affirmed + about.denied, tag) for tag in ("person", "other", "role")))
+    about = next((clause.affirmed + clause.denied for clause in clauses if clause.affirmed or clause.denied), ())
+    target = _target(row)
     return Claim(
-        whole,
-        clauses,
-        tuple(slots(plain)),
-        people,
-        target=_after(row, "switch"),
-        predicate=_after(row, "link"),
+        gist=_gist(row if plain == text else tokens(text)) or verbatim,
+        whole=whole,
+        clauses=clauses,
+        slots=tuple(slots(plain)),
+        people=words(about, "person") | words(about, "other") | words(about, "role"),
+        verbs=words(row, "light"),
+        target=target,
+        predicate=target or _following(row, [number for number, token in enumerate(row) if "link" in token.tags][:1]),
         past="past" in cues_in(text),
-        gist=_gist(row if plain == text else tokens(text)) or text,
     )
 
 
@@ -88,66 +112,61 @@ def _with_roles(row: Sequence[Token]) -> list[Token]:
     """In "invoice 1041 is due" the number is a label, not a value; in "Tom is my boss" the first word is a name."""
     verb = next((number for number, token in enumerate(row) if token.tags & {"link", "switch"}), 0)
     has_role = any("role" in token.tags for token in row)
-    return [
-        Token(token.word, frozenset({"label"}))
-        if token.kind == "number" and number < verb
-        else Token(token.word, frozenset({"kind:name"}))
-        if "capital" in token.tags and has_role
-        else token
-        for number, token in enumerate(row)
-    ]
+
+    def placed(number: int, token: Token) -> Token:
+        if token.kind == "number" and number < verb:
+            return Token(token.word, frozenset({"label"}))
+        return Token(token.word, frozenset({"kind:name"})) if has_role and "capital" in token.tags else token
+
+    return [placed(number, token) for number, token in enumerate(row)]
 
 
 def _clause(row: Sequence[Token]) -> Clause:
     tags = {tag for token in row for tag in token.tags}
-    affirmed, denied, denying = list[Token](), list[Token](), ""
+    affirmed, denied = list[Token](), list[Token]()
+    into = affirmed
     for token in row:
-        if not token.tags.isdisjoint(("negation", "disliking", "former")):
-            denying = "all"
-        elif "source" in token.tags and "switch" in tags:
-            denying = "source"
-        elif (
-            "switch" in token.tags
-            or token.word == {"source": "to", "all": "for"}.get(denying)
-            and tags & {"switch", "ending"}
-        ):
-            denying = ""
+        if token.tags & {"negation", "disliking", "former"} or ("source" in token.tags and "switch" in tags):
+            into = denied
+        elif "switch" in token.tags or (token.word == "to" and {"source", "switch"} <= tags):
+            into = affirmed
         elif token.telling:
-            (denied if denying else affirmed).append(token)
-    # 咖啡戒了, "the trip is cancelled": the thing comes before the word that ends it.
-    if denying == "all" and not denied:
+            into.append(token)
+    # 咖啡戒了, "the trip is cancelled": the thing may come before the word that ends it.
+    if into is denied and not denied:
         affirmed, denied = denied, affirmed
     if {"liking", "negation"} <= tags:
         tags = tags - {"liking"} | {"disliking"}
     return Clause(tuple(affirmed), tuple(denied), frozenset(tags))
 
 
-def _after(row: Sequence[Token], tag: str) -> frozenset[str]:
-    """The first telling words that follow the last word with this tag."""
-    start = max((number + 1 for number, token in enumerate(row) if tag in token.tags), default=len(row))
+def _target(row: Sequence[Token]) -> frozenset[str]:
+    switches = [number for number, token in enumerate(row) if "switch" in token.tags][-1:]
+    arrivals = [number for number, token in enumerate(row) if token.word == "to" and switches and number > switches[0]]
+    return _following(row, arrivals[:1] or switches)
+
+
+def _following(row: Sequence[Token], positions: Sequence[int]) -> frozenset[str]:
+    """The telling words after a position, up to the next pause or "for"."""
     found: list[str] = []
-    for token in row[start:]:
-        if token.telling:
-            found.append(token.word)
-        elif found:
+    for token in row[positions[0] + 1 :] if positions else ():
+        if found and ("pause" in token.tags or token.word in ("for", "as")):
             break
+        found += [token.word] if token.telling else []
     return frozenset(found)
 
 
 def _gist(row: Sequence[Token]) -> str:
-    """Fillers go. A role or an attribute may stand at either end ("Tom is my boss"); all else keeps its order."""
+    """Fillers go. A role or the one time may stand at either end ("Tom is my boss"); all else keeps its order."""
     loose, ordered = set[str](), list[str]()
+    kinds = [token.kind for token in row]
     for token in row:
-        if "ending" in token.tags or token.tags & {"former", "source"}:
+        if token.tags & {"ending", "former", "source", "significant"}:
             ordered.append(token.word)
         elif "negation" in token.tags:
             ordered.append("not")
-        elif token.tags & {"role", "daypart", "when"} or (token.kind in SCALARS[:2] and _alone(token, row)):
+        elif token.tags & {"role", "when"} or (token.kind in ("time", "day") and kinds.count(token.kind) == 1):
             loose.add(token.word)
         elif token.tags.isdisjoint(("filler", "pause", "adding")):
             ordered.append(token.word)
     return " ".join([*ordered, *sorted(loose)])
-
-
-def _alone(value: Token, row: Sequence[Token]) -> bool:
-    return sum(token.kind == value.kind for token in row) == 1

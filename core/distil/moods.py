@@ -28,9 +28,10 @@ _SUPPOSITION = re.compile(
 _ORDER = re.compile(
     rf"""(?ix)^{_OPENERS}(?:add|book|build|calculate|change|check|compare|convert|create|debug|delete|describe|draft|edit
         |explain|find|fix|generate|give|help|implement|install|list|look|make|open|plan|play|print|put|read|recommend|refactor
-        |remove|rename|review|rewrite|run|search|send|set|show|suggest|summari[sz]e|tell|translate|try|update|write)
+        |remove|rename|review|rewrite|run|search|send|set|show|suggest|summari[sz]e|tell|translate|try|update|write
+        |call(?!\ me)|cancel|carry\ on|commit|deploy|extract|grep|ignore|kill|merge|move|navigate|order|pull|push|revert|skip|sort|text|turn|undo|wrap)
         \ (?!is\b|was\b|of\b)
-    |^(?:请|麻烦)?你?(?:帮我|帮忙|给我|替我|推荐|查一?下|查查|搜|写[一个封首篇]|翻译|解释|总结一|看一?下|看看|列[出一个]|生成|打开|告诉我)"""
+    |^(?:请|麻烦)?你?(?:帮我|帮忙|给我|替我|推荐|查一?下|查查|搜|写[一个封首篇]|翻译|解释|总结一|看一?下|看看|列[出一个]|生成|打开|告诉|把|删掉|导航|加个|来个)"""
 )
 _CLAUSE_BREAK = re.compile(
     rf"(?i)([,;](?!\d) ?|[，；]| [-–—] |—|(?<=[{HAN}]) (?=[{HAN}])| (?:so|but|and)(?= (?:what|how|can|could|which|where|is|do|please)\b)"
@@ -38,7 +39,7 @@ _CLAUSE_BREAK = re.compile(
 )
 _LEAD_IN = re.compile(r"(?i)^(?:since|as|because|given that|seeing as) (?=i\b|i'm|im\b|my|we|our)|^(?:因为|由于|既然)")
 _PERSONAL = re.compile(r"(?i)\b(?:i|im|my|we|our|he|she)\b|^as an? |[我俺咱他她]|^作为")
-_POLITE = re.compile(r"(?i)\b(?:can|could|would|will) (?:you|u)\b|能不能|可不可以|可以|能否|好吗|行吗|好不好")
+_POLITE = re.compile(r"(?i)\b(?:can|could|would|will) (?:you|u)\b|能不能|可不可以|可以|能.{0,20}吗|能否|好吗|行吗|好不好")
 _REMEMBER = re.compile(
     rf"""(?ix)(?:^|(?<=[,;:，；：—]))\ ?{_OPENERS}(?:(?:can|could|will|would)\ you\ (?:please\ )?|i\ (?:want|need|'d\ like)\ you\ to\ |always\ )?
       (?:remember(?!\ (?:when|how|what|where|who|why|me\b|the\ time))|memori[sz]e|(?:don'?t|do\ not|never)\ forget|(?:keep|bear)\ in\ mind

@@ -12,20 +12,26 @@ from core.distil.dating import STAMP
 from core.distil.lexicon import is_han, lexicon, units
 from core.recall.words import commonness, cut, stem
 
-SCALARS = ("time", "day", "number")
+SCALARS = ("time", "daypart", "day", "number")
 # Any day will do: it only has to give two spellings of a date the same word.
 _SOME_DAY = date(2001, 7, 4)
 _NUMERAL = re.compile(
     r"(?<![周期拜\d])(?:[一二两三四五六七八九十][零一二两三四五六七八九十百千万]{1,8}+(?!起)"
-    r"|[二两三四五六七八九十](?=[点岁个只楼层号次年天台辆杯片人口周分秒小公斤])|一(?=[楼岁号]|点[半钟]))"
+    r"|[二两三四五六七八九十](?=[点岁个只楼层号次年天台辆杯片人口周分秒小公斤])|一(?=[楼岁号片粒]|点[半钟开])|(?<=[午晨])一(?=点))"
 )
+_HOURS = "one two three four five six seven eight nine ten eleven twelve".split()
+_SPELT_HOUR = re.compile(rf"(?<=\bat )(?:{'|'.join(_HOURS)})\b", re.ASCII | re.IGNORECASE)
 _SEPARATOR = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _CLOCK = re.compile(
-    r"(?i)(?<![\w:.])(\d\d?)(?:[:.](\d\d))? ?([ap])\.?m\b|(?<![\d:.])(\d\d?)(?:[:：](\d\d)(?!\d)| ?点(半|\d\d?)?[钟分]?)",
-    re.ASCII,
+    r"(?<![\w:.])(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap])\.?m\b"
+    r"|(?P<part>[早晚]上?|[上中下]午|凌晨)?(?<![\d:.])(?P<hour2>\d\d?)"
+    r"(?:[:：](?P<minute2>\d\d)(?!\d)| ?点(?P<minute3>半|\d\d?)?[钟分]?)"
+    r"|(?<=\bat )(?P<hour3>1[0-2]|[1-9])(?=[.,!]?(?: (?:o'clock|[oi]n|from|now|every|each|these|instead|and|to\w+)\b|$))",
+    re.ASCII | re.IGNORECASE,
 )
 _SURNAMES = "王李张刘陈杨赵黄周吴徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱尹薛段雷侯陶贺顾郝龚邵钱戴"
 _CHINESE_NAME = re.compile(f"[小老阿][{_SURNAMES}].?|[{_SURNAMES}].{{0,2}}")
+_FIRST_MORNING_HOUR = 6
 _RARE = 2e-6
 _NONE = frozenset[str]()
 
@@ -42,11 +48,15 @@ class Token(NamedTuple):
     @property
     def telling(self) -> bool:
         """Whether it says what the statement is about."""
-        return self.tags.isdisjoint(("filler", "light", "pause", "when", "adding", "daypart"))
+        return self.tags.isdisjoint(("filler", "light", "pause", "when", "adding"))
 
 
 def _value(word: str, kind: str) -> Token:
     return Token(word, frozenset({f"kind:{kind}"}))
+
+
+# Ordinary words unless they have a capital.
+_PROPER = {"Go": _value("golang", "code"), "Things": _value("things", "tracker")}
 
 
 def tokens(text: str) -> list[Token]:
@@ -55,7 +65,7 @@ def tokens(text: str) -> list[Token]:
     found, position = list[Token](), 0
     for mention in find_dates(text, _SOME_DAY, "future"):
         written = text[mention.start : mention.end]
-        if not any(token.kind == "day" for token in _words(written, opening=False)) or not written.isalpha():
+        if [token.kind for token in _words(written, opening=False)] != ["day"]:
             found += _words(text[position : mention.start], opening=not position)
             # "Last week" says when something changed, not what it changed to.
             incidental = mention.relative and mention.first <= _SOME_DAY and not 0 < (mention.last - _SOME_DAY).days < 3
@@ -66,6 +76,7 @@ def tokens(text: str) -> list[Token]:
 
 
 def _words(text: str, opening: bool) -> list[Token]:
+    text = _SPELT_HOUR.sub(lambda found: str(_HOURS.index(found[0].lower()) + 1), text)
     text = _CLOCK.sub(_clock, _NUMERAL.sub(lambda found: str(read_number(found[0])), text))
     found: list[Token] = []
     for unknown, run in groupby(_looked_up(units(text), opening), key=lambda token: "han" in token.tags):
@@ -74,9 +85,12 @@ def _words(text: str, opening: bool) -> list[Token]:
 
 
 def _clock(found: re.Match[str]) -> str:
-    minutes = found[2] or found[5] or found[6] or "0"
-    hour = int(found[1] or found[4]) + (12 if found[3] in ("p", "P") and found[1] != "12" else 0)
-    return f" {hour}:{30 if minutes == '半' else int(minutes):02} "
+    hour = int(found["hour"] or found["hour2"] or found["hour3"])
+    minute = found["minute"] or found["minute2"] or found["minute3"] or "0"
+    # A bare "at 3" is nearly always in the afternoon.
+    said = (found["half"] or found["part"] or ("p" if hour < _FIRST_MORNING_HOUR else "a"))[0].lower()
+    hour += 12 if hour < 12 and (said in "p下晚" or (said == "中" and hour < _FIRST_MORNING_HOUR)) else 0
+    return f" {hour}:{30 if minute == '半' else int(minute):02} "
 
 
 def _looked_up(written: list[str], opening: bool) -> Iterator[Token]:
@@ -84,8 +98,9 @@ def _looked_up(written: list[str], opening: bool) -> Iterator[Token]:
     while position < len(words):
         word = words[position]
         if matches := list(concepts.at(words, position)):
-            position, entry = matches[-1]
-            yield Token(*entry)
+            end, entry = matches[-1]
+            yield _PROPER.get(written[position], Token(*entry)) if position and end == position + 1 else Token(*entry)
+            position = end
             continue
         if is_han(word):
             yield Token(word, frozenset({"han"}))
@@ -104,7 +119,7 @@ def _spaced_word(written: str, first: bool) -> Token:
         return _value(word, "number")
     for form in (word, stem(word)):
         for _, entry in lexicon("concepts").at([form], 0):
-            if form == word or "filler" not in entry.tags:
+            if form == word or entry.tags.isdisjoint(("filler", "adding")):
                 return Token(*entry)
     if written[0].isupper():
         return Token(stem(word), frozenset({"capital" if first else "kind:name"}))

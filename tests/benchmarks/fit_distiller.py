@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+from collections import Counter
 from contextlib import closing
 
 import numpy as np
@@ -17,9 +18,9 @@ from tests.core.distil import labelled
 
 FOLDS = 6
 # Single words are trusted less than groups of words, which carry over to other people's wording.
-WORD_SCALE = 0.7
+WORD_SCALE = 0.8
 PENALTY, MEANING_PENALTY = 0.5, 0.12
-SMALLEST_WEIGHT = 0.02
+SMALLEST_WEIGHT = 0.03
 
 
 def examples():
@@ -29,8 +30,8 @@ def examples():
         parts = [text for sentence in own_sentences(message.text) for text in statements(sentence)]
         if message.role == "user" and (message.label == "junk" or message.marked or len(parts) == 1):
             found |= {text: message.label if text in (message.marked or text) else "junk" for text in parts}
-    paired = (text for kind in ("changed", "compatible") for pair in labelled.pairs(kind, False) for text in pair)
-    return list((dict.fromkeys(paired, "kept") | found).items())
+    updates = (newer for _, newer in labelled.pairs("changed", held_back=False))
+    return list((dict.fromkeys(updates, "kept") | found).items())
 
 
 def fit(inputs, targets, penalty):
@@ -71,7 +72,7 @@ def report(name, odds, keep):
 def main():
     texts, labels = map(np.array, zip(*examples(), strict=True))
     rows = [features(text) | {BIAS} for text in texts.tolist()]
-    names = sorted(set().union(*rows))
+    names = sorted(name for name, count in Counter(name for row in rows for name in row).items() if count > 1)
     scale = np.array([1 if name.startswith(CUE) else WORD_SCALE for name in names])
     inputs = np.array([[name in row for name in names] for row in rows]) * scale
     keep, sorted_out = labels != "junk", np.isin(labels, CATEGORIES)

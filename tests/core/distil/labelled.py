@@ -3,6 +3,9 @@
 import zlib
 from typing import NamedTuple
 
+from core.capture.journal import Message
+from core.distil.distiller import distil
+from core.fragments.records import select_fragments
 from tests.support import DATA
 
 
@@ -41,3 +44,25 @@ def messages(held_back, language="*"):
 def pairs(label, held_back):
     """A line is `older | newer`, under `## changed`, `## compatible` or `## repeated`."""
     return [tuple(line.split(" | ")) for found, line in _lines("pairs.*.txt", held_back) if found == label]
+
+
+def shares_kept(library, labelled):
+    """The share of the facts, and of the junk, from which the distiller keeps something."""
+    outcomes = {True: [], False: []}
+    for each in labelled:
+        message = Message(1, "msg_1", "owner", "main", None, each.role, None, library.clock.now(), each.text, "api", None)
+        outcomes[each.label != "junk"].append(bool(distil(library, [message])))
+    return tuple(sum(kept) / len(kept) for kept in outcomes.values())
+
+
+def say_pairs(call, label, held_back):
+    """Record and save each pair in a scope of its own. Return the scope, the pair and whether the older was superseded."""
+    outcomes = []
+    for number, pair in enumerate(pairs(label, held_back)):
+        scope = f"{label}:{number}"
+        said = [{"text": text, "thread": "main", "id": f"m{day}", "time": f"2026-03-0{day}T10:00"} for day, text in enumerate(pair, 1)]
+        call("record", scope=scope, messages=said)
+        call("save", scope=scope)
+        outdated = select_fragments(call.library, "WHERE scope = ? AND state = 'outdated'", (scope,))
+        outcomes.append((scope, pair, bool(outdated)))
+    return outcomes
