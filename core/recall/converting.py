@@ -78,7 +78,7 @@ class _Graph:
 
     def _add_and_normalise(self, first: str, second: str, name: str) -> str:
         scale, bias = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
-        return self._apply("SkipLayerNormalization", first, second, scale, bias, domain=_RUNTIME, epsilon=1e-12)
+        return self._apply("LayerNormalization", self._apply("Add", first, second), scale, bias, epsilon=1e-12)
 
     def _apply(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]

@@ -31,6 +31,8 @@ class Encoder:
         # With no pool of its own it never spins while idle, and callers choose how many cores to use.
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+        # The higher levels fuse the normalisations into an operator that is several times slower.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         self._session = onnxruntime.InferenceSession(str(folder / GRAPH), options, ["CPUExecutionProvider"])
         with (folder / WORD_TABLE).open("rb") as file:
             self._mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
