@@ -24,6 +24,7 @@ function spelled(id, channel) {
 
 export class Guard {
   #spawned = new Map();
+  #visited = new Set();
 
   /** `link` returns what `memtray connect` wrote; `config`, the host's settings as they are now. */
   constructor(link, config) {
@@ -57,10 +58,15 @@ export class Guard {
       return markedOwner || this.isOwner(on, senderId) ? OWNER : chat(senderId);
     }
     if (senderId && markedOwner === false) return undefined;
-    if (MAIN_KEY.test(key) && (this.#isShared("dmScope") || this.#isShared("groupScope"))) {
-      return markedOwner ? OWNER : undefined;
-    }
+    const isShared = MAIN_KEY.test(key) && (this.#isShared("dmScope") || this.#isShared("groupScope"));
+    if (isShared || this.#visited.has(sessionKey)) return markedOwner ? OWNER : undefined;
     return OPERATOR_KEY.test(key) ? OWNER : undefined;
+  }
+
+  /** Until it restarts, a channel may route by the old settings, and bring someone else into the owner's session. */
+  noteArrival({ sessionKey, channel, senderId, isGroup }) {
+    const isForeign = isGroup || this.scopeOf({ sessionKey, channel, senderId }) !== OWNER;
+    if (isForeign && this.scopeOf({ sessionKey }) === OWNER) this.#visited.add(sessionKey);
   }
 
   /** A sub-agent reports to whoever started it. */

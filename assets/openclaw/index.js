@@ -53,6 +53,8 @@ function guardPrivacy(api, guard) {
     if (!guard.forbids(turnOfToolCall(ctx), toolName, params)) return undefined;
     return { block: true, blockReason: "That is private to the owner. Use memtray_search for this chat's own memory." };
   });
+  const noteArrival = (event, ctx) => guard.noteArrival({ ...event, channel: ctx.channelId });
+  api.on("before_dispatch", noteArrival, { priority: 100 });
   api.on("subagent_spawned", (event, ctx) => guard.noteSpawn(event.childSessionKey, ctx.requesterSessionKey));
   api.on("subagent_ended", (event) => guard.forgetSpawn(event.targetSessionKey));
 }

@@ -19,11 +19,12 @@ _OTHER_ROLES = ("toolResult", "tool", "custom", "system", "bashExecution", "bran
 # Older versions mark their own prompts by nothing but the wording.
 _HOST_PROMPT = re.compile(
     r"(?:\[[A-Z][a-z]{2} \d{4}-[^\]\n]{1,40}\] )?(?:Read HEARTBEAT\.md|Follow the heartbeat monitor"
-    r"|\[OpenClaw heartbeat|Pre-compaction memory flush|A new session was started via"
+    r"|Pre-compaction memory flush|A new session was started via"
     r"|\[Startup context loaded by runtime\]"
     r"|\[Subagent Context\]|\[Inter-session message\]|A scheduled reminder has been triggered|An async command you ran"
     r"|A background task \"|\[cron:|GatewayRestart:|\[System Message\])"
 )
+_HOST_NOTICE = re.compile(r"\[OpenClaw [a-z ]{1,40}\]")
 _HEARTBEAT_ANSWER = re.compile(r"\AHEARTBEAT_OK\b|\bHEARTBEAT_OK\W{0,3}\Z")
 _COPIES_OF_DELIVERIES = ("delivery-mirror", "gateway-injected")
 _SECONDS_BEFORE_HEADER = 2
@@ -93,7 +94,8 @@ class EventParser:
         text, marks = _text(message), message.get("__openclaw") or {}
         session = self._session(thread, state)
         origin = (message.get("provenance") or {}).get("kind", "external_user")
-        if origin != "external_user" or marks.get("beforeAgentRunBlocked") or is_automatic(session.key):
+        by_the_host = origin != "external_user" or is_automatic(session.key) or _HOST_NOTICE.fullmatch(text)
+        if by_the_host or marks.get("beforeAgentRunBlocked"):
             return "", None, None
         if marks.keys() & {"senderId", "senderIsOwner", "transport"}:
             envelopes = [self._from_marks(marks, session)]

@@ -56,7 +56,7 @@ def test_neither_a_typed_envelope_nor_a_missing_sender_makes_an_owner(host, call
 def test_what_no_person_said_is_skipped_and_counted(host, call):
     host.insert(
         user("Anything to do?", provenance={"kind": "internal_system"}), assistant("The disk is full."),
-        sent_by(OWNER, "real"), assistant("NO_REPLY"), assistant("HEARTBEAT_OK, all well"),
+        sent_by(OWNER, "[OpenClaw session reset]"), sent_by(OWNER, "real"), assistant("NO_REPLY"), assistant("HEARTBEAT_OK, all well"),
         assistant("", content=[{"type": "toolCall", "name": "exec"}]),
         event("message", message={"role": "toolResult", "content": "output"}),
         user("blocked", __openclaw={"senderIsOwner": True, "beforeAgentRunBlocked": {"by": "x"}}),
@@ -65,7 +65,7 @@ def test_what_no_person_said_is_skipped_and_counted(host, call):
     host.insert(user("Summarise this mail"), assistant("Done"), session="s2", key="agent:main:subagent:1")
     connect(call)
     assert journal(call) == {"owner": ["real"]}
-    assert [status(call)[count] for count in ("seen", "kept", "skipped", "broken")] == [11, 1, 10, 1]
+    assert [status(call)[count] for count in ("seen", "kept", "skipped", "broken")] == [12, 1, 11, 1]
 
 
 def test_the_real_fill_fires_once_and_a_stale_one_never(host, call):

@@ -97,6 +97,14 @@ def test_a_sub_agent_has_the_rights_of_whoever_started_it(node):
     assert [bool(answer) for answer in node(DRIVER, config=APART, calls=calls)[2:]] == [False, True, True]
 
 
+def test_the_main_session_stops_being_private_once_someone_else_is_routed_to_it(node):
+    def arrival(sender):
+        return ["before_dispatch", {"sessionKey": MAIN, "senderId": sender}, {"channelId": "whatsapp"}]
+
+    answers = node(DRIVER, config=APART, calls=[arrival(OWNER), bootstrap(MAIN), arrival(BOB), bootstrap(MAIN)])
+    assert answers[1::2] == [["SOUL.md", "MEMORY.md"], ["SOUL.md"]]
+
+
 def test_a_hung_memtray_holds_back_no_reply(node, tmp_path):
     turn = {"sessionKey": BOBS_KEY, "channelId": "whatsapp", "trigger": "user"}
     calls = [
