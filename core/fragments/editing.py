@@ -56,11 +56,8 @@ def add_fragment(
     )
     with changing(library) as changes:
         fragment, outcome = absorb_fragment(library, new)
-        if outcome == "repeated":
-            joined: dict[str, Any] = {"associations": list(dict.fromkeys(fragment.associations + new.associations))}
-            joined |= {"layer": layer} if layer == "deep" else {}
-            joined |= {"category": new.category} if new.category != DEFAULT_CATEGORY else {}
-            fragment = changes.edit(view, fragment, joined)
+        if outcome == "repeated" and new.category != DEFAULT_CATEGORY:
+            fragment = changes.edit(view, fragment, {"category": new.category})
     return Kept(fragment, outcome)
 
 
@@ -77,13 +74,13 @@ class Changes:
         if revised.revision != fragment.revision:
             self.before.setdefault(fragment.id, fragment)
         if fragment.state == "active" and revised.state == "trashed":
-            self.uncover(fragment)
+            self._uncover(fragment)
         elif fragment.state == "trashed" and revised.state == "active":
             for older in self._uncovered_by(fragment):
                 self.revise(older, "superseded", state="outdated", superseded_by=fragment.id)
         return revised
 
-    def uncover(self, newer: Fragment) -> None:
+    def _uncover(self, newer: Fragment) -> None:
         for older in select_fragments(self._library, "WHERE superseded_by = ? AND state = 'outdated'", (newer.id,)):
             self.revise(older, "uncovered", state="active", superseded_by=None)
 

@@ -20,8 +20,7 @@ def follow_in_files(library: Library, changed: Sequence[tuple[Fragment, Fragment
             _follow_in_notes(library, before, after)
         else:
             follow_fragment(library, before, after)
-    if any(after.scope == OWNER for _, after in changed):
-        follow_fragments(library)
+    follow_fragments(library)
 
 
 def _wording(fragment: Fragment) -> str | None:

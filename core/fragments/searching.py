@@ -11,12 +11,13 @@ from core.library import Library
 from core.scopes import View
 
 _SMALLEST_POOL = 40
-# A fragment competes for a place only if it is at least this relevant, as a share of the best.
-_RELEVANT = 0.6
+# A match with none of the query's words counts only if it is at least this relevant, as a share of the best.
+_RELEVANT = 0.25
 # Up to this temperature the best match stays first, unless the next is all but as good.
 _BALANCED = 0.6
 _TIED_SCORES = 0.1
 _TIED_RELEVANCE = 0.02
+_RELEVANCE_STEP = 0.5
 _RANK_STEP = 0.1
 _SPREAD = 0.4
 
@@ -25,6 +26,7 @@ class Match(NamedTuple):
     fragment: Fragment
     score: float
     relevance: float
+    has_query_words: bool
 
 
 def search_fragments(
@@ -57,32 +59,31 @@ def _ranked(library: Library, view: View, query: str, limit: int, layer: Layer |
         found = library.part(Recall).search(view, query, pool, kinds=("fragment",), fragment_layer=layer)
         hits = {hit.id: hit for hit in found}
         matches = [
-            Match(fragment, hits[fragment.id].score, hits[fragment.id].relevance)
+            Match(fragment, (hit := hits[fragment.id]).score, hit.relevance, bool(hit.matched))
             for fragment in fragments_with_ids(library, hits)
             if round(current_weight(fragment, now), 3) >= threshold
             and (fragment.state == "active" or view.changes(fragment.scope))
         ]
         if len(matches) >= limit or len(found) < pool:
-            return matches
+            least = _RELEVANT * max((match.relevance for match in matches), default=0)
+            return [match for match in matches if match.has_query_words or match.relevance >= least]
         pool *= 8
 
 
 def _sampled(ranked: list[Match], temperature: float, chance: random.Random, now: float) -> list[Match]:
-    """Draw the relevant matches without replacement, by adding Gumbel noise to each one's standing.
+    """Draw the matches without replacement, by adding Gumbel noise to each one's standing.
 
     A heavier fragment is a little luckier.
     """
     best = ranked[0]
-    rivals = [match for match in ranked if match.relevance >= _RELEVANT * best.relevance]
-    rest = [match for match in ranked if match.relevance < _RELEVANT * best.relevance]
-    settled = 1 if temperature <= _BALANCED and not any(_ties(best, match) for match in rivals[1:2]) else 0
+    settled = 1 if temperature <= _BALANCED and not any(_ties(best, match) for match in ranked[1:2]) else 0
 
     def standing(rank: int, match: Match) -> float:
         luck = current_weight(match.fragment, now) - math.log(chance.expovariate(1) or math.ulp(0))
-        return match.relevance - _RANK_STEP * math.log1p(rank) + _SPREAD * temperature**2 * luck
+        return _RELEVANCE_STEP * match.relevance - _RANK_STEP * math.log1p(rank) + _SPREAD * temperature**2 * luck
 
-    drawn = sorted(enumerate(rivals[settled:]), key=lambda ranked: standing(*ranked), reverse=True)
-    return [*rivals[:settled], *(match for _, match in drawn), *rest]
+    drawn = sorted(enumerate(ranked[settled:]), key=lambda pair: standing(*pair), reverse=True)
+    return [*ranked[:settled], *(match for _, match in drawn)]
 
 
 def _ties(best: Match, second: Match) -> bool:

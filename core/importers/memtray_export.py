@@ -86,10 +86,8 @@ def _place_note(job: Job, rows: Rows, file: File, name: PurePosixPath) -> None:
         if not (lacking := lines_lacking(text, present)):
             job.counts.update(["duplicates"])
             return
-        target, text = (
-            workspace / IMPORTED / name,
-            "".join(f"{line}\n" for line in lacking if not line.startswith("<!--")),
-        )
+        target = workspace / IMPORTED / name
+        text = "".join(f"{line}\n" for line in lacking if not line.startswith("<!--"))
     place_markdown(job, target, text)
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
@@ -118,19 +118,15 @@ class Rows:
             recount_unsaved(self._library, thread.scope, thread.thread)
 
     def _load_fragments(self) -> None:
-        for batch in self._batches("fragments", Fragment):
-            with self._job.writing():
-                for fragment in batch:
-                    if self._admit("fragments", fragment, fragment.content):
-                        insert_fragment(
-                            self._library, msgspec.structs.replace(fragment, content=storable(fragment.content))
-                        )
-                        self._new_fragments.add(fragment.id)
-        for table, shape in layout.OF_FRAGMENTS.items():
-            for rows in self._batches(table, shape):
-                with self._job.writing():
-                    for row in rows:
-                        self._load_attached(table, msgspec.to_builtins(row))
+        """In one transaction: a second try would take a fragment that arrived without its history for a duplicate."""
+        with self._job.writing():
+            for fragment in chain.from_iterable(self._batches("fragments", Fragment)):
+                if self._admit("fragments", fragment, fragment.content):
+                    masked = msgspec.structs.replace(fragment, content=storable(fragment.content))
+                    self._new_fragments.add(insert_fragment(self._library, masked).id)
+            for table, shape in layout.OF_FRAGMENTS.items():
+                for row in chain.from_iterable(self._batches(table, shape)):
+                    self._load_attached(table, msgspec.to_builtins(row))
 
     def _load_attached(self, table: str, row: dict[str, Any]) -> None:
         lines = [row["line"]] if "line" in row else []

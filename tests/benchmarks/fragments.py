@@ -12,25 +12,18 @@ from contextlib import closing
 from pathlib import Path
 
 from core.library import Library
+from tests.benchmarks.corpus import Corpus
 from tests.support import Calls
-
-SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
-CHINESE = "周末 供应商 开会 咖啡 项目 孩子 学校 医生 预算 旅行 上海 合同 跑步 房租 朋友".split()
-
-
-def sentence(chance):
-    words = ["".join(chance.choices(SYLLABLES, k=chance.randint(2, 3))) for _ in range(chance.randint(4, 12))]
-    return " ".join(words) + "".join(chance.sample(CHINESE, chance.choice([0, 4])))
 
 
 def write_inputs(folder, count):
-    chance = random.Random(0)
+    chance, corpus = random.Random(0), Corpus(0)
     fragments = [
-        {"content": sentence(chance), "weight": chance.random(), "created_at": 1.7e9 + number * 600}
+        {"content": corpus.text(), "weight": chance.random(), "created_at": 1.7e9 + number * 600}
         for number in range(count)
     ]
     (folder / "fragments.json").write_text(json.dumps({"fragments": fragments}))
-    said = [{"sender": "human", "text": sentence(chance)} for _ in range(5 * count)]
+    said = [{"sender": "human", "text": corpus.text()} for _ in range(5 * count)]
     conversations = [
         {"uuid": str(start), "chat_messages": said[start : start + 50]} for start in range(0, len(said), 50)
     ]
@@ -55,7 +48,7 @@ def measure(folder, call, elsewhere):
     timed(call, "fragment_list", 10, text="供应商")
     timed(call, "memory_fragment_stats", 10)
     timed(call, "fragment_charts", 10)
-    timed(call, "synonym_matches", 10, words=["供应商", "bada"])
+    timed(call, "synonym_matches", 10, words=["供应商", "invoice"])
     timed(call, "memory_fragment_search", 10, query="供应商开会")
     for content in ("I live in Fife", "I work at the mill"):
         timed(call, "memory_fragment_add", content=content)

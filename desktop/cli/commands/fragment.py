@@ -20,6 +20,7 @@ _WORDS = {
     "trashed": later("trashed"),
     "added": later("added"),
     "edited": later("edited"),
+    "deepened": later("edited"),
     "restored": later("restored"),
     "reinstated": later("made current again"),
     "uncovered": later("made current again"),

@@ -153,6 +153,14 @@ def test_a_name_in_a_zip_cannot_leave_its_folder(call, elsewhere, tmp_path):
 def test_a_damaged_or_newer_export_is_explained(call, lived_in, elsewhere, tmp_path):
     out = tmp_path / "out"
     call("export", path=str(out))
+    revisions = out / "data" / "fragment_revisions.jsonl"
+    whole = revisions.read_bytes()
+    revisions.write_bytes(whole[:-9])
+    with pytest.raises(UserError, match="cannot be read"):
+        elsewhere("import", path=str(out))
+    revisions.write_bytes(whole)
+    elsewhere("import", path=str(out))
+    assert everything(elsewhere) == everything(call)
     (out / "data" / "messages.jsonl").write_text('{"id": 1}')
     with pytest.raises(UserError, match=r"messages\.jsonl cannot be read"):
         elsewhere("import", path=str(out))

@@ -106,3 +106,12 @@ def test_files_follow_an_edit_the_trash_and_a_restore(call, library, scope):
     assert "Porto" not in markdown(library.places.home)
     call("fragment_restore", ids=[fragment["id"]])
     assert "Porto" in markdown(library.places.home)
+
+
+def test_an_added_change_takes_the_old_fact_out_of_hot_memory(call, library, clock):
+    call.say("I live in Boston.")
+    call("heartbeat", force=True)
+    assert "Boston" in (library.workspace / "MEMORY.md").read_text("utf-8")
+    clock.advance(hours=1)
+    add(call, "I live in Denver.")
+    assert "Boston" not in (library.workspace / "MEMORY.md").read_text("utf-8")

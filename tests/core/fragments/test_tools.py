@@ -107,7 +107,7 @@ def test_temperature(call):
         return {content for draw in draws("tea", temperature) for content in draw}
 
     assert len(draws("tea", 0)) == 1
-    assert len(spread(0.1)) < len(spread(1))
+    assert len(spread(0.1)) < len(spread(1)) >= 9
     assert all("tea" in content for content in spread(1))
     assert {draw[0] for draw in draws("oolong tea", 0.5)} == {"Shelf 2 holds oolong tea"}
 
