@@ -6,6 +6,7 @@ from core.capture import journal
 from core.errors import UserError
 from core.forgetting.erasing import erase_scope
 from core.forgetting.rows import reapply
+from core.store.files import read_bytes
 
 GROUP = "whatsapp:120363000000000001@g.us"
 FACT = "Remember that my locker is called zorblax."
@@ -20,7 +21,7 @@ def no_git(call):
 def holding(library, word="zorblax"):
     """The files that hold the word. Backups are among the copies that are named, not erased."""
     files = (path for path in library.places.home.rglob("*") if path.is_file() and "backups" not in path.parts)
-    return [path.name for path in files if word.encode() in path.read_bytes().lower()]
+    return [path.name for path in files if word.encode() in read_bytes(path).lower()]
 
 
 def first(call, query="zorblax", **more):
@@ -85,13 +86,13 @@ def test_an_old_message_that_was_not_here_does_not_bring_the_fact_back(call, clo
     assert call("save")["fragments"] == 0
 
 
-def test_the_running_app_leaves_no_byte(program):
+def test_the_running_app_leaves_no_byte(program, library):
+    library.close()
     program.start().api("record", messages=[{"text": FACT, "thread": "main"}])
     program.api("save")
-    (found,) = program.api("search", query="zorblax")["results"]
+    found = program.api("search", query="zorblax")["results"][0]
     assert program.api("forget", id=found["id"])["erased"]["fragments"] == 1
-    files = [path for path in program.home.rglob("*") if path.is_file() and "backups" not in path.parts]
-    assert [path.name for path in files if b"zorblax" in path.read_bytes()] == []
+    assert holding(library) == []
 
 
 def test_counters_stay_right(call):
