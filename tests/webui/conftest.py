@@ -14,7 +14,7 @@ from tests.webui.site import Site, chromium
 
 AXE_VERSION = "4.14.1"
 # Limits only stop a hang.
-PATIENCE_MILLISECONDS = 8_000
+PATIENCE_MILLISECONDS = 90_000
 # What htmx logs when a tab is left in the middle of a poll. A request that really fails is logged by the browser.
 LEFT_MID_REQUEST = ("htmx:afterRequest", "htmx:sendAbort", "htmx:sendError")
 

@@ -74,6 +74,7 @@ class Site:
     def __init__(self, library):
         self.guard, self.login, self.quit = Guard(), Login(), threading.Event()
         app = create_app(library, self.guard, self.quit.set, self.login)
+        self._client = app.test_client()
         self._sockets = {}
         self._server = create_server(app, self._sockets, host="127.0.0.1", port=0, threads=3)
         self._thread = threading.Thread(target=self._server.run, daemon=True)
@@ -89,6 +90,11 @@ class Site:
         # The server's own thread closes the sockets, and ends when none is left.
         self._server.trigger.pull_trigger(lambda: self._server.asyncore.close_all(self._sockets))
         self._thread.join(60)
+
+    def get(self, address):
+        """Draw a page in this thread, without a browser."""
+        headers = {"Authorization": f"Bearer {self.guard.token}", "Referer": self.url}
+        return self._client.get(address, base_url=self.url, headers=headers)
 
     def sign_in(self, browser, **options):
         context = browser.new_context(base_url=self.url, reduced_motion="reduce", **options)

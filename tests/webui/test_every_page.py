@@ -7,23 +7,12 @@ from playwright.sync_api import expect
 
 from desktop.demo import fill_demo
 from tests.webui.site import GROUP, PAGES
-from webui.app import create_app
-from webui.guard import Guard
 
 SERIOUS_FINDINGS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter((finding) => ["serious", "critical"].includes(finding.impact))
     .map((finding) => `${finding.id}: ${finding.nodes[0].html}`)"""
 OVERFLOW = "() => document.documentElement.scrollWidth - document.documentElement.clientWidth"
 MARKUP = "<b id=planted>tea</b><img src=planted.png>\"'><script>document.title='ran'</script>{{7*7}}"
-
-
-@pytest.fixture
-def get(library):
-    """Fetch a page without a browser."""
-    guard = Guard()
-    client = create_app(library, guard, print).test_client()
-    headers = {"Authorization": f"Bearer {guard.token}", "Referer": "http://localhost:8000/"}
-    return lambda address: client.get(address, base_url="http://localhost:8000", headers=headers)
 
 
 @pytest.mark.parametrize(("language", "theme", "width"), [("en", "light", 1280), ("zh", "dark", 400)])
@@ -66,26 +55,26 @@ def test_markup_stays_text_everywhere(library, call, tab):
         assert tab.page.title() != "ran"
 
 
-def test_every_page_of_an_empty_memory_can_be_shown(get):
+def test_every_page_of_an_empty_memory_can_be_shown(site):
     for address in {address.partition("?")[0] for address in PAGES.values()} - {"/chats/chat"}:
-        assert get(address).status_code == 200, address
-    assert "Add a group for a nickname" in get("/synonyms").text
+        assert site.get(address).status_code == 200, address
+    assert "Add a group for a nickname" in site.get("/synonyms").text
 
 
-def test_a_mistyped_address_is_never_a_server_error(library, get):
+def test_a_mistyped_address_is_never_a_server_error(library, site):
     fill_demo(library)
     names = "page open edit state sort mode layer kind tab since scope before recall host commit file month temperature"
     for address in PAGES.values():
         path, _, query = address.partition("?")
         for wrong in (*(f"{name}=x%00" for name in names.split()), f"page={10**30}", "page=-1"):
-            assert get(f"{path}?{wrong}&{query}").status_code in (200, 400), (address, wrong)
+            assert site.get(f"{path}?{wrong}&{query}").status_code in (200, 400), (address, wrong)
 
 
-def test_errors_say_what_to_do(library, get):
-    missing = get("/nowhere")
+def test_errors_say_what_to_do(library, site):
+    missing = site.get("/nowhere")
     assert (missing.status_code, "Check the address" in missing.text) == (404, True)
     library.places.settings.write_text("[triggers\n", encoding="utf-8")
-    assert "Correct that line." in get("/").text
+    assert "Correct that line." in site.get("/").text
 
 
 def test_a_page_says_when_the_app_stops_answering(tab):
