@@ -132,9 +132,14 @@ def _allowed(library: Library, scope: str, messages: list[Message]) -> list[Mess
 
 
 def journal_id(scope: str, thread: str, key: str) -> str:
-    """The same message gets the same id on any machine."""
-    named = f"{scope}\0{thread}\0{key}".encode(errors="replace")
-    return "msg_" + hashlib.blake2b(named, digest_size=12).hexdigest()
+    """The same message gets the same id on any machine.
+
+    Ids start alike within a thread, and again where keys do, so that a batch touches few pages of each index.
+    """
+    parts = {f"{scope}\0{thread}": 2, f"\0{key[:6]}": 1, f"{scope}\0{thread}\0{key}": 9}
+    return "msg_" + "".join(
+        hashlib.blake2b(part.encode(errors="replace"), digest_size=size).hexdigest() for part, size in parts.items()
+    )
 
 
 def well_formed(text: str) -> str:
