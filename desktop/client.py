@@ -1,5 +1,6 @@
 """Run operations in the app when it is running, and otherwise in this process."""
 
+import json
 import os
 from collections.abc import Mapping
 from functools import cached_property
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from core.language import Translate, choose_language, translator
 from core.places import Places, home_folder
+from core.wire import read_arguments
 from desktop import resident
 
 if TYPE_CHECKING:
@@ -37,7 +39,8 @@ class Client:
 
         from core.operations import registry
 
-        result: dict[str, Any] = msgspec.to_builtins(registry.call(self.library, name, arguments, agent_in))
+        as_sent = read_arguments(json.dumps(arguments or {}))
+        result: dict[str, Any] = msgspec.to_builtins(registry.call(self.library, name, as_sent, agent_in))
         return result
 
     @cached_property

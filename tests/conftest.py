@@ -3,6 +3,7 @@
 import os
 import random
 import tempfile
+import time
 from contextlib import closing
 
 import pytest
@@ -45,6 +46,8 @@ def environ(tmp_path, monkeypatch):
     home = tmp_path / "user"
     home.mkdir()
     scratch = {"HOME": home, "USERPROFILE": home, "MEMTRAY_HOME": tmp_path / "memtray", "MEMTRAY_SEMANTIC": "0"}
+    # The real program runs the nightly job from 22:00, so for it the time is always about noon.
+    scratch["TZ"] = f"UTC{time.gmtime().tm_hour - 12:+d}"
     for name, value in scratch.items():
         monkeypatch.setenv(name, str(value))
     return dict(os.environ)

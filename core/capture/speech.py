@@ -11,7 +11,7 @@ WRAPPERS = (
     ("<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>"),
 )
 METADATA_BLOCK = re.compile(
-    r"^[^\n]{1,80}(?:\(untrusted[^\n]{0,60}\):|⟦openclaw:ctx⟧)[ \t]*+\r?\n```json\r?\n(?:(?!```)[^\n]*+\n)*+```\s*+",
+    r"^[^\n]{1,80}(?:\(untrusted[^\n]{0,60}\):|⟦openclaw:ctx⟧)[ \t]*+\r?\n```json\r?\n(?>(?:(?!```)[^\n]*+\n)*)```\s*+",
     re.MULTILINE,
 )
 _HOST_TIMESTAMP = re.compile(r"\A\s*+\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)? [^\]\n]{1,20}\] ?")

@@ -11,6 +11,8 @@ from typing import Any
 from core.store.files import make_private_folder
 
 Parameters = Sequence[object] | Mapping[str, object]
+# Tests a column against a list, which is bound as one JSON parameter.
+AMONG = "IN (SELECT value FROM json_each(?))"
 _BUSY_SECONDS = 60
 
 
