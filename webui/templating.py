@@ -16,7 +16,8 @@ def equip(app: Flask) -> None:
     jinja.undefined, jinja.trim_blocks, jinja.lstrip_blocks = StrictUndefined, True, True
     jinja.globals.update(_=translate, terms=wording.TERMS, theme=_theme, language=lambda: library().language)
     jinja.globals.update(here=addresses.here, paging=addresses.paging, page_number=addresses.page_number)
-    jinja.globals.update(opened_item=opened_item, chat_names=lambda: call("chat_names")["names"])
+    jinja.globals.update(page_of=addresses.page_of, opened_item=opened_item)
+    jinja.globals.update(chat_names=lambda: call("chat_names")["names"])
     said = (wording.term, wording.amount, wording.number, wording.scope_name, wording.day, wording.moment, wording.ago)
     jinja.filters.update({each.__name__: each for each in (*said, markup.excerpt, markup.markdown, markup.diff)})
 

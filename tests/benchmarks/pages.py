@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -55,42 +55,42 @@ def keep(library, scope, message):
     return insert_fragment(library, Fragment(id=new_fragment_id(), scope=scope, content=message.text, **times))
 
 
-def median_milliseconds(act, address, clock, runs):
-    times = []
-    for _ in range(runs + 1):
-        start = clock()
-        act(address)
-        times.append(clock() - start)
-    return statistics.median(times[1:]) * 1000
-
-
-def measure(folder, browser, large):
+@contextmanager
+def serving(folder, *fillers):
     is_new = not folder.exists()
     with closing(Library(scratch_environ(folder) | {"MEMTRAY_SEMANTIC": "0"}, resident=True)) as library:
-        if is_new:
-            fill_demo(library)
-            if large:
-                grow(library)
+        for fill in fillers if is_new else ():
+            fill(library)
         library.part(Recall).settle()
         library.part(Recall).start()
         with Site(library) as site:
-            tab = site.sign_in(browser).new_page()
-            return {
-                name: (
-                    median_milliseconds(site.get, address, time.thread_time, SERVER_RUNS),
-                    median_milliseconds(tab.goto, address, time.perf_counter, BROWSER_RUNS),
-                )
-                for name, address in PAGES.items()
-            }
+            yield site
+
+
+def compare(loaders, address, clock, runs):
+    """The two stores take turns, so that a busy machine slows both alike. The first round warms up."""
+    times = ([], [])
+    for _ in range(runs + 1):
+        for load, taken in zip(loaders, times, strict=True):
+            start = clock()
+            load(address)
+            taken.append((clock() - start) * 1000)
+    demo, large = (statistics.median(taken[1:]) for taken in times)
+    return f"{demo:8.1f}{large:8.1f}{large / demo:6.1f}x"
 
 
 def main(kept=None):
-    with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
-        demo, large = (measure(Path(kept or scratch, name), browser, name == "large") for name in ("demo", "large"))
-    print(f"{'ms: demo, large, ratio':22}{'server':>22}{'browser':>22}")
-    for name in PAGES:
-        pairs = zip(demo[name], large[name], strict=True)
-        print(f"{name:22}" + "".join(f"{small:8.1f}{big:8.1f}{big / small:5.1f}x" for small, big in pairs))
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        serving(Path(kept or scratch, "demo"), fill_demo) as demo,
+        serving(Path(kept or scratch, "large"), fill_demo, grow) as large,
+        chromium() as browser,
+    ):
+        tabs = [site.sign_in(browser).new_page() for site in (demo, large)]
+        print(f"{'ms: demo, large, ratio':22}{'server':>23}{'browser':>23}")
+        for name, address in PAGES.items():
+            server = compare([demo.get, large.get], address, time.thread_time, SERVER_RUNS)
+            print(f"{name:22}{server}{compare([tab.goto for tab in tabs], address, time.perf_counter, BROWSER_RUNS)}")
 
 
 if __name__ == "__main__":

@@ -127,6 +127,7 @@ def test_compaction_has_a_preview_and_an_undo(call, clock, tab):
     add(call, "My daughter is called Ines.", layer="deep")
     clock.advance(days=400)
     tab.visit("/fragments/compaction")
+    tab.press("Preview")
     tab.shows("This would archive 1 fragment, and leave 1.")
     assert len(contents(call)) == 2
     tab.press("Archive these")

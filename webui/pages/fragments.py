@@ -4,7 +4,7 @@ from flask import Blueprint, Response, render_template, request, url_for
 
 from core.operations.registry import Result
 from core.scopes import EVERY_SCOPE
-from webui.addresses import given, here, page_of, paging
+from webui.addresses import given, here, paging
 from webui.current import call
 from webui.current import translate as _
 from webui.forms import edited, seen_version, typed, unless_changed, words_in
@@ -38,8 +38,9 @@ def charts() -> str:
 @blueprint.get("/compaction")
 def compaction() -> str:
     asked = {"mode": "auto", "unused_days": "30"} | given("mode", "unused_days")
-    report = call("memory_fragment_compact", **asked, scope=EVERY_SCOPE, dry_run=True)["report"]
-    return render_template("fragments/compaction.html", report=report, shown=page_of(report["fragments"]), asked=asked)
+    # Planning reads every fragment, so it waits until it is asked for.
+    plan = call("memory_fragment_compact", **asked, scope=EVERY_SCOPE, dry_run=True) if given("mode") else {}
+    return render_template("fragments/compaction.html", report=plan.get("report"), asked=asked)
 
 
 @blueprint.post("/compact")

@@ -10,6 +10,7 @@ from webui.replies import Undo, done
 from webui.wording import amount
 
 blueprint = Blueprint("hot", __name__, url_prefix="/hot")
+_DIFF_LINES = 150
 
 
 @blueprint.get("")
@@ -39,7 +40,9 @@ def history() -> str:
     listed = call("history", **paging())
     chosen = request.args.get("commit") or next((each["commit"] for each in listed["commits"]), None)
     diff = call("history_diff", commit=chosen)["diff"] if chosen else ""
-    return render_template("hot/history.html", **listed, chosen=chosen, diff=diff)
+    lines = diff.splitlines()
+    shown = lines if "whole" in request.args else lines[:_DIFF_LINES]
+    return render_template("hot/history.html", **listed, chosen=chosen, diff="\n".join(shown), cut=shown != lines)
 
 
 @blueprint.post("/add")

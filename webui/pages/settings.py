@@ -12,7 +12,6 @@ from core import __version__
 from core.errors import UserError
 from core.operations.registry import Result
 from core.problems import as_user_errors
-from webui.addresses import page_of
 from webui.current import autostart, call, library
 from webui.current import translate as _
 from webui.forms import typed
@@ -36,9 +35,8 @@ def page() -> str:
 @blueprint.get("/data")
 def data() -> str:
     backups = call("backup_list")["backups"]
-    shown = {"backups": page_of(backups), "total": len(backups)}
     places = {"home": library().places.home, "workspace": library().workspace}
-    return render_template("settings/data.html", **shown, **places, version=__version__)
+    return render_template("settings/data.html", backups=backups, **places, version=__version__)
 
 
 @blueprint.post("/change/<name>")
