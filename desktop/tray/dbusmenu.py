@@ -45,7 +45,7 @@ class DbusMenu:
 
     def _layout(self, parent: int, depth: int, names: list[str]) -> Reply:
         ids = self._items if parent == _ROOT and depth else ()
-        children = [("(ia{sv}av)", (id, self._shown[id], [])) for id in ids]
+        children: list[Variant] = [("(ia{sv}av)", (id, self._shown[id], [])) for id in ids]
         return "u(ia{sv}av)", (1, (parent, self._shown[parent], children))
 
     def _group_properties(self, ids: list[int], names: list[str]) -> Reply:

@@ -13,6 +13,7 @@ from tests.installers.checks import built, check_mcp, check_pages, check_search_
 from tests.support import ROOT, Program, require, wait_until
 
 RUN_KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run"
+ABORTED = 2
 UNDER_WINE = sys.platform != "win32"
 # With no panel, Wine keeps tray icons in a window of its own, in the corner.
 ICON_PLACE, FIRST_ITEM_PLACE = (12, 40), (70, 11)
@@ -28,10 +29,10 @@ class Windows:
         command = ["wine", *command] if UNDER_WINE else command
         return subprocess.run(command, env=self.environ, cwd=self.folder, stdin=subprocess.DEVNULL).returncode
 
-    def run_nsis(self, program, place_option):
+    def run_nsis(self, program, place_option, status=0):
         """NSIS wants its last option unquoted, spaces and all."""
         place = f"Z:{self.installed}".replace("/", "\\") if UNDER_WINE else str(self.installed)
-        assert self.run(program, "/S", *f"{place_option}={place}".split(" ")) == 0
+        assert self.run(program, "/S", *f"{place_option}={place}".split(" ")) == status
 
     def starts_at_login(self):
         return self.run("reg", "query", RUN_KEY, "/v", "memtray") == 0
@@ -107,6 +108,18 @@ def test_a_click_in_the_tray_saves(windows):
         assert not (tray.home / "logs" / "memtray.log").read_text()
         windows.program("memtray").run("quit")
         assert tray.process.wait(60) == 0
+
+
+def test_nothing_is_changed_while_an_agent_uses_the_program(windows):
+    (mark := windows.installed / "_internal" / "mark").touch()
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([windows.program("memtray").path, "mcp"], env=windows.environ, **pipes) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        server.stdin.flush()
+        assert server.stdout.readline()
+        windows.run_nsis(built("memtray-*-setup.exe"), "/D", status=ABORTED)
+        server.communicate()
+    assert mark.exists()
 
 
 def test_an_upgrade_and_a_removal_under_a_running_app_keep_the_memory(windows):
