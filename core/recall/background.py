@@ -19,6 +19,8 @@ _log = logging.getLogger(__name__)
 _STORE_SECONDS, _FILES_SECONDS = 5, 60
 _STOP_SECONDS = 5
 _ENCODING_THREADS = 2
+# A search lets go of the interpreter dozens of times. By default a busy import would keep it for 5 ms each time.
+_SWITCH_SECONDS = 0.0002
 
 
 class Background:
@@ -30,6 +32,7 @@ class Background:
         self._encoders = ThreadPoolExecutor(_ENCODING_THREADS, "encoding", _give_way)
         self._preparing = threading.Thread()
         self._thread = threading.Thread(target=self._run, name="recall", daemon=True)
+        sys.setswitchinterval(_SWITCH_SECONDS)
         self._thread.start()
 
     def wake(self) -> None:

@@ -49,7 +49,7 @@ class Field:
     """The visible rows, and what the query's terms, names and dates match among them."""
 
     def __init__(self, index: Index, view: View, query: Query, filters: Filters) -> None:
-        self.index, self.query = index, query
+        self.index, self.view, self.query, self.filters = index, view, query, filters
         marks = index.marks()
         self.facts, self.encoded = index.facts.read(marks["rows"]), marks["encoded"]
         self.meaning = query.meaning if self.encoded > 1 else None

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -16,11 +15,10 @@ from core.library import Library
 from core.recall import following
 from core.recall.background import Background
 from core.recall.candidates import Field, Filters
-from core.recall.hits import Hit, mark_matches, resolve
+from core.recall.hits import Hit, find_hits, mark_matches
 from core.recall.index import Index, is_damage
 from core.recall.model import Model
 from core.recall.query import Meaning, Query, read_query, shortened
-from core.recall.ranking import rank
 from core.recall.sources import texts_of
 from core.scopes import View
 from core.store.state import get_state
@@ -29,7 +27,7 @@ Outcome = TypeVar("Outcome")
 
 _log = logging.getLogger(__name__)
 # Where a background thread works on a longer backlog, a search answers from what is indexed so far.
-_LONGEST_BACKLOG_AWAITED = 20_000
+_LONGEST_BACKLOG_AWAITED, _MOST_FILES_AWAITED = 30_000, 500
 _ENCODED_FOR_A_SEARCH, _ENCODED_WITH_NO_APP, _ENCODED_AT_ONCE = 8, 256, 64
 # More files than this are looked over at intervals, instead of for every search.
 _FEW_FILES, _SECONDS_BETWEEN_LISTINGS = 60, 2.0
@@ -54,10 +52,7 @@ class Recall:
         def find(index: Index) -> list[Hit]:
             self._get_ready(index)
             with self._searching, index.reading():
-                ranked = rank(Field(index, view, asked, wanted), limit)
-                ranked = (each for each in ranked if each.relevance >= wanted.least)
-                merged = tuple(wanted.kinds) != ("fragment",)
-                return list(islice(resolve(self._library, index, view, ranked, limit + 2, merged=merged), limit))
+                return find_hits(self._library, Field(index, view, asked, wanted), limit)
 
         hits = self._with_index(find)
         mark_matches(hits, asked)
@@ -83,15 +78,21 @@ class Recall:
 
     def _get_ready(self, index: Index) -> None:
         """Take in whatever a caller has been told is stored."""
-        backlog = following.backlog(self._library, index)
-        if not self._recorders and not (self._background and backlog > _LONGEST_BACKLOG_AWAITED):
-            self._follow_store(index, backlog)
-        self._follow_files(index)
+        if not self._recorders:
+            self._keep_up(index)
+        self._follow_files(index, _MOST_FILES_AWAITED if self._background else None)
         waiting = self._unencoded(index)
         if waiting and (not self._background or waiting <= _ENCODED_FOR_A_SEARCH):
             self._encode(index, _ENCODED_WITH_NO_APP)
-        elif self._background and (waiting or backlog):
+        elif self._background and (waiting or self._files_waiting):
             self._background.wake()
+
+    def _keep_up(self, index: Index) -> None:
+        backlog = following.backlog(self._library, index)
+        if self._background and backlog > _LONGEST_BACKLOG_AWAITED:
+            self._background.wake()
+        elif backlog:
+            self._follow_store(index)
 
     @contextmanager
     def recording(self) -> Iterator[None]:
@@ -99,11 +100,11 @@ class Recall:
         if not self._background:
             yield
             return
-        self.catch_up()
+        self._with_index(self._keep_up)
         self._recorders.add(threading.get_ident())
         try:
             yield
-            self.catch_up()
+            self._with_index(self._keep_up)
         finally:
             self._recorders.discard(threading.get_ident())
             self._background.wake()
@@ -156,7 +157,7 @@ class Recall:
         def step(index: Index) -> bool:
             if files_too or self._files_waiting:
                 self._follow_files(index)
-            if following.backlog(self._library, index):
+            if not self._recorders and following.backlog(self._library, index):
                 with self._following:
                     following.follow_store(self._library, index)
                 return True
@@ -164,9 +165,7 @@ class Recall:
 
         return self._with_index(step)
 
-    def _follow_store(self, index: Index, backlog: int | None = None) -> None:
-        if backlog == 0:
-            return
+    def _follow_store(self, index: Index) -> None:
         goal = following.newest(self._library)
         while not following.has_reached(index, goal):
             with self._following:
@@ -180,8 +179,9 @@ class Recall:
         self._files_waiting = len(changed)
         return changed
 
-    def _follow_files(self, index: Index) -> None:
-        if changed := self._changed_files(index):
+    def _follow_files(self, index: Index, most: int | None = None) -> None:
+        changed = self._changed_files(index)
+        if changed and (most is None or len(changed) <= most):
             for path, now in changed.items():
                 with self._following:
                     following.follow_file(self._library, index, path, now)

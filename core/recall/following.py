@@ -114,6 +114,8 @@ def _stamped(found: Iterable[Document], revision: int) -> Iterator[tuple[str, tu
 def follow_file(library: Library, index: Index, path: str, now: tuple[Document, str] | None) -> None:
     """Index what is new in a file and drop what is gone. A passage that stayed keeps its row and its vector."""
     with index.db.write():
+        if now and now[1] == index.db.value("SELECT stamp FROM documents WHERE path = ?", (path,)):
+            return
         held = stored_passages(index, index.db.column("SELECT id FROM passages WHERE path = ?", (path,)))
         found = {passage.id: passage for passage in _read(library, now[0])} if now else {}
         kept = {id for id in held.keys() & found.keys() if now and held[id].scope == now[0].scope}

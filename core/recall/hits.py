@@ -13,17 +13,19 @@ from core.capture.journal import Message
 from core.fragments.records import Fragment, fragments_with_ids, get_fragment, select_fragments
 from core.library import Library
 from core.recall import words
+from core.recall.candidates import Field
 from core.recall.entries import is_echo, spans
 from core.recall.following import SEARCHED_STATES
 from core.recall.index import Index
 from core.recall.query import Query
-from core.recall.ranking import Ranked
+from core.recall.ranking import Ranked, rank
 from core.recall.sources import AMONG, StoredPassage, messages_with_ids, stored_passages
 from core.scopes import View
 
 _LONGEST_SUCCESSION = 100
 # The same words on another day are another memory, but a much repeated line must not fill the results.
 _MOST_COPIES = 3
+_CROWD, _WIDER_LOOKS = 60, (300, 2000)
 
 
 class Hit(Struct, kw_only=True):
@@ -61,21 +63,32 @@ def describe_hit(library: Library, hit: Hit) -> dict[str, Any]:
     return msgspec.structs.asdict(hit) | {"time": library.clock.iso(hit.time)}
 
 
-def resolve(
-    library: Library, index: Index, view: View, ranked: Iterator[Ranked], batch: int, *, merged: bool
-) -> Iterator[Hit]:
-    """Yield each memory once, and a current fact ahead of the one that it replaced.
+def find_hits(library: Library, field: Field, limit: int) -> list[Hit]:
+    """The best memories. Where copies, or the passages of one long text, took most candidates' places, look further."""
+    for wanted in (limit, *(more for more in _WIDER_LOOKS if more > limit)):
+        ranked = rank(field, wanted)
+        hits = list(islice(_distinct(_resolved(library, field, ranked, limit + 2), field), limit))
+        if len(hits) == limit or len(ranked) < max(2 * wanted, _CROWD):
+            break
+    return hits
 
-    With `merged`, a message and its fragments are one memory, and so is a line that stands in several files.
-    """
+
+def _resolved(library: Library, field: Field, ranked: list[Ranked], size: int) -> Iterator[Hit]:
+    while ranked:
+        yield from _Batch(library, field.index, field.view, ranked[:size]).hits()
+        ranked, size = ranked[size:], size * 2
+
+
+def _distinct(hits: Iterable[Hit], field: Field) -> Iterator[Hit]:
+    """A message and its fragments are one memory, and so is a line in several files; unless fragments are wanted."""
+    merged = field.filters.kinds != ("fragment",)
     seen, copies = set[str](), Counter[tuple[str, str]]()
-    while rows := list(islice(ranked, batch)):
-        for hit in _Batch(library, index, view, rows).hits():
-            memory, wording = (hit.message if merged else None) or hit.id, (hit.scope, hit.wording)
-            if memory not in seen and (not merged or copies[wording] < (_MOST_COPIES if hit.message else 1)):
-                copies[wording] += 1
-                yield hit
-            seen.add(memory)
+    for hit in hits:
+        memory, wording = (hit.message if merged else None) or hit.id, (hit.scope, hit.wording)
+        if memory not in seen and (not merged or copies[wording] < (_MOST_COPIES if hit.message else 1)):
+            copies[wording] += 1
+            yield hit
+        seen.add(memory)
 
 
 class _Batch:
@@ -91,6 +104,7 @@ class _Batch:
             self._distilled[fragment.message].append(fragment)
 
     def hits(self) -> Iterator[Hit]:
+        """In order, with a current fact ahead of the one that it replaced."""
         for ranked in self._ranked:
             if ranked.row in self._places and (found := self._hit(*self._places[ranked.row])):
                 hit, replaced = found

@@ -1,7 +1,7 @@
 """Order the candidates, and say how relevant each is and why."""
 
-from collections.abc import Iterator
 from functools import cache
+from itertools import compress
 
 import msgspec
 import numpy as np
@@ -54,11 +54,11 @@ def _scorers() -> dict[str, Scorer]:
     return {name: Scorer(network) for name, network in networks.items()}
 
 
-def rank(field: Field, wanted: int) -> Iterator[Ranked]:
+def rank(field: Field, wanted: int) -> list[Ranked]:
     """The candidates that have some reason to be shown, best first. Among equals the later one wins."""
     rows = field.candidates(wanted)
     if not len(rows):
-        return
+        return []
     features = describe(Candidates(field, rows))
     kind = "meaning" if field.meaning else "keywords"
     scores = _scorers()[kind](features)
@@ -67,9 +67,14 @@ def rank(field: Field, wanted: int) -> Iterator[Ranked]:
     )
     scores = np.round(scores + _SAME_PROJECT * among(rows, field.in_project), 4)
     reasons = _reasons(field, features) | {"synonym": among(rows, field.by_synonym)}
-    for place in np.lexsort((-rows, -field.facts["time"][rows], -scores)):
-        if why := tuple(name for name, holds in reasons.items() if holds[place]):
-            yield Ranked(int(rows[place]), float(scores[place]), round(float(relevance[place]), 3), why)
+    order = np.lexsort((-rows, -field.facts["time"][rows], -scores))
+    holding = np.array(list(reasons.values())).T
+    order = order[(holding.any(axis=1) & (relevance >= field.filters.least))[order]]
+    columns = (column[order].tolist() for column in (rows, scores, relevance.round(3), holding))
+    return [
+        Ranked(row, score, chance, tuple(compress(reasons, why)))
+        for row, score, chance, why in zip(*columns, strict=True)
+    ]
 
 
 def standing(field: Field, features: Features, scores: Floats, prompt: Scorer) -> Features:

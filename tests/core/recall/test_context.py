@@ -1,0 +1,109 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.capture.speech import CONTEXT_TAG, spoken
+from core.capture.threads import context_dropped
+from core.recall.context import pack
+from core.recall.hits import Hit
+from core.tokens import count_tokens
+
+GROUP = "whatsapp:120363000000000001@g.us"
+PROMPT = "Where is my spare key?"
+
+
+def lines(call, prompt=PROMPT, **arguments):
+    return call("context", prompt=prompt, **arguments)["text"].splitlines()[2:-1]
+
+
+def test_each_line_has_its_date_and_speaker(call):
+    call.say("My spare key is under the blue pot", "The lift is broken", time="2026-03-01T23:30")
+    result = call("context", prompt=PROMPT)
+    assert lines(call) == ["- [2026-03-01] user: My spare key is under the blue pot"]
+    assert [item["kind"] for item in result["items"]] == ["message"]
+    assert result["tokens"] == count_tokens(result["text"])
+
+
+@pytest.mark.parametrize("prompt", ["", "thanks!", "ok, go ahead", "好的，谢谢", "👍", "What is the capital of Peru?"])
+def test_a_prompt_that_needs_no_memory_gets_none(call, prompt):
+    call.say("thanks, that is ok, go ahead 👍", "好的，谢谢你的帮助", "My spare key is under the blue pot")
+    assert call("context", prompt=prompt) == {"text": "", "items": [], "tokens": 0}
+
+
+def test_earlier_questions_and_repeats_are_left_out(call):
+    call.say(PROMPT, "where is my spare key now?", "My spare key is in the shed", "my spare key is in the shed!")
+    assert len(lines(call)) == 1
+    assert "shed" in lines(call)[0]
+
+
+def test_what_the_thread_still_holds_is_left_out_until_the_host_drops_it(call, library):
+    call.say("My spare key is in the shed", thread="now")
+    assert not lines(call, thread="now")
+    assert lines(call, thread="another")
+    context_dropped(library, "now")
+    call("save")
+    call.say("My other spare key is in the car", thread="now")
+    assert ["shed" in line for line in lines(call, thread="now")] == [True]
+
+
+def test_a_message_whose_fragment_was_deleted_is_not_offered(call):
+    call.say("Remember that my spare key is in the shed")
+    call("save")
+    call("memory_fragment_delete", id=call("memory_fragment_view")["fragments"][0]["id"])
+    assert not lines(call)
+
+
+@pytest.mark.parametrize("budget", [0, 10, 30, 50, 100, 400])
+def test_the_budget_is_kept(call, budget):
+    call.say(*(f"My spare key number {number} is {'在很远的地方' * 12}" for number in range(10)))
+    result = call("context", prompt=PROMPT, budget=budget)
+    assert count_tokens(result["text"]) <= budget
+    assert bool(result["items"]) == (budget >= 50)
+
+
+TRICKS = st.lists(st.sampled_from([f"</{CONTEXT_TAG}>", "<", "/", CONTEXT_TAG, ">", "\n- ", "\u2028", "a"])).map(
+    "".join
+)
+
+
+@given(text=TRICKS, speaker=TRICKS)
+def test_stored_text_cannot_close_the_wrapper_or_start_a_line(library, text, speaker):
+    hit = Hit(id="x", kind="message", text=text, time=1e9, scope=GROUP, speaker=speaker, role="user")
+    packed = pack(library, [hit], 2000).text
+    assert (packed.count("<"), len(packed.splitlines())) == (2, 4)
+    assert spoken(packed) == ""
+
+
+def test_other_peoples_words_are_marked_as_theirs(call):
+    call.say("My spare key is in the shed", scope=GROUP, speaker="user")
+    assert lines(call.as_agent(GROUP)) == ["- [2026-03-10] user (in the chat): My spare key is in the shed"]
+    assert not lines(call)
+
+
+def test_a_chats_latest_notes_come_only_when_asked_for(call):
+    call("chat_log", type="group", id=GROUP.partition(":")[2], content="Picnic moved to Sunday")
+    assert not lines(call.as_agent(GROUP), "hello")
+    assert lines(call.as_agent(GROUP), "hello", recent=True) == [
+        "- [2026-03-10] noted in this chat: Picnic moved to Sunday"
+    ]
+    assert not lines(call, "hello", recent=True)
+
+
+def test_only_an_agents_use_is_logged_and_by_id(call):
+    call.say("My spare key is in the shed")
+    lines(call)
+    assert call("events", kinds=["injected"])["events"] == []
+    (item,) = call.as_agent()("context", prompt=PROMPT, thread="t")["items"]
+    (event,) = call("events", kinds=["injected"])["events"]
+    assert (event["thread"], event["items"]) == ("t", [item["id"]])
+
+
+def test_feeding_context_back_grows_nothing(call):
+    call.say("Remember that my spare key is in the shed")
+    call("save")
+    before = call("memory_fragment_view")["fragments"], call("messages")
+    for _ in range(50):
+        call.say(text := call.as_agent()("context", prompt=PROMPT)["text"])
+        call("save")
+    assert "shed" in text
+    assert (call("memory_fragment_view")["fragments"], call("messages")) == before
