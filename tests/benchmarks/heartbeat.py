@@ -10,11 +10,12 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from pathlib import Path
 
 from core.library import Library
-from tests.support import Calls, FakeClock
+from tests.benchmarks.corpus import Corpus
+from tests.support import Calls, FakeClock, scratch_environ
 
-WORDS = "chain spoke awning rent tandem invoice saddle market 刹车片 供应商 釉料 窑炉 订单 轮胎".split()
 NIGHTS_AVERAGED = 9
 
 
@@ -23,9 +24,9 @@ def cpu_seconds():
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
-def live_a_day(call, chance):
+def live_a_day(call, corpus, chance):
     def line():
-        return f"{' '.join(chance.choices(WORDS, k=6))} {chance.randrange(10**6)}"
+        return " ".join(corpus.text().split())[:120]
 
     library = call.library
     for kind in ("daily", "daily", chance.choice(["major", "learning"])):
@@ -33,18 +34,18 @@ def live_a_day(call, chance):
     (library.workspace / "memory").mkdir(exist_ok=True)
     note = library.workspace / "memory" / f"{library.clock.today()}.md"
     note.write_text("".join(f"- {line()}\n" for _ in range(4)), encoding="utf-8")
-    call.say(f"Remember that we ordered {line()}.", "Thanks")
+    call.say(*(corpus.text() for _ in range(6)))
     with (library.workspace / "MEMORY.md").open("a", encoding="utf-8") as memory:
         memory.write(f"- {line()}\n" * (chance.random() < 0.2))
 
 
 def main(days=730):
-    clock, chance, nights = FakeClock("2026-03-10T22:00"), random.Random(0), []
+    clock, corpus, chance, nights = FakeClock("2026-03-10T22:00"), Corpus(0), random.Random(0), []
     with tempfile.TemporaryDirectory() as home:
-        environ = {"MEMTRAY_HOME": home, "HOME": home, "MEMTRAY_SEMANTIC": "0"}
+        environ = scratch_environ(Path(home)) | {"MEMTRAY_SEMANTIC": "0"}
         with closing(Library(environ, clock=clock)) as library:
             for _ in range(days):
-                live_a_day(call := Calls(library), chance)
+                live_a_day(call := Calls(library), corpus, chance)
                 wall, cpu = time.perf_counter(), cpu_seconds()
                 result = call("heartbeat")
                 nights.append((time.perf_counter() - wall, cpu_seconds() - cpu))
