@@ -86,6 +86,7 @@ TERMS = {
     "choice": {"auto": later("Follow the system"), "light": later("Light"), "dark": later("Dark")}
     | {"en": "English", "zh": "简体中文"},
 }
+_YEAR_GOES_UNSAID = timedelta(days=180)
 _AMOUNTS = {
     "messages": (later("1 message"), later("{count} messages")),
     "fragments": (later("1 fragment"), later("{count} fragments")),
@@ -118,9 +119,9 @@ def scope_name(scope: str) -> str:
 
 
 def day(text: str, skeleton: str = "") -> str:
-    """An ISO day or time as a day, with the year unless it is this one. `skeleton` picks other parts, as in CLDR."""
+    """An ISO day or time as a day, with the year unless it is recent. `skeleton` picks other parts, as in CLDR."""
     when = date.fromisoformat(text[:10])
-    skeleton = skeleton or ("MMMd" if when.year == library().clock.today().year else "yMMMd")
+    skeleton = skeleton or ("MMMd" if abs(library().clock.today() - when) < _YEAR_GOES_UNSAID else "yMMMd")
     return dates.format_skeleton(skeleton, datetime(when.year, when.month, when.day), locale=library().language)
 
 

@@ -70,8 +70,9 @@ class Tab:
         self.settle()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def browser():
+    """Closed after this folder's tests, as Playwright's event loop would get in the way of others."""
     require("chromium")
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with chromium() as launched:

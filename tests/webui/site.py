@@ -31,7 +31,7 @@ PAGES = {
     "charts": "/fragments/charts",
     "compaction": "/fragments/compaction",
     "compaction-preview": "/fragments/compaction?mode=aggressive&unused_days=7",
-    "synonyms": "/synonyms?matches=供应商",
+    "synonyms": "/synonyms?matches=乌龙茶",
     "hot": "/hot",
     "notes": "/hot/notes",
     "archives": "/hot/archives",

@@ -57,11 +57,26 @@ def test_an_upload_is_previewed_then_imported_and_no_copy_stays(library, call, t
     tab.press("Import", tab.main.locator("form"))
     tab.reports("Imported: 2.")
     assert [chat["name"] for chat in call("chat_list")["chats"]] == ["Maya"]
-    files = [path for path in library.places.home.rglob("*") if path.is_file() and "locks" not in path.parts]
-    assert not [path for path in files if path.suffix == ".txt"]
+    assert not list(library.places.home.rglob("*.txt"))
     assert SECRET not in str(call("messages", scope="all"))
     upload(tab, EXPORT)
     tab.shows("New: 0. Already here: 2.")
+
+
+def test_a_dropped_file_shows_its_progress(library, tab, tmp_path):
+    (path := tmp_path / "WhatsApp Chat with Maya.txt").write_text(EXPORT, encoding="utf-8")
+    tab.visit("/chats/import")
+    zone, devtools = tab.main.locator(".dropzone").bounding_box(), tab.page.context.new_cdp_session(tab.page)
+    corner = {"x": zone["x"] + 20, "y": zone["y"] + zone["height"] - 10}
+    dragged = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": step, "data": dragged} | corner)
+    tab.shows("New: 2.")
+    # The import has to wait for this lock before it can name the chat.
+    with library.lock("files"):
+        tab.main.get_by_role("button", name="Import", exact=True).click()
+        expect(tab.main.locator(".while-busy progress[value]")).to_be_visible()
+    tab.reports("Imported: 2.")
 
 
 def test_ambiguous_dates_are_asked_about(call, tab):

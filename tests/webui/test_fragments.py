@@ -47,6 +47,7 @@ def test_an_edit_to_something_that_changed_is_caught_and_the_draft_kept(call, ta
     id, _ = add(call, "The kiln is in the garage."), add(call, "Rent is due on Mondays.")
     tab.visit(f"/fragments?edit={id}")
     tab.field("Text").fill("The kiln is in the barn.")
+    tab.page.keyboard.press("Escape")
     call("memory_fragment_update", id=id, content="The kiln was sold.", layer="deep")
     tab.press("Move to trash", tab.row("Rent"))
     tab.lacks("Rent")

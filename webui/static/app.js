@@ -121,7 +121,9 @@ on("keydown", (event) => {
     if (find("#query")) find("#query").select();
     else find("#nav-search").click();
   } else if (key === "Escape") {
-    find("[data-escape]")?.click();
+    // A stray key must not throw a draft away.
+    const way = [...document.querySelectorAll("[data-escape]")].at(-1);
+    if (!drafts.has(way?.closest("form"))) way?.click();
   } else if (key === "Enter" && modified) {
     target.form?.requestSubmit();
   } else if ((key === "ArrowDown" || key === "ArrowUp") && target.matches("#query, .cover")) {
