@@ -106,7 +106,7 @@ class Block:
 
     def size(self, *lines: str) -> int:
         """The bytes that lines take in this block."""
-        return sum(len((line + self.newline).encode(errors="replace")) for line in lines)
+        return sum(len((line + self.newline).encode()) for line in lines)
 
 
 def find_block(text: str) -> slice | None:

@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from core.capture.secrets import mask_secrets
 from core.library import Library
-from core.store.encodings import printable
 
 Kind = Literal["major", "learning", "daily"]
 # A `removed` entry was taken out by the user, and a `withdrawn` one because its source changed.
@@ -45,7 +44,7 @@ _FIELDS = Entry.__struct_fields__
 
 def one_line(text: str) -> str:
     """The text as an entry has it: masked, and with no comment that could pass for a marker or hide what follows."""
-    return mask_secrets(" ".join(printable(text).split())).replace("<!--", "<\\!--")
+    return mask_secrets(" ".join(text.split())).replace("<!--", "<\\!--")
 
 
 def entry_id(day: date | None, text: str) -> str:

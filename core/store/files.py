@@ -58,7 +58,7 @@ def edit_text(path: Path, change: Callable[[str], str]) -> bool:
     for _ in range(_EDIT_ATTEMPTS):
         before = read_bytes(target)
         file = decode(before, path)
-        if (after := change(file.exact)) == file.exact:
+        if (after := change(file.text)) == file.text:
             return False
         with _draft(target, file.bom + file.encode(after)) as draft:
             if _swap(draft, target, before):
@@ -75,8 +75,8 @@ def append_lines(path: Path, compose: Callable[[str], list[str]]) -> None:
     file = decode(read_bytes(path), path)
     if not (lines := compose(file.text.replace("\r\n", "\n"))):
         return
-    newline = newline_of(file.exact)
-    start = newline if file.exact and not file.exact.endswith("\n") else ""
+    newline = newline_of(file.text)
+    start = newline if file.text and not file.text.endswith("\n") else ""
     make_private_folder(path.parent)
     _refuse_read_only(path)
     _append(path, file.encode(start + "".join(line + newline for line in lines)))

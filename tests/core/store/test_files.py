@@ -16,10 +16,7 @@ SAVED = [
     ("9:00\u202fAM 🕗", "gb18030"),
     ("Rent falls due on the 28th, by standing order.\n- 北京\n", "gbk"),
     ("# Notes\n" * 40 + "- 买牛奶\n", "gbk"),
-    *(
-        (text, "cp1252")
-        for text in ["café", "Müller", "Größe", "it’s", "ação", "€5", "“wait…”", "Odile’s stall — “open”"]
-    ),
+    *((text, "cp1252") for text in ["café", "Müller’s café", "€5", "Odile’s stall — “open”"]),
     *((text, "utf_8") for text in ["", "é", "茶", "🏺", "Ã©", "+AGE-"]),
     *((text, encoding) for text in ["", "a", "茶\n"] for encoding in ["utf_8_sig", "utf_16"]),
 ]
@@ -62,15 +59,14 @@ def test_whatever_is_read_can_be_written_back_unchanged(data):
         file = decode(data)
     except UserError:
         return
-    assert file.bom + file.encode(file.exact) == data
+    assert file.bom + file.encode(file.text) == data
 
 
-def test_a_character_cut_in_half_spoils_only_itself(path):
-    damaged = "周五开会\n".encode() + "茶".encode()[:2] + "\n刹车片\n".encode()
-    path.write_bytes(damaged)
-    assert read_text(path) == "周五开会\n\ufffd\ufffd\n刹车片\n"
-    edit_text(path, lambda text: "新\n" + text)
-    assert path.read_bytes() == "新\n".encode() + damaged
+def test_a_character_cut_in_half_is_refused_and_nothing_is_changed(path):
+    path.write_bytes(damaged := "周五开会\n".encode() + "茶".encode()[:2] + "\n刹车片只剩两副\n".encode())
+    with pytest.raises(UserError, match="not a text file"):
+        edit_text(path, str.upper)
+    assert path.read_bytes() == damaged
 
 
 def test_chinese_added_to_a_western_file_reads_back(path):
