@@ -8,6 +8,11 @@ from typing import NamedTuple
 from core.errors import UserError
 
 _IN_ORDER = ("utf-8", "gb18030", "cp1252")
+# Most accents are valid GBK too ("für" is "f黵"), so GBK is offered only for bytes that stand as Chinese does.
+_CHINESE = re.compile(
+    rb"(?<![A-Za-z\x80-\xff])[\xa1-\xf7][\xa1-\xfe]|[\xa1-\xf7][\xa1-\xfe](?![A-Za-z])"
+    rb"|[\x81-\xfe]{4}|[\x81-\x84\x90-\x95]\d[\x81-\xfe]\d"
+)
 _EMPTY = {b"": "utf-8", codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
 _REFERENCE = re.compile(r"&#([1-9]\d{2,6});")
 
@@ -30,7 +35,7 @@ def decode(data: bytes, name: object = "") -> Decoded:
         return Decoded("", _EMPTY[data], data)
     from bs4.dammit import UnicodeDammit
 
-    read = UnicodeDammit(data, user_encodings=_IN_ORDER)
+    read = UnicodeDammit(data, user_encodings=_IN_ORDER, exclude_encodings=[] if _CHINESE.search(data) else ["gb18030"])
     text, encoding = read.unicode_markup or "", read.original_encoding or ""
     is_binary = encoding != "utf-8" and "\0" in text
     if encoding not in (*_IN_ORDER, *_EMPTY.values()) or read.contains_replacement_characters or is_binary:
