@@ -54,7 +54,7 @@ def note_paths(workspace: Path) -> list[Path]:
     return [Path(file) for file in note_files(workspace)]
 
 
-def file_stamp(file: File) -> str:
+def file_stamp(file: File | Path) -> str:
     """Changes when the file does."""
     status = file.stat()
     return f"{status.st_mtime_ns}:{status.st_size}"

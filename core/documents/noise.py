@@ -5,12 +5,12 @@ import re
 from core.capture.speech import METADATA_BLOCK, WRAPPERS
 
 _DREAM = re.compile(
-    r"<!-- openclaw:dreaming:[\w:-]{1,60}:start -->(?:(?!<!-- openclaw:dreaming:).)*+"
+    r"<!-- openclaw:dreaming:[\w:-]{1,60}:start -->(?>(?:(?!<!-- openclaw:dreaming:).)*)"
     r"<!-- openclaw:dreaming:[\w:-]{1,60}:end -->",
     re.DOTALL,
 )
 _WRAPPED = [
-    re.compile(f"{opening}(?:(?!{opening}|{closing}).)*+{closing}", re.DOTALL)
+    re.compile(f"{opening}(?>(?:(?!{opening}|{closing}).)*){closing}", re.DOTALL)
     for opening, closing in (map(re.escape, pair) for pair in (*WRAPPERS, ("<!--", "-->")))
 ]
 _SESSION_FIELD = re.compile(r"^- \*\*(?:Session Key|Session ID|Source)\*\*:.*", re.MULTILINE)

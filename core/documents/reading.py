@@ -1,18 +1,22 @@
 """Read one of the owner's files at a layer. Only files that search may show the owner can be named."""
 
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 
 from core.capture.secrets import mask_secrets
 from core.documents.dating import day_in
-from core.documents.hiding import hidden_among
+from core.documents.hiding import documents_revision, hidden_among
 from core.documents.layers import Layer, abstract, overview
-from core.documents.listing import workspace_documents
+from core.documents.listing import file_stamp, workspace_documents
 from core.documents.passages import said_pieces
 from core.documents.records import Document
 from core.errors import UserError
 from core.library import Library
 from core.scopes import OWNER
+from core.tokens import count_tokens
+
+_ABSTRACTS_KEPT = 256
 
 
 def owner_documents(library: Library) -> list[Document]:
@@ -50,3 +54,18 @@ def read_layer(library: Library, document: Document, layer: Layer) -> str:
         return (abstract if layer == "l0" else overview)([piece for piece in pieces if piece.text not in hidden])
     left_out = {number for piece in pieces if piece.text in hidden for number in range(piece.line, piece.last_line + 1)}
     return mask_secrets("\n".join(line for number, line in enumerate(text.split("\n"), 1) if number not in left_out))
+
+
+class Abstracts:
+    """Remembers the abstracts that were last listed, each until its file changes or something is forgotten."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._remembered = lru_cache(_ABSTRACTS_KEPT)(self._make)
+
+    def of(self, document: Document) -> tuple[str, int]:
+        """The file's L0, and the tokens of its full text."""
+        return self._remembered(document, (file_stamp(document.path), documents_revision(self._library)))
+
+    def _make(self, document: Document, state: object) -> tuple[str, int]:
+        return read_layer(self._library, document, "l0"), count_tokens(document.read())

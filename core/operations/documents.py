@@ -3,7 +3,7 @@
 from datetime import date
 
 from core.documents.layers import Layer
-from core.documents.reading import daily_notes, find_document, read_layer
+from core.documents.reading import Abstracts, daily_notes, find_document, read_layer
 from core.documents.records import Document
 from core.errors import UserError
 from core.heartbeat.totals import totals
@@ -37,7 +37,7 @@ def stats(library: Library) -> Result:
 
 def _describe_note(library: Library, day: date, note: Document) -> Result:
     try:
-        abstract, tokens = read_layer(library, note, "l0"), count_tokens(note.read())
+        abstract, tokens = library.part(Abstracts).of(note)
     except UserError as error:
         abstract, tokens = error.describe(library.translate)["error"], 0
     return {"file": _name(library, note), "date": str(day), "abstract": abstract, "tokens": tokens}

@@ -39,7 +39,9 @@ def test_an_old_copy_of_the_block_does_not_bring_it_back(call, space):
 def test_the_users_own_text_is_hidden_and_its_file_named(call, space, library):
     space.write("memory/2026-03-10.md", note := "## Hobbies\n- I collect zithers\n- The awning leaks\n")
     call("heartbeat", force=True)
+    assert "zithers" in str(call("notes"))
     assert "2026-03-10.md" in str(forget(call, "zithers"))
+    assert "zithers" not in str(call("notes"))
     assert holders(library, "zithers") == ["2026-03-10.md"]
     space.write("memory/2026-03-10.md", note + "- One more line\n")
     call("heartbeat", force=True)

@@ -16,7 +16,10 @@ SAVED = [
     ("9:00\u202fAM 🕗", "gb18030"),
     ("Rent falls due on the 28th, by standing order.\n- 北京\n", "gbk"),
     ("# Notes\n" * 40 + "- 买牛奶\n", "gbk"),
-    *((text, "cp1252") for text in ["café", "Müller", "Größe", "it’s", "ação", "€5", "“wait…”", "Odile’s stall — “open”"]),
+    *(
+        (text, "cp1252")
+        for text in ["café", "Müller", "Größe", "it’s", "ação", "€5", "“wait…”", "Odile’s stall — “open”"]
+    ),
     *((text, "utf_8") for text in ["", "é", "茶", "🏺", "Ã©", "+AGE-"]),
     *((text, encoding) for text in ["", "a", "茶\n"] for encoding in ["utf_8_sig", "utf_16"]),
 ]
