@@ -46,14 +46,15 @@ def launch(client: Client, *, demo: bool, background: bool) -> None:
 
 
 def serve(client: Client, port: int | None) -> None:
-    _run(client.environ, autostart_for(client.environ), port=port, tray=False, browser=False)
+    _run(client.environ, autostart_for(client.environ), port=port, tray=False, browser=False).restart_if_replaced()
 
 
 def _run_or_join(client: Client, *, browser: bool) -> None:
     deadline = time.monotonic() + _HANDOVER_SECONDS
     while True:
         try:
-            return _run(client.environ, autostart_for(client.environ), port=None, tray=True, browser=browser)
+            bundle = _run(client.environ, autostart_for(client.environ), port=None, tray=True, browser=browser)
+            return bundle.restart_if_replaced()
         except AlreadyRunningError:
             if time.monotonic() > deadline:
                 raise
@@ -72,9 +73,11 @@ def _run_or_join(client: Client, *, browser: bool) -> None:
 
 def _run(
     environ: Mapping[str, str], autostart: Autostart | None, *, port: int | None, tray: bool, browser: bool
-) -> None:
+) -> Bundle:
+    """Run until stopped, and return the bundle, since its upgrade may be what stopped the app."""
     app = App(environ, port, autostart)
-    _on_stop_signal(app.stopping.set)
+    # From another thread, as the signal may arrive while this one holds the event's lock.
+    _on_stop_signal(lambda: threading.Thread(target=app.stopping.set).start())
     bundle, started = Bundle(Path(sys.executable), app.stopping.set), Clock().now()
     with app, Session() as session:
         say(app.library.translate("memtray is running at {url}", url=app.link()))
@@ -86,13 +89,12 @@ def _run(
         if tray and (make_icon := session.icon_maker()):
             from desktop.tray.menu import Tray
 
-            notifier = Notifier(app.library, send or (lambda notice: shown.notify(notice)), started)
-            shown: Tray = Tray(app, autostart, make_icon, notifier.tell)
-            shown.run(partial(_poll_until_stopped, app.stopping, [*polls, shown.refresh, notifier.poll]))
+            shown = Tray(app, autostart, make_icon, send, started)
+            shown.run(partial(_poll_until_stopped, app.stopping, [*polls, shown.refresh, shown.notifier.poll]))
         else:
             polls += [Notifier(app.library, send, started).poll] if send else []
             _poll_until_stopped(app.stopping, polls)
-    bundle.restart_if_replaced()
+    return bundle
 
 
 def _on_stop_signal(stop: Callable[[], None]) -> None:

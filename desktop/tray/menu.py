@@ -14,6 +14,7 @@ from core.operations.registry import call
 from desktop.app import App
 from desktop.autostart import Autostart
 from desktop.notifications import Notice, Send
+from desktop.notifications.notifier import Notifier
 from desktop.notifications.wording import heartbeat_notice, is_news, problem_notice
 from desktop.session import open_browser
 
@@ -34,15 +35,16 @@ class Shown(NamedTuple):
 
 
 class Tray:
-    def __init__(self, app: App, autostart: Autostart | None, make_icon: Callable[[Menu], Any], tell: Send) -> None:
-        self._app, self._library, self._autostart, self._tell = app, app.library, autostart, tell
+    """Notifications, of events from `since` on, go through `send`; where there is none, through the icon."""
+
+    def __init__(
+        self, app: App, autostart: Autostart | None, make_icon: Callable[[Menu], Any], send: Send | None, since: float
+    ) -> None:
+        self._app, self._library, self._autostart = app, app.library, autostart
         self._shown = self._latest = Shown()
         self._read_at: object = None
         self._icon = make_icon(self._menu())
-
-    def notify(self, notice: Notice) -> None:
-        """Where there is no session bus, notifications come from the icon."""
-        self._icon.notify(notice.text, notice.title)
+        self.notifier = Notifier(app.library, send or (lambda said: self._icon.notify(said.text, said.title)), since)
 
     def run(self, poll_until_stopped: Callable[[], None]) -> None:
         """Hold the main thread, as macOS requires, and poll in another. The app stops when the session ends."""
@@ -137,19 +139,19 @@ class Tray:
         try:
             action()
         except UserError as error:
-            self._tell(problem_notice(self._library.translate, error.describe(self._library.translate)))
+            self.notifier.tell(problem_notice(self._library.translate, error.describe(self._library.translate)))
         except Exception:
             _log.exception("A tray action failed")
 
     # What these two achieve is announced through its event; a click that achieves nothing still gets an answer.
     def _save(self) -> None:
         if not call(self._library, "save")["messages"]:
-            self._tell(Notice("memtray", self._library.translate("Nothing is waiting to be saved.")))
+            self.notifier.tell(Notice("memtray", self._library.translate("Nothing is waiting to be saved.")))
 
     def _maintain(self) -> None:
         run = call(self._library, "heartbeat", {"force": True})
         if not is_news(run | {"kind": "heartbeat"}):
-            self._tell(heartbeat_notice(self._library, [run]))
+            self.notifier.tell(heartbeat_notice(self._library, [run]))
 
     def _toggle_pause(self) -> None:
         call(self._library, "pause", {"paused": not self._shown.paused})

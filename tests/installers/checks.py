@@ -48,3 +48,10 @@ def check_mcp(program):
         found = send("tools/call", id=3, params={"name": "memory_fragment_search", "arguments": {"query": "花生"}})
         assert "过敏" in found["content"][0]["text"]
     assert server.returncode == 0
+
+
+def check_import(program, folder, folder_as_seen):
+    """The JSON parser finds its backend by name, which freezing cannot see."""
+    said = {"uuid": "m1", "sender": "human", "text": "I collect stamps.", "created_at": "2026-03-01T08:00:00Z"}
+    (folder / "conversations.json").write_text(json.dumps([{"uuid": "c1", "name": "Hobbies", "chat_messages": [said]}]))
+    assert program.call("import", path=f"{folder_as_seen}/conversations.json")["imported"] == 1

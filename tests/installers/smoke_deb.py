@@ -8,12 +8,11 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from tests.desktop.screen import Desktop, save_by_clicking
-from tests.installers.checks import built, check_mcp, check_pages, check_search_by_meaning
+from tests.installers.checks import built, check_import, check_mcp, check_pages, check_search_by_meaning
 from tests.support import Program, cache_folder, require, wait_until
 
 USER = 1000
@@ -34,7 +33,7 @@ class Debian:
         return done.stdout
 
     def install(self):
-        self.run("dpkg", "--install", "/memtray.deb")
+        self.run("dpkg", "--force-unsafe-io", "--install", "/memtray.deb")
 
 
 @pytest.fixture(scope="module")
@@ -87,11 +86,14 @@ def test_the_package_is_small_and_tidy(debian):
     assert list(debian.root.glob("usr/lib/memtray/_internal/licences/pystray/*LGPL*"))
 
 
-def test_it_saves_and_searches_with_no_network(installed):
+def test_it_saves_and_searches_with_no_network(debian, installed):
     program = installed("--net")
     check_search_by_meaning(program)
     assert "HEARTBEAT_OK" in program.call("heartbeat", force=True)["result"]
     check_mcp(program)
+    check_import(program, debian.root / "tmp", "/tmp")
+    program.run("model", "/tmp/model")
+    assert list(debian.root.glob("tmp/model/*.onnx"))
 
 
 def test_the_demo_serves_every_page(debian, installed):
@@ -164,6 +166,6 @@ def test_an_upgrade_and_a_removal_under_a_running_app_keep_the_memory(debian, in
 
 def serving_info(program):
     try:
-        return json.loads(Path(program.home, "app.json").read_text())
+        return json.loads((program.home / "app.json").read_text())
     except FileNotFoundError:
         return None

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.installers.checks import built, check_mcp, check_pages, check_search_by_meaning
+from tests.installers.checks import built, check_import, check_mcp, check_pages, check_search_by_meaning
 from tests.support import ROOT, Program, require, wait_until
 
 RUN_KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run"
@@ -90,6 +90,7 @@ def test_the_console_program_saves_searches_and_answers_mcp(windows):
     program = windows.program("memtray")
     check_search_by_meaning(program)
     check_mcp(program)
+    check_import(program, windows.folder, ".")
 
 
 @pytest.mark.skipif(not UNDER_WINE, reason="a real Windows hides new tray icons")
