@@ -1,6 +1,7 @@
 """Where each chat's files are: under memtray's home, out of reach of a host's search of its workspace."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -42,7 +43,20 @@ class Chat(NamedTuple):
 
 def markdown_in(folder: Path) -> list[Path]:
     """A chat's Markdown files, those added by hand included. A link could lead to another chat."""
-    return sorted(path for path in folder.glob("*.md") if path.is_file() and not path.is_symlink())
+    files = (entry.name for entry in _listing(folder) if entry.is_file(follow_symlinks=False))
+    return [folder / name for name in files if name.endswith(".md")]
+
+
+def _folders_in(folder: Path) -> list[Path]:
+    return [folder / entry.name for entry in _listing(folder) if entry.is_dir()]
+
+
+def _listing(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
 
 
 def folder_name(scope: str) -> str:
@@ -55,18 +69,21 @@ def folder_name(scope: str) -> str:
 
 def locate(library: Library, scope: str, type: ChatType | None = None) -> Chat:
     """Return the chat's folder, or where it would go. `type` counts only for a new chat whose id does not tell."""
-    channel, home = scope.partition(":")[0], library.places.home
-    root = home / WHATSAPP if channel == WHATSAPP else home / _OTHER_CHANNELS / channel
-    places = {each: Chat(scope, each, root / shelf / folder_name(scope)) for each, shelf in SHELVES.items()}
-    return next((chat for chat in places.values() if chat.folder.is_dir()), places[type_of(scope) or type or "dm"])
+    channel, name = scope.partition(":")[0], folder_name(scope)
+    root = WHATSAPP if channel == WHATSAPP else f"{_OTHER_CHANNELS}/{channel}"
+    likely = type_of(scope) or type or "dm"
+    for each in (likely, *SHELVES):
+        if (folder := library.places.home.joinpath(root, SHELVES[each], name)).is_dir():
+            return Chat(scope, each, folder)
+    return Chat(scope, likely, library.places.home.joinpath(root, SHELVES[likely], name))
 
 
 def chats_on_disk(library: Library) -> Iterator[Chat]:
     home = library.places.home
-    for root in (home / WHATSAPP, *sorted(home.glob(f"{_OTHER_CHANNELS}/*"))):
+    for root in (home / WHATSAPP, *_folders_in(home / _OTHER_CHANNELS)):
         for type, shelf in SHELVES.items():
-            for folder in sorted(root.glob(f"{shelf}/*")):
-                if folder.is_dir() and (scope := _scope_of(root.name, folder)):
+            for folder in _folders_in(root / shelf):
+                if scope := _scope_of(root.name, folder):
                     yield Chat(scope, type, folder)
 
 

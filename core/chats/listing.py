@@ -69,8 +69,13 @@ def _last_written(chat: Chat) -> float:
 
 def _last_stored(library: Library) -> dict[str, float]:
     """When each chat that the database knows was last active. An excluded one is listed, so that it can be let in."""
-    sql = """SELECT scope, max(active) FROM (
+    # The recursion hops along the index from one scope to the next, instead of reading every fragment.
+    sql = """WITH RECURSIVE with_fragments (scope) AS (
+                 SELECT min(scope) FROM fragments UNION ALL
+                 SELECT (SELECT min(scope) FROM fragments WHERE scope > with_fragments.scope)
+                 FROM with_fragments WHERE scope IS NOT NULL
+             ) SELECT scope, max(active) FROM (
                  SELECT scope, active FROM threads UNION ALL SELECT scope, 0 FROM gaps WHERE stop IS NULL
-                 UNION ALL SELECT DISTINCT scope, 0 FROM fragments
+                 UNION ALL SELECT scope, 0 FROM with_fragments
              ) WHERE scope NOT IN (?, ?) GROUP BY scope"""
     return dict(map(tuple, library.db.rows(sql, (OWNER, gaps.EVERYWHERE))))

@@ -10,7 +10,6 @@ from core import limits
 from core.capture import journal
 from core.importers.source import File, Source, check_size
 from core.library import Library
-from core.recall.engine import Recall
 
 DateOrder = Literal["dmy", "mdy"]
 # Few enough that another writer never waits long for the database.
@@ -68,6 +67,8 @@ class Job:
 
     def add_messages(self, scope: str, messages: Iterable[journal.Incoming]) -> None:
         """Put a stream of old messages in the journal. Give each an `id`, so that a second import adds nothing."""
+        from core.recall.engine import Recall
+
         self.scopes.add(scope)
         recall = self.library.part(Recall)
         for batch in _batches(messages):

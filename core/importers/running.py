@@ -9,7 +9,6 @@ from core.importers.formats import formats_of
 from core.importers.job import DateOrder, Job
 from core.importers.source import open_source
 from core.library import Library
-from core.recall.engine import Recall
 from core.scopes import View
 
 _SAVED_AT_ONCE = 500
@@ -23,6 +22,8 @@ class Imports:
         self._jobs: dict[int, Job] = {}
 
     def run(self, path: Path, scope: str | None, date_order: DateOrder | None, dry_run: bool) -> dict[str, Any]:
+        from core.recall.engine import Recall
+
         with open_source(path) as source:
             formats = formats_of(source)
             job = Job(self._library, source, scope, date_order, dry_run)

@@ -230,8 +230,9 @@ def test_other_channels_are_listed_and_kept_apart(call):
     call.say("hello", scope="telegram:-100200")
     call("chat_log", id="telegram:15550000002", content="On Telegram")
     call("chat_log", id="15550000002", content="On WhatsApp")
+    call("memory_fragment_add", scope="signal:+15550000002", content="Only a fragment")
     listed = {chat["scope"]: chat["type"] for chat in call("chat_list")["chats"]}
-    assert listed == {"telegram:-100200": "group", "telegram:15550000002": "dm", DM: "dm"}
+    assert listed == {"telegram:-100200": "group", "telegram:15550000002": "dm", "signal:+15550000002": "dm", DM: "dm"}
     assert "Telegram" not in call("chat_context", id=DM)["text"]
 
 
