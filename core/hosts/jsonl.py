@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -11,6 +12,8 @@ from core import limits
 from core.hosts.intake import Cursor, Intake, Parser, Row
 
 _CHECKED_BYTES = 256
+# The start of an object, with no line end yet. A last line that is whole is read without waiting for one.
+_HALF_WRITTEN = re.compile(rb"(?:\xef\xbb\xbf)? *+\{[^\r\n]*+")
 
 
 def follow_lines(intake: Intake, path: Path, parse: Parser) -> Cursor:
@@ -69,8 +72,7 @@ def _rows(file: IO[bytes]) -> Iterator[Row | None]:
         row = parse_row(line)
         while len(line) == limits.REQUEST_BYTES and not line.endswith(b"\n"):
             line, row = file.readline(limits.REQUEST_BYTES), None
-        # Half-written, as no part of a JSON object is one itself.
-        if row is None and not line.endswith(b"\n"):
+        if row is None and _HALF_WRITTEN.fullmatch(line):
             return
         if row is not None or line.strip():
             yield row

@@ -8,15 +8,18 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from pathlib import Path
 
 from core.hosts.follower import Follower
 from core.hosts.following import read_hosts
 from core.library import Library
+from tests.benchmarks.corpus import Corpus
 from tests.core.hosts.openclaw.stores import Stores, assistant, connect, user
-from tests.support import Calls
+from tests.support import Calls, scratch_environ
 
 TURNS = 10
-IDLE_SECONDS = 130
+# Long enough to hold one look at every file.
+IDLE_SECONDS = 610
 
 
 def cpu_seconds(work):
@@ -26,17 +29,14 @@ def cpu_seconds(work):
 
 
 def measure(files, home):
-    environ = {"HOME": home, "MEMTRAY_HOME": f"{home}/memtray", "MEMTRAY_SEMANTIC": "0"}
+    environ, corpus = scratch_environ(Path(home)), Corpus(1)
     host = Stores(environ)
     for file in range(files):
-        turns = (
-            (user(f"第 {file} 箱的第 {turn} 件货到了吗？"), assistant(f"Item {turn} arrived.")) for turn in range(TURNS)
-        )
-        host.append(*(row for turn in turns for row in turn), session=f"s{file}")
+        host.append(*(said(corpus.text()) for said in (user, assistant) * TURNS), session=f"s{file}")
     host.index(totalTokens=5000, contextTokens=200_000)
     with closing(Library(environ)) as library:
         figures = {"messages": files * TURNS * 2, "import_cpu_seconds": cpu_seconds(lambda: connect(Calls(library)))}
-        host.append(user("one more"))
+        host.insert(user("one more"), session="live")
         figures["hook_cpu_seconds"] = cpu_seconds(lambda: Calls(library)("openclaw_hook", hook="before_prompt_build"))
         figures["check_cpu_seconds"] = cpu_seconds(lambda: read_hosts(library))
         library.part(Follower).start()

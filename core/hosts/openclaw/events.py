@@ -101,7 +101,7 @@ class EventParser:
             envelopes = [self._from_marks(marks, session)]
         else:
             text, envelopes = open_envelopes(text)
-            if not text or _HOST_PROMPT.match(text):
+            if not (text or envelopes) or _HOST_PROMPT.match(text):
                 return "", None, None
             envelopes = self._completed(envelopes, session, state)
         chat, sender = envelopes[0]

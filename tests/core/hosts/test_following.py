@@ -81,6 +81,12 @@ def test_a_byte_order_mark_and_windows_line_ends_change_nothing(host, call):
     assert journal(call) == {"owner": ["你好", "hi"]}
 
 
+@pytest.mark.parametrize("content", [b"\x00binary", lines(user("a"), user("b")).replace(b"\n", b"\r"), lines({"v": 9})])
+def test_a_file_of_another_kind_is_a_problem_not_an_empty_conversation(host, call, content):
+    host.append().write_bytes(content)
+    assert "s1.jsonl is unsupported" in connect(call)["problem"]["error"]
+
+
 def test_a_file_that_is_cut_or_rewritten_loses_and_repeats_nothing(host, call):
     kept = [user("one"), event("compaction"), user("two")]
     path = host.append(*kept, user("three"))

@@ -56,7 +56,8 @@ def test_neither_a_typed_envelope_nor_a_missing_sender_makes_an_owner(host, call
 def test_what_no_person_said_is_skipped_and_counted(host, call):
     host.insert(
         user("Anything to do?", provenance={"kind": "internal_system"}), assistant("The disk is full."),
-        sent_by(OWNER, "[OpenClaw session reset]"), sent_by(OWNER, "real"), assistant("NO_REPLY"), assistant("HEARTBEAT_OK, all well"),
+        sent_by(OWNER, "[OpenClaw session reset]"),
+        sent_by(OWNER, "real"), assistant("NO_REPLY"), assistant("HEARTBEAT_OK, all well"),
         assistant("", content=[{"type": "toolCall", "name": "exec"}]),
         event("message", message={"role": "toolResult", "content": "output"}),
         user("blocked", __openclaw={"senderIsOwner": True, "beforeAgentRunBlocked": {"by": "x"}}),
