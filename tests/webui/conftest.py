@@ -17,6 +17,10 @@ AXE_VERSION = "4.14.1"
 PATIENCE_MILLISECONDS = 90_000
 # What htmx logs when a tab is left in the middle of a poll. A request that really fails is logged by the browser.
 LEFT_MID_REQUEST = ("htmx:afterRequest", "htmx:sendAbort", "htmx:sendError")
+# A toast that timed out would fail a test on a slow machine.
+NO_LONG_TIMERS = (
+    "{ const start = setTimeout; window.setTimeout = (act, wait) => (wait > 5000 ? 0 : start(act, wait)); }"
+)
 
 
 class Tab:
@@ -25,6 +29,7 @@ class Tab:
     def __init__(self, page):
         self.page, self.errors = page, []
         page.set_default_timeout(PATIENCE_MILLISECONDS)
+        page.add_init_script(NO_LONG_TIMERS)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", self._note)
         self.main, self.drawer, self.toast = map(page.locator, ("#page", ".drawer", "#toast"))

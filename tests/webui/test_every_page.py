@@ -1,5 +1,6 @@
 """What must hold on every page: accessibility, a narrow window, empty states, and text that stays text."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,14 @@ def test_a_mistyped_address_is_never_a_server_error(library, site):
         path, _, query = address.partition("?")
         for wrong in (*(f"{name}=x%00" for name in names.split()), f"page={10**30}", "page=-1"):
             assert site.get(f"{path}?{wrong}&{query}").status_code in (200, 400), (address, wrong)
+
+
+def test_the_installed_program_serves_its_pages(program):
+    headers = {"Authorization": f"Bearer {program.start().info['token']}"}
+    status, page, _ = program.request("GET", "/settings", headers=headers)
+    linked = re.findall(r'(?:src|href)="(/[^"#]*\.\w+)"', page.decode())
+    assert (status, "/static/app.js" in linked) == (200, True)
+    assert {program.request("GET", address, headers=headers)[0] for address in linked} == {200}
 
 
 def test_errors_say_what_to_do(library, site):

@@ -41,7 +41,7 @@ def data() -> str:
 
 @blueprint.post("/change/<name>")
 def change(name: str) -> Response:
-    setting = next((each for each in call("settings_view")["settings"] if each["name"] == name), {})
+    setting: Result = next((each for each in call("settings_view")["settings"] if each["name"] == name), {})
     call("settings_update", changes={name: _typed_value(setting)})
     response = done(_("Saved. It takes effect when memtray next starts." if name == "general.port" else "Saved."))
     if name in _REDRAW_EVERYTHING:
