@@ -113,7 +113,9 @@ class Field:
     def _weights(self) -> Floats:
         """Rare terms weigh more. A speaker's name says whose words are wanted, rather than which words."""
         counts = np.array([len(rows) for rows in self.matches])
-        weights = np.array(list(self.query.weights.values())) * np.log1p((self.size - counts + 10.5) / (counts + 0.5))
+        weights: Floats = np.array(list(self.query.weights.values())) * np.log1p(
+            (self.size - counts + 10.5) / (counts + 0.5)
+        )
         if self.speakers and len(self.speakers) < len(self.query.words):
             parts = {part for name in self.speakers for part in (name, facet("family", name[:5]))}
             parts.update(character for name in self.speakers if not name.isascii() for character in name)

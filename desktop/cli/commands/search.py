@@ -18,7 +18,7 @@ from desktop.client import Client
 @scope_option
 @json_option
 @click.pass_obj
-def command(client: Client, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def command(client: Client, /, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Search conversations, fragments and notes."""
     if len(words) > 1 and words[-1].lower() in ("l0", "l1", "l2") and not options["layer"]:
         words, options["layer"] = words[:-1], words[-1]
