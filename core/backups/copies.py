@@ -22,7 +22,7 @@ def backups(places: Places) -> list[Path]:
 def back_up(library: Library, target: Path) -> Path:
     """Copy the database while it is in use. A copy that is damaged is not kept, and raises as SQLite does."""
     with library.lock("backup"):
-        copy_database(library.db.connection, target, check_sound)
+        copy_database(library.db.connection, target, lambda copy: check_sound(copy, indexes=False))
         os.utime(target, (library.clock.now(),) * 2)
         keep_barred(library)
     return target

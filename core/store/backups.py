@@ -28,9 +28,10 @@ def open_to_read(path: Path, *, unused: bool = False) -> sqlite3.Connection:
     return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable={int(unused)}", uri=True)
 
 
-def check_sound(connection: sqlite3.Connection) -> None:
-    """Read every page, and raise as SQLite does if any is damaged. This takes longer as the database grows."""
-    if (verdict := connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+def check_sound(connection: sqlite3.Connection, *, indexes: bool = True) -> None:
+    """Read every page, and raise as SQLite does if any is damaged. Comparing the indexes takes much longer."""
+    check = "integrity_check" if indexes else "quick_check"
+    if (verdict := connection.execute(f"PRAGMA {check}(1)").fetchone()[0]) != "ok":
         error = sqlite3.DatabaseError(verdict)
         error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
         raise error

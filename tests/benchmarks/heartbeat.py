@@ -12,6 +12,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from core.backups.copies import back_up_night
 from core.library import Library
 from tests.benchmarks.corpus import Corpus
 from tests.support import Calls, FakeClock, scratch_environ
@@ -46,12 +47,14 @@ def main(days=730):
         with closing(Library(environ, clock=clock)) as library:
             for _ in range(days):
                 live_a_day(call := Calls(library), corpus, chance)
-                wall, cpu = time.perf_counter(), cpu_seconds()
-                result = call("heartbeat")
-                nights.append((time.perf_counter() - wall, cpu_seconds() - cpu))
-                assert result["commit"], result
+                start = cpu_seconds()
+                # The heartbeat then finds the night's backup made, so the two are timed apart.
+                back_up_night(library, clock.today())
+                backed_up = cpu_seconds()
+                assert call("heartbeat")["commit"]
+                nights.append((cpu_seconds() - start, cpu_seconds() - backed_up))
                 clock.advance(days=1)
-    for name, costs in zip(("wall", "CPU"), zip(*nights, strict=True), strict=True):
+    for name, costs in zip(("CPU, whole night", "CPU, without the backup"), zip(*nights, strict=True), strict=True):
         early, late = (statistics.median(costs[end - NIGHTS_AVERAGED : end]) * 1000 for end in (34, days))
         print(f"{name}: thirtieth night {early:.0f} ms, last {late:.0f} ms, ratio {late / early:.2f}")
 
