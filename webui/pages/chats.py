@@ -7,7 +7,7 @@ from flask import Blueprint, Response, render_template, request, url_for
 
 from core.errors import UserError
 from core.operations.registry import Result
-from webui.addresses import PAGE_SIZE, given, here, page_of, paging
+from webui.addresses import PAGE_SIZE, given, here, page_number, page_of, paging
 from webui.current import call
 from webui.current import translate as _
 from webui.forms import edited, seen_version, typed, unless_changed, words_in
@@ -21,8 +21,9 @@ _STAMP = re.compile(r"\[(\d{4}-\d\d-\d\d \d\d:\d\d)\] ")
 @blueprint.get("")
 def page() -> str:
     if asked := given("query"):
-        found = call("chat_search", **asked, limit=PAGE_SIZE)["results"]
-        return render_template("chats/list.html", results=found)
+        reached = page_number() * PAGE_SIZE
+        found = call("chat_search", **asked, limit=reached + 1)["results"]
+        return render_template("chats/list.html", results=page_of(found), more=len(found) > reached)
     return render_template("chats/list.html", results=None, **call("chat_list", **paging()))
 
 
