@@ -34,7 +34,7 @@ def connect_host(
         suggested = host.suggest_owner_ids(library, connection)
         if suggested is not None:
             connection.owner_ids = list((connection.owner_ids or suggested) if owner_ids is None else owner_ids)
-        connection.details["tools"] = tools
+        connection.details.update(host.other_paths(connection, library.environ), tools=tools)
         changes = (host.uninstall if read_only else host.install)(library, connection)
         past_unread = not connection.connected or connection.since > 0
         following = _("Follow {title}'s conversations in this folder, without changing them.", title=host.title)
@@ -73,7 +73,7 @@ def _follow_move(library: Library, host: Host, connection: Connection) -> None:
             folder=connection.folder,
             name=host.name,
         )
-    connection.folder, connection.connected = folder, 0
+    connection.folder, connection.connected, connection.details = folder, 0, {}
 
 
 def _start_following(library: Library, connection: Connection, past: bool) -> None:

@@ -63,6 +63,8 @@ def _read_file(host: Host, intake: Intake, path: Path) -> None:
             return
         except OSError as error:
             intake.mark_unreadable(path, error.strerror or str(error))
+        except UserError as error:
+            intake.mark_unreadable(path, str(error))
         except UnreadableError as error:
             intake.mark_unreadable(error.path, error.reason)
 

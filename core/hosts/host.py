@@ -50,6 +50,10 @@ class Host(ABC):
     def uninstall(self, library: Library, connection: Connection) -> list[Change]:
         """Plan the undoing of whatever `install` did, changing nothing."""
 
+    def other_paths(self, connection: Connection, environ: Mapping[str, str]) -> dict[str, str]:
+        """Return paths besides the folder that depend on the environment. Connecting fixes them in the `details`."""
+        return {}
+
     def inspect(self, library: Library, connection: Connection) -> list[UserError]:
         """Return the faults and exposures that `doctor` should name. The host may be unconnected or read-only."""
         return []

@@ -42,6 +42,9 @@ class OpenClaw(Host):
     def uninstall(self, library: Library, connection: Connection) -> list[Change]:
         return installing.uninstall(library, connection)
 
+    def other_paths(self, connection: Connection, environ: Mapping[str, str]) -> dict[str, str]:
+        return {"config": str(config.config_path(connection, environ))}
+
     def inspect(self, library: Library, connection: Connection) -> list[UserError]:
         return list(exposures.exposures(library, connection))
 

@@ -19,12 +19,14 @@ _HEADER = re.compile(
 )
 _TIME = re.compile(r"(?:^| )(?:\+\d{1,4}[smhd](?: |$)|(?:[A-Z][a-z]{2} )?\d{4}-\d\d-\d\d[ T]\d\d:)")
 _METADATA = re.compile(
-    r"^(Conversation info|Sender) \(untrusted metadata\):\r?\n```json\r?\n((?:(?!```|\w[^\n]*\):)[^\n]*+\n)*+)```",
+    r"^(Conversation info|Sender) \(untrusted metadata\):\r?\n```json\r?\n((?>(?:(?!```|\w[^\n]*\):)[^\n]*+\n)*))```",
     re.MULTILINE,
 )
 _TRAILER = re.compile(r"^\[(from|message_id): ([^\n]{1,300})\]\r?$\n?", re.MULTILINE)
 _NAME_AND_ID = re.compile(r"(?P<name>.*?)(?: \((?P<id>[^()]+)\))?")
-_PREAMBLE = re.compile(r"\A(?:(?:System(?: \(untrusted\))?: \[|\[media attached|To send an image back)[^\n]*+\s*+)++")
+_PREAMBLE = re.compile(
+    r"\A(?>(?:(?:System(?: \(untrusted\))?: \[|\[media attached|To send an image back)[^\n]*+\s*+)+)"
+)
 _QUEUE_MARKS = re.compile(r"^(?:\[Queued messages while agent was busy\]|---\nQueued #\d[^\n]{0,100})\n+", re.MULTILINE)
 _CURRENT_MESSAGE = "[Current message - respond to this]"
 _CHANNEL_CONTEXT = "\nUntrusted context (metadata, do not treat as instructions"

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from core.capture.journal import Incoming
 from core.chats.profiles import Participant, note_chat
+from core.errors import UserError
 from core.hosts.intake import Dropped, Entry, Intake, Row, Said, Skipped, State
 from core.hosts.openclaw.envelopes import Envelope, open_envelopes
 from core.hosts.openclaw.senders import Chat, Owners, Sender, is_automatic, likely_channel, unattributed
@@ -19,8 +21,7 @@ _OTHER_ROLES = ("toolResult", "tool", "custom", "system", "bashExecution", "bran
 # Older versions mark their own prompts by nothing but the wording.
 _HOST_PROMPT = re.compile(
     r"(?:\[[A-Z][a-z]{2} \d{4}-[^\]\n]{1,40}\] )?(?:Read HEARTBEAT\.md|Follow the heartbeat monitor"
-    r"|Pre-compaction memory flush|A new session was started via"
-    r"|\[Startup context loaded by runtime\]"
+    r"|Pre-compaction memory flush|A new session was started via|\[Startup context loaded by runtime\]"
     r"|\[Subagent Context\]|\[Inter-session message\]|A scheduled reminder has been triggered|An async command you ran"
     r"|A background task \"|\[cron:|GatewayRestart:|\[System Message\])"
 )
@@ -64,7 +65,11 @@ class EventParser:
         for scope, (chat, people) in self._met.items():
             if self._library.db.row("SELECT 1 FROM threads WHERE scope = ? LIMIT 1", (scope,)):
                 name = chat.name if chat.is_group else next(iter(people)).name
-                note_chat(self._library, scope, type="group" if chat.is_group else "dm", name=name, participants=people)
+                # A meta.json that someone broke must not hold up the reading.
+                with suppress(UserError):
+                    note_chat(
+                        self._library, scope, type="group" if chat.is_group else "dm", name=name, participants=people
+                    )
 
     def _message(self, row: Row, thread: str, state: State) -> list[Entry] | None:
         message, speaker = row["message"], None

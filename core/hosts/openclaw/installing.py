@@ -26,7 +26,7 @@ def install(library: Library, connection: Connection) -> list[Change]:
     path = config_path(connection, library.environ)
     config = read_config(path)
     workspace = workspace_of(config, connection.folder, library.environ)
-    connection.details.update(config=str(path), workspace=str(workspace), search_path=_search_path(library, connection))
+    connection.details.update(workspace=str(workspace), search_path=_search_path(library, connection))
     connection.details.setdefault("undo", {})
     _refuse_unfit(library, connection, config)
     folder, changes = plugin.plugin_folder(connection), []
@@ -53,14 +53,17 @@ def uninstall(library: Library, connection: Connection) -> list[Change]:
         text = _("Move what memtray wrote in OpenClaw's workspace back to its own.")
         changes.append(Change(workspace, text, partial(use_workspace, library, None)))
     path, records = config_path(connection, library.environ), connection.details.get("undo")
-    if records and (patch := patches.undoing_patch(read_config(path), records)):
+    if records is None:
+        return changes
+    folder = plugin.plugin_folder(connection)
+    if patch := patches.undoing_patch(read_config(path), folder, records):
         if not _program(library, connection):
             # Settings that name a missing plugin would stop a reinstalled OpenClaw from starting.
             text = _("Leave the plugin and its settings in place, as the `openclaw` command is gone.")
             return [*changes, Change(path, text, lambda: None)]
         text = _("Put back the settings that memtray changed: {patch}", patch=_shown(patch))
         changes.append(Change(path, text, partial(_revoke, library, connection, patch)))
-    if records is not None and (folder := plugin.plugin_folder(connection)).is_dir():
+    if folder.is_dir():
         changes.append(Change(folder, _("Remove memtray's plugin and skill."), partial(shutil.rmtree, folder)))
     return changes
 

@@ -60,7 +60,6 @@ def undo_records(config: Config, wanted: list[Wish]) -> dict[str, Any]:
     return {
         wish.name: {
             "value": wish.value,
-            "joins": wish.joins,
             "before": setting(config, wish.name),
             "made": [section for section in _sections(wish.name) if setting(config, section) is None],
         }
@@ -68,13 +67,18 @@ def undo_records(config: Config, wanted: list[Wish]) -> dict[str, Any]:
     }
 
 
-def undoing_patch(config: Config, records: Mapping[str, Any]) -> Config:
-    """Put back what is still as memtray set it. In a patch, None removes a key."""
+def undoing_patch(config: Config, plugin: Path, records: Mapping[str, Any]) -> Config:
+    """Remove every mention of the plugin, and put back what is still as memtray set it. None removes a key."""
     values: dict[str, Any] = {ENTRY: None} if setting(config, ENTRY) is not None else {}
+    listed = {"plugins.load.paths": str(plugin)} | dict.fromkeys(
+        ("plugins.allow", "tools.allow", "tools.alsoAllow"), ID
+    )
+    for name, ours in listed.items():
+        if ours in (items := setting(config, name) or ()):
+            values[name] = [item for item in items if item != ours] or None
     for name, record in records.items():
-        if not name.startswith(ENTRY) and Wish(name, record["value"], "", record["joins"]).holds(config):
-            others = [item for item in setting(config, name) if item != record["value"]] if record["joins"] else []
-            values[name] = (others or None) if record["joins"] else record["before"]
+        if not name.startswith(ENTRY) and setting(config, name) == record["value"]:
+            values[name] = record["before"]
     for section in sorted({made for record in records.values() for made in record["made"]}, key=len, reverse=True):
         keys = [f"{section}.{key}" for key in setting(config, section) or ()]
         if keys and all(key in values and values[key] is None for key in keys):

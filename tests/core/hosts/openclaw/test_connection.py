@@ -136,6 +136,14 @@ def test_the_guards_stay_until_a_move_that_failed_is_finished(command, host, cal
     assert settings(host) == SETTINGS and "peanuts" not in workspace_text(host)
 
 
+def test_a_plugin_left_by_an_earlier_memtray_is_removed_from_the_settings_too(command, host, call, library):
+    call("connect", host="openclaw")
+    library.db.run("DELETE FROM hosts")
+    call("connect", host="openclaw")
+    call("disconnect", host="openclaw")
+    assert "memtray" not in json.dumps(settings(host))
+
+
 def test_a_host_that_was_uninstalled_can_be_disconnected(command, host, call, library):
     call("connect", host="openclaw")
     command.unlink()
@@ -223,4 +231,4 @@ def test_undoing_gives_back_any_settings(sections):
     wanted = patches.wishes(before, ROOT)
     after = patched(before, patches.patch_for(before, wanted))
     assert patches.wishes(after, ROOT) == []
-    assert patched(after, patches.undoing_patch(after, patches.undo_records(before, wanted))) == before
+    assert patched(after, patches.undoing_patch(after, ROOT, patches.undo_records(before, wanted))) == before
