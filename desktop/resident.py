@@ -1,7 +1,9 @@
 """Reach the running app. A bare socket, as `http.client` alone would double a hook's start-up time."""
 
 import json
+import os
 import socket
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,9 @@ def post(
     try:
         info = json.loads(Places(home).app_info.read_bytes())
         port, token = info["port"], info["token"]
+        if sys.platform != "win32":
+            # After a kill the file stays, and another program may take the port.
+            os.kill(info["pid"], 0)
         link = socket.socket()
         link.settimeout(timeout)
         link.connect(("127.0.0.1", port))

@@ -4,9 +4,7 @@ from urllib.parse import unquote
 
 import msgspec
 from flask import Blueprint, Response, current_app, request
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from core import limits
 from core.errors import UserError
 from core.operations import registry
 from core.wire import AGENT_HEADER, read_arguments
@@ -40,16 +38,5 @@ def quit_app() -> Response:
     return _json({})
 
 
-@blueprint.errorhandler(UserError)
-def refuse(error: UserError, status: int = 400) -> Response:
-    return _json(error.describe(library().translate), status)
-
-
-@blueprint.errorhandler(RequestEntityTooLarge)
-def too_large(error: HTTPException) -> Response:
-    limit = limits.REQUEST_BYTES // 2**20
-    return refuse(UserError("The request is over {limit} MB.", "Send it in smaller parts.", limit=limit), 413)
-
-
-def _json(body: object, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(body), status, mimetype="application/json")
+def _json(body: object) -> Response:
+    return Response(msgspec.json.encode(body), mimetype="application/json")

@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 import subprocess
 from datetime import UTC, datetime
@@ -86,7 +87,9 @@ def test_bad_input_exits_0_and_prints_nothing(program, stdin):
 def test_a_hung_app_does_not_hold_the_hook(program):
     with socket.create_server(("127.0.0.1", 0)) as never_answers:
         program.home.mkdir()
-        (program.home / "app.json").write_text(json.dumps({"port": never_answers.getsockname()[1], "token": "t"}))
+        (program.home / "app.json").write_text(
+            json.dumps({"port": never_answers.getsockname()[1], "token": "t", "pid": os.getpid()})
+        )
         assert hook(program, "UserPromptSubmit", prompt="anything") == ""
 
 
