@@ -16,7 +16,7 @@ def freeze(name: str, python: Callable[..., None] | None = None) -> Path:
     model = Path(os.environ.get("MEMTRAY_MODEL_DIR") or CACHE / "model").absolute()
     run(native_program("memtray"), "model", model)
     run(native_program("python"), PACKAGING / "icons.py", work / "icons")
-    arguments = [
+    arguments: list[str | Path] = [
         *(
             "-P",
             "-m",

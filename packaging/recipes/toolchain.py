@@ -46,7 +46,7 @@ def install_with_apt(*packages: str) -> None:
 
 def install_memtray(*options: str | Path) -> None:
     """Install this checkout, with PyInstaller, wherever uv's `options` say."""
-    project = ["--reinstall-package", "memtray", ROOT, _PYINSTALLER]
+    project: list[str | Path] = ["--reinstall-package", "memtray", ROOT, _PYINSTALLER]
     run(_uv(), "pip", "install", "--quiet", "--cache-dir", CACHE / "downloads", *options, *project)
 
 

@@ -38,8 +38,10 @@ def prepare() -> None:
 
 
 def python(*arguments: str | Path) -> None:
-    words = [f"Z:{word}" if isinstance(word, Path) else word for word in arguments]
-    command = ["wine", _PYTHON / "python.exe", *words]
+    command = [
+        "wine",
+        *(f"Z:{word}" if isinstance(word, Path) else word for word in (_PYTHON / "python.exe", *arguments)),
+    ]
     # Under Wine, Python starts only if its standard streams are pipes.
     done = subprocess.run(command, env=os.environ | _WINE, input=b"", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     sys.stderr.buffer.write(done.stdout)
