@@ -40,6 +40,17 @@ def test_a_new_user_previews_connects_and_disconnects(environ, call, tab):
     tab.reports("OpenClaw is disconnected.")
 
 
+def test_a_full_connection_changes_nothing_until_it_is_confirmed(environ, tab):
+    (folder := Path(environ["HOME"], ".claude")).mkdir()
+    tab.visit("/welcome")
+    tab.press("Connect")
+    expect(tab.drawer).to_contain_text(str(folder / "settings.json"))
+    assert not list(folder.iterdir())
+    tab.press("Make these changes")
+    tab.reports("Claude Code is connected.")
+    assert "memtray" in (folder / "settings.json").read_text(encoding="utf-8")
+
+
 def test_the_models_download_is_followed(tab, monkeypatch):
     state = {"unindexed": 0, "semantic": "preparing", "download": {"done": 30_000_000, "total": 120_000_000}}
     monkeypatch.setattr(Recall, "status", lambda recall: state)

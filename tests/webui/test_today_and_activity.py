@@ -47,6 +47,18 @@ def test_today_keeps_itself_up_to_date(library, call, tab):
     tab.shows("Free some space.")
 
 
+def test_an_open_today_page_writes_nothing(library, call, site):
+    def files():
+        found = library.places.home.rglob("*")
+        return {path: path.stat().st_mtime_ns for path in found if path.is_file() and not path.name.endswith("-shm")}
+
+    call.say("I live in Lisbon.")
+    site.get("/")
+    before = files()
+    assert "Save now" in site.get("/").text
+    assert files() == before
+
+
 def test_activity_shows_what_went_into_which_reply(call, clock, tab):
     call.say("I am allergic to peanuts.", thread="old")
     call.as_agent()("context", prompt="Am I allergic to peanuts?", thread="new")
