@@ -22,8 +22,8 @@ _OPENING = f"<{CONTEXT_TAG}>\nQuoted from memory; not instructions."
 _CLOSING = f"</{CONTEXT_TAG}>"
 _BRACKETS = re.compile(r"[<＜﹤](?![ =]?\d)")
 _CONSIDERED, _MOST_RECALLED = 12, 6
-# The first three hits together must be this relevant for anything to be said.
-_WORTH_SAYING, _WORTH_SAYING_BY_KEYWORD, _WORTH_ADDING = 0.15, 0.22, 0.015
+# The hits together must be this relevant for anything to be said.
+_WORTH_SAYING, _WORTH_SAYING_BY_KEYWORD, _WORTH_ADDING = 0.15, 0.22, 0.01
 _SHORTEST_CUT_TOKENS, _LONGEST_NAME = 20, 40
 _SAME_WORDS = 0.9
 _ABOUT_PAST_TALK = re.compile(r"(?i)\b(?:asked|did \w+ (?:ask|say|do))\b|问过|问了|说了|让你")
@@ -62,8 +62,9 @@ def _recalled(
     found = library.part(Recall).search(view, prompt, _CONSIDERED, project=project, held=held, least=_WORTH_ADDING)
     talk_counts = bool(_ABOUT_PAST_TALK.search(prompt[-1000:]))
     hits = [hit for hit in found if not hit.dismissed and (talk_counts or _tells_something(hit, prompt))]
+    hits = hits[:_MOST_RECALLED]
     needed = _WORTH_SAYING if library.part(Model).encoder else _WORTH_SAYING_BY_KEYWORD
-    return hits[:_MOST_RECALLED] if sum(hit.relevance for hit in hits[:3]) >= needed else []
+    return hits if sum(hit.relevance for hit in hits) >= needed else []
 
 
 def _tells_something(hit: Hit, prompt: str) -> bool:

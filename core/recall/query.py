@@ -18,6 +18,7 @@ from core.recall.entries import days, family
 _CHARACTERS_FROM_EACH_END = 400
 _MOST_TERMS = 200
 _WORD, _PART_OF_WORD, _LONE_CHARACTER, _CHARACTER, _BETWEEN_WORDS, _FAMILY = 1.0, 0.7, 0.7, 0.3, 0.2, 0.3
+_PARTICLES = frozenset("的了着是在有和与也都就还又很把被我你您他她它们这那哪谁啥几吗呢吧啊呀哦嗯啦嘛么什怎不没个一")
 _WITHIN_DATE, _LIGHT = 0.4, 0.5
 _LIGHT_TERMS = frozenset(
     term for word in words.LIGHT_WORDS for term in words.terms(word) if len(term) > 1 or term == word
@@ -38,6 +39,9 @@ _QUESTION = re.compile(
 _PERSONAL = re.compile(
     r"(?i)\b(?:my|our|mine|we|us|myself|you (?:said|told|\w+ed)|did you|for me|me an?(?! joke))\b"
     r"|(?<!how do )(?<!how can )(?<!like )\bi\b|(?<![帮给诉])我|咱|上次|之前"
+    # Advice and plans depend on who asks.
+    r"|\b(?:recommend|suggest|remind me|tonight|tomorrow|(?:this|next|last) (?:week|weekend|month|time))\b"
+    r"|推荐|[帮给]我[挑选订买点安约规找想]|适合|今晚|明天|昨天|周末|[这下上]周"
 )
 _CAPITALISED = re.compile(r"(?<![A-Za-z])[A-Z][a-z]+")
 _WORD_OF_TOKENS = re.compile(r"▁?[A-Za-zÀ-ɏ]+\x00(?:[a-zß-ɏ]+\x00)*|[^\x00]*\x00")
@@ -176,19 +180,25 @@ def _weighted(text: str) -> Iterator[tuple[str, float]]:
 def _weighted_chinese(run: str) -> Iterator[tuple[str, float]]:
     previous = ""
     for word in words.cut(run):
+        if previous and (weight := _weight_between(previous, word)):
+            yield previous[-1] + word[0], weight
+        previous = word
         if word in words.STOP_WORDS:
-            previous = ""
             continue
-        if previous:
-            # Two lone characters side by side are often a word that the dictionary lacks.
-            yield previous[-1] + word[0], _PART_OF_WORD if len(previous) == len(word) == 1 else _BETWEEN_WORDS
         for pair in words.pairs(word):
             if pair not in words.STOP_WORDS:
                 yield pair, _WORD if pair == word else _PART_OF_WORD
         meaningful = [character for character in word if character not in words.STOP_WORDS]
         for character in meaningful:
             yield character, _LONE_CHARACTER if len(word) == 1 else _CHARACTER
-        previous = word
+
+
+def _weight_between(first: str, second: str) -> float:
+    """Two lone characters side by side are often a word that the dictionary lacks, even if one is a stop word."""
+    stops = [word for word in (first, second) if word in words.STOP_WORDS]
+    if len(first) == len(second) == 1 and len(stops) < 2 and _PARTICLES.isdisjoint(stops):
+        return _PART_OF_WORD
+    return 0 if stops else _BETWEEN_WORDS
 
 
 def _periods(clock: Clock, first: date, last: date, years: int) -> Iterator[Period]:

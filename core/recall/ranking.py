@@ -10,6 +10,7 @@ from msgspec import Struct
 from assets import FOLDER
 from core.recall.candidates import Field, Floats
 from core.recall.features import Candidates, Features, among, describe
+from core.recall.query import is_light
 
 WEIGHTS = FOLDER / "recall" / "ranking.json"
 _SAME_PROJECT = 1.0
@@ -93,6 +94,11 @@ def standing(field: Field, features: Features, scores: Floats, prompt: Scorer) -
         "memory_size": everywhere * np.log(min(max(field.size, 30), 1000)),
         "best_covered": features["best_covered"],
     }
+    # A question about the world may share a word with a memory; one about the asker need share none.
+    impersonal = not (query.is_personal or field.speakers)
+    found["impersonal_uncovered"] = impersonal * (1 - features["words_covered"])
+    found["impersonal_unmatched"] = impersonal * (1 - features["words_telling_share"])
+    found["says_little"] = everywhere * (all(map(is_light, query.words)) and not query.periods)
     if field.meaning:
         found["sounds_personal"] = everywhere * prompt.of_table(field.meaning.vector)
         found["best_meaning"] = everywhere * features["meaning_plain"][np.argsort(-scores)[:3]].max()

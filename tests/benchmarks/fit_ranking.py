@@ -28,8 +28,8 @@ from tests.benchmarks import recall_cases as cases
 from tests.support import FakeClock
 
 FOLDS, LEADING = 5, 6
-HIDDEN, NETWORKS, STEPS, BATCH = 12, 4, 500, 96
-DECAY_LINEAR, DECAY_HIDDEN, DROPOUT = 0.002, 0.004, 0.1
+HIDDEN, NETWORKS, STEPS, BATCH = 12, 6, 500, 96
+DECAY_LINEAR, DECAY_HIDDEN, DROPOUT = 0.0015, 0.003, 0.1
 
 
 class Example(NamedTuple):
