@@ -8,7 +8,7 @@ from core.capture import gaps
 from core.capture.journal import well_formed
 from core.capture.secrets import mask_secrets
 from core.chats.folders import FILES, Chat, locate
-from core.chats.ids import ChatType, chat_scope, visible
+from core.chats.ids import ChatType, canonical_scope, chat_scope, visible
 from core.chats.meta import Meta, edit_meta, entries, read_meta
 from core.errors import UserError
 from core.library import Library
@@ -73,7 +73,7 @@ def start_chat(library: Library, scope: str, type: ChatType | None = None) -> Ch
 
 
 def chat_name(library: Library, scope: str) -> str:
-    return name_in(read_meta(locate(library, scope).meta), scope)
+    return name_in(read_meta(locate(library, canonical_scope(scope)).meta), scope)
 
 
 def name_in(meta: Meta, scope: str) -> str:
@@ -84,7 +84,7 @@ def name_in(meta: Meta, scope: str) -> str:
 def person_id(scope: str, id: str) -> str:
     """One spelling for a sender in this chat."""
     try:
-        return chat_scope(scope.partition(":")[0], id).partition(":")[2]
+        return chat_scope(scope.partition(":")[0], clean(id)).partition(":")[2]
     except UserError:
         return clean(id)
 

@@ -7,12 +7,13 @@ from core.errors import UserError
 from core.library import Library
 from core.operations.arguments import Name
 from core.operations.registry import Result, operation
+from core.store.files import named_path
 
 
 @operation()
 def backup(library: Library, *, path: Name | None = None) -> Result:
     """Copy the database to the backups folder, or to `path`, which is a folder or a new file."""
-    target = Path(path).expanduser() if path else library.places.backups
+    target = named_path(path) if path else library.places.backups
     if not path or target.is_dir():
         target = copies.unused_name(target, "manual", library.clock.iso(library.clock.now()))
     elif target.exists():
@@ -34,7 +35,7 @@ def restore(library: Library, *, name: Name) -> Result:
     """
     from core.backups.restoring import restore_backup
 
-    path = library.places.backups / Path(name).expanduser()
+    path = library.places.backups / name if Path(name).name == name else named_path(name)
     if not path.is_file():
         raise UserError("There is no backup called {name}.", "`memtray backup --list` shows the others.", name=name)
     return {"restored": path.name, "undo": restore_backup(library, path).name}

@@ -1,10 +1,9 @@
 """Taking everything out."""
 
-from pathlib import Path
-
 from core.library import Library
 from core.operations.arguments import Name
 from core.operations.registry import Result, operation
+from core.store.files import named_path
 
 
 @operation()
@@ -12,4 +11,4 @@ def export(library: Library, *, path: Name) -> Result:
     """Write everything, as Markdown and JSON, to a new folder or, if `path` ends in .zip, a zip. `import` reads it."""
     from core.exporting import writing
 
-    return writing.export(library, Path(path).expanduser().absolute())
+    return writing.export(library, named_path(path))

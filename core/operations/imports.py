@@ -1,21 +1,19 @@
 """Bringing in what the user already has."""
 
-from pathlib import Path
-from typing import Annotated, Literal
-
-from msgspec import Meta
+from typing import Literal
 
 from core.chats.ids import canonical_scope
 from core.library import Library
 from core.operations.arguments import Name
 from core.operations.registry import Result, operation
+from core.store.files import named_path
 
 
 @operation(name="import")
 def import_(
     library: Library,
     *,
-    path: Annotated[str, Meta(pattern=r"^[^\x00]+$", max_length=4096)],
+    path: Name,
     scope: Name | None = None,
     date_order: Literal["dmy", "mdy"] | None = None,
     dry_run: bool = False,
@@ -28,7 +26,7 @@ def import_(
     from core.importers.running import Imports
 
     named = None if scope is None else canonical_scope(scope)
-    return library.part(Imports).run(Path(path).expanduser().absolute(), named, date_order, dry_run)
+    return library.part(Imports).run(named_path(path), named, date_order, dry_run)
 
 
 @operation(reads_only=True)

@@ -22,6 +22,14 @@ _GRACE_SECONDS = 0.02
 _BUSY_WRITER_SECONDS = 0.2
 
 
+def named_path(text: str) -> Path:
+    """Return the absolute path that a user wrote, which may begin with `~`."""
+    with suppress(RuntimeError):
+        if "\0" not in text:
+            return Path(text).expanduser().absolute()
+    raise UserError("`{path}` is not a path.", "Check the path.", path=text[:80].replace("\0", "\\0"))
+
+
 def read_bytes(path: Path) -> bytes:
     """Return the file's bytes; a missing file is empty."""
     try:

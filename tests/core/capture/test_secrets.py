@@ -1,8 +1,12 @@
+import json
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.capture.secrets import MASK, mask_secrets
+from tests.support import DATA
 
 # Built from parts, so that no scanner takes this file for a leak.
 RANDOM = "Zx81Qm4Tn7Lp0Vb3Kd6Ry9Wc2Hs5Fj8Ga1Ue4Io7"
@@ -104,6 +108,22 @@ def test_ordinary_text_is_left_alone(text):
     assert mask_secrets(text) == text
 
 
+def sentences(name):
+    text = (DATA / "secrets" / name).read_text(encoding="utf-8")
+    text = text.replace("RANDOM", RANDOM).replace("HEX", "9f8a7b6c5d4e3f2a1b0c9d8e7f6a5b4c")
+    return [line.replace("\\n", "\n").replace("\\t", "\t") for line in text.splitlines()]
+
+
+def test_the_ways_that_people_give_a_secret():
+    """Each line marks its secret as ⟦this⟧."""
+    masked = {line: mask_secrets(re.sub("[⟦⟧]", "", line)) for line in sentences("said.txt")}
+    assert not [text for line, text in masked.items() if re.search("⟦(.+?)⟧", line)[1][-4:] in text]
+
+
+def test_talk_about_secrets_is_left_word_for_word():
+    assert not [mask_secrets(line) for line in sentences("ordinary.txt") if mask_secrets(line) != line]
+
+
 PIECES = [
     "password",
     "密码",
@@ -129,9 +149,37 @@ def test_masking_twice_changes_nothing_more(text):
     assert mask_secrets(mask_secrets(text)) == mask_secrets(text)
 
 
-def test_a_secret_reaches_no_byte_on_disk(call, library):
-    call.say(f"Remember that my key is sk-{RANDOM}", "记住，我家的wifi密码是Mima8848x", "save memory")
-    stored = b"".join(path.read_bytes() for path in library.places.home.rglob("*") if path.is_file())
-    assert b"my key is" in stored
-    assert RANDOM.encode() not in stored
-    assert b"Mima8848x" not in stored
+@pytest.mark.parametrize("secret", [f"key sk-{RANDOM}", "wifi密码是Zx81Qm4Tn7"])
+def test_a_secret_reaches_no_byte_on_disk_by_any_path(call, library, tmp_path, secret):
+    said, chat = f"Remember that the boat has {secret}", {"id": "+15550000002"}
+    call.say(said, "save memory", speaker=secret)
+    fragment = call("memory_fragment_add", content=f"Ferry {secret}", category=secret, associations=[secret])["id"]
+    call("memory_fragment_update", id=fragment, content=f"Tram {secret}", category=f"A {secret}")
+    call("hot_update", id=call("hot_add", kind="major", text=said)["id"], text=f"Bus {secret}")
+    call("synonym_map_add", key=secret, synonyms=[f"A {secret}"])
+    call("chat_init", type="dm", name=secret, **chat)
+    call("chat_log", content=said, **chat)
+    call("chat_file_update", file="notes.md", text=said, **chat)
+    assistant = {"name": secret, "id": secret, "owner": secret, "topics": [secret]}
+    call("chat_update", relationship=secret, assistants=[assistant], **chat)
+    for _ in range(2):
+        call("chat_incoming", scope="whatsapp:+15550000002", text=said, sender=secret, sender_name=secret)
+        call("chat_outgoing", scope="whatsapp:+15550000002", text=said, on_behalf_of=secret)
+    call.as_agent()("context", prompt=said)
+    call("memory_fragment_search", query=said)
+    fragments = [{"id": "1", "content": f"Van {secret}", "category": secret, "associations": [secret]}]
+    turn = {"uuid": "1", "sender": "human", "text": said}
+    imports = {
+        f"WhatsApp Chat with {secret}.txt": f"13/03/2026, 09:00 - {secret}: {said}\n",
+        "fragments.json": json.dumps(fragments),
+        "associations_map.json": json.dumps({f"B {secret}": [f"C {secret}"]}),
+        "conversations.json": json.dumps([{"uuid": "1", "name": secret, "chat_messages": [turn]}]),
+    }
+    for name, text in imports.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        call("import", path=str(tmp_path / name))
+    call("heartbeat", force=True)
+    call("export", path=str(library.places.home / "export"))
+    stored = {path: path.read_bytes().lower() for path in library.places.home.rglob("*") if path.is_file()}
+    assert any(b"the boat has" in data for data in stored.values())
+    assert not [path for path, data in stored.items() if b"zx81qm4tn7" in data + bytes(path).lower()]
