@@ -18,6 +18,7 @@ from core.chats.ids import WHATSAPP, ChatType
 from core.chats.profiles import Participant, clean, note_chat
 from core.errors import UserError
 from core.importers.job import Format, Job
+from core.importers.overlap import not_yet_captured
 from core.importers.source import File, Source
 from core.importers.whatsapp_lines import Entry, Order, entries
 from core.importers.whatsapp_survey import Survey, local_time
@@ -68,7 +69,7 @@ def _run(job: Job) -> None:
     name = clean(title or survey.notice_sender or ", ".join(sorted(survey.senders)[:3]))
     job.details |= {"scope": scope, "name": name}
     with job.reading(file) as stream, _lines(stream, encoding) as lines:
-        job.add_messages(scope, _messages(job.library, entries(lines, order), order))
+        job.add_messages(scope, not_yet_captured(job, scope, _messages(job.library, entries(lines, order), order)))
     if (job.counts["imported"] or job.counts["duplicates"]) and not job.dry_run:
         people = map(Participant, sorted(survey.senders))
         note_chat(job.library, scope, type=_type(survey, title), name=name, participants=people)

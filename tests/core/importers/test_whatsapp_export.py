@@ -282,3 +282,13 @@ def test_what_is_written_is_read_back(messages):
     for form in ("{:%d/%m/%Y, %H:%M} - {}: {}\n", "[{:%d.%m.%y, %I:%M:%S %p}] {}: {}\n"):
         lines = [f"{line}\n" for line in "".join(form.format(*each) for each in wanted).split("\n")]
         assert [(local_time(each, "dmy"), each.sender, each.text) for each in entries(lines)] == wanted
+
+
+def test_what_the_host_already_captured_is_not_stored_again(call, tmp_path):
+    scope, export = "whatsapp:+15550000002", tmp_path / "chat.txt"
+    call.say("ok", "The gate password is Xk29mqz", scope=scope, time="2026-02-13T09:01:40")
+    lines = ["08:00 - Al: ok", "09:01 - Al: ok", "09:01 - Al: The gate password is Xk29mqz", "09:02 - Al: ok"]
+    export.write_text("".join(f"13/02/2026, {line}\n" for line in lines), encoding="utf-8")
+    results = [call("import", path=str(export), scope=scope) for _ in range(2)]
+    assert [(each["imported"], each["duplicates"]) for each in results] == [(2, 2), (0, 4)]
+    assert len(call("messages", scope=scope)["messages"]) == 4
