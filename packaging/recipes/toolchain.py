@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 PACKAGING = Path(__file__).resolve().parent.parent
@@ -58,8 +59,8 @@ def native_program(name: str) -> Path:
 
 @cache
 def _native_environment() -> Path:
-    folder = CACHE / "native"
-    run(_uv(), "venv", "--quiet", "--clear", "--python", _interpreter(), folder)
+    folder = empty_folder(CACHE / "native")
+    run(_uv(), "venv", "--quiet", "--python", _interpreter(), folder)
     install_memtray("--python", _program_in(folder, "python"))
     return folder
 
@@ -83,6 +84,8 @@ def _uv() -> Path:
         return Path(found)
     folder = CACHE / "uv"
     if not _program_in(folder, "uv").exists():
+        if shutil.which("apt-get") and not find_spec("ensurepip"):
+            install_with_apt("python3-venv")
         run(sys.executable, "-m", "venv", folder)
         run(_program_in(folder, "python"), "-m", "pip", "install", "--quiet", "uv")
     return _program_in(folder, "uv")
