@@ -106,7 +106,10 @@ def _form(pattern: str, read: Callable[[re.Match[str], Reference], Period], rela
 
 FORMS = (
     _form(rf"(?:{_YEAR}的? ?)?{_MONTH}(?:{_DAY})?{_PART}", _in_month, relative=False),
-    _form(rf"{_NOT_WORD_END}{_YEAR}的?(?:(?P<season>[春夏秋冬])[天季]|(?P<half>[上下])半年|年?{_PART})", _in_year),
+    _form(
+        rf"{_NOT_WORD_END}{_YEAR}(?:的?(?P<season>[春夏秋冬])[天季]|的?(?P<half>[上下])半年|(?:年(?=[初底末]))?{_PART})",
+        _in_year,
+    ),
     _form(
         rf"(?<![每\d一两])(?<!每个)(?:{_STEP})?(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天])(?![次个起])", _weekday
     ),

@@ -41,7 +41,6 @@ def absorb(library: Library, items: Sequence[Item]) -> list[Kept]:
 
 def absorb_fragment(library: Library, fragment: Fragment) -> Kept:
     """Store a fragment that is not yet in the database, unless it repeats one."""
-    catch_up(library)
     voice, claim = Voice(fragment.scope, fragment.role, fragment.speaker), claim_of(fragment.content)
     with library.db.write():
         catch_up(library)
@@ -95,12 +94,11 @@ def _repeated(library: Library, fragment: Fragment, same: Sequence[Neighbour]) -
 
 
 def _strengthen(library: Library, known: Fragment, repeat: Fragment) -> Fragment:
-    if repeat.layer == "deep" and known.layer != "deep":
+    # "Remember that…" about something already known.
+    if repeat.message and repeat.layer == "deep" and known.layer != "deep":
         weight, importance = max(known.weight, repeat.weight), max(known.importance, repeat.importance)
         changes = {"layer": "deep", "source": repeat.source, "weight": weight, "importance": importance}
-        known = revise_fragment(library, known, "deepened", **changes)
-    if added := [word for word in repeat.associations if word not in known.associations]:
-        known = revise_fragment(library, known, "edited", associations=[*known.associations, *added])
+        known = revise_fragment(library, known, "edited", **changes)
     return reinforce(library, known, repeat.message)
 
 

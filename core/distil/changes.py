@@ -3,6 +3,8 @@
 from enum import IntEnum
 
 from core.distil.claims import Claim, apart, overlap, words
+from core.distil.classifier import odds_of_change
+from core.distil.likeness import likeness
 from core.distil.replacements import gives_new_value
 from core.distil.withdrawals import takes_up, withdraws
 
@@ -16,6 +18,13 @@ class Change(IntEnum):
 
 
 def change(old: Claim, new: Claim) -> Change:
+    if (verdict := change_by_rule(old, new)) is not None:
+        return verdict
+    return Change.LIKELY if (alike := likeness(old, new)) and odds_of_change(alike) > 0 else Change.NONE
+
+
+def change_by_rule(old: Claim, new: Claim) -> Change | None:
+    """None where no rule speaks for or against."""
     # One "she" need not be the other.
     if words(old.clauses[0].affirmed if old.clauses else (), "other"):
         return Change.NONE
@@ -28,12 +37,14 @@ def change(old: Claim, new: Claim) -> Change:
     # What happened once stays true, whatever happens next.
     if "adding" in new.whole.tags or (old.past and old.whole.tags.isdisjoint(("marker", "kind:marriage", "link"))):
         return Change.NONE
-    return Change.LIKELY if gives_new_value(old, new) else Change.NONE
+    return Change.LIKELY if gives_new_value(old, new) else None
 
 
 def _same_people(old: Claim, new: Claim) -> bool:
     """An update may leave out whom it concerns: my son's lesson is on Monday; the lesson moved to Friday."""
-    if old.people == new.people:
+    # In "the landlord raised the rent", he is only the cause.
+    causes = words(new.whole.affirmed[:1], "role") - old.people if "switch" in new.whole.tags else set()
+    if old.people == new.people - causes:
         return True
     named = words(new.whole.denied, "kind:name") & words(old.whole.affirmed)
     return not new.people and "marker" in new.whole.tags and bool(named or "self" not in new.whole.tags)
@@ -47,7 +58,9 @@ def _slot_change(old: Claim, new: Claim) -> Change | None:
     if "adding" in new.whole.tags or ("setting" in new.whole.tags and "marker" not in new.whole.tags):
         return Change.NONE
     for was, now in shared:
-        moved_away = was.name == "home" and "switch" in new.whole.tags and now.grain != "street" and was.grain != "country"
+        moved_away = (
+            was.name == "home" and "switch" in new.whole.tags and now.grain != "street" and was.grain != "country"
+        )
         if was.owner == now.owner and (was.grain == now.grain or moved_away) and not overlap(was.value, now.value):
             return Change.CERTAIN
     return Change.NONE if any(was.value != now.value and not (was.owner and now.owner) for was, now in shared) else None

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
-from core.distil.lexicon import cues_in
+from core.distil.lexicon import cues_in, has_han
 from core.distil.sentences import LONGEST_SENTENCE
 from core.distil.slots import Slot, slots
 from core.distil.tokens import Token, tokens
@@ -16,14 +17,24 @@ _REWRITES = tuple(
     for pattern, plain in (
         (r"\bmy \w+ and i\b|\b(?:me and|with) (?:my|our) (?:wife|husband|partner|family|kids|[a-z]+friend)\b", "we"),
         (r"我?[和跟](?:我的?)?(?:老婆|老公|家人|[男女]朋友|爸妈|父母)(?:一起|(?=[搬住]))", "我们"),
-        (r"\b(?:replaced|swapped|traded(?: in)?|ditched|dropped|left) (.{2,40}?) (?:with|for|in favou?r of) ", r"switched from \1 to "),
+        (
+            r"\b(?:replaced|swapped|traded(?: in)?|ditched|dropped|left) (.{2,40}?) (?:with|for|in favou?r of) ",
+            r"switched from \1 to ",
+        ),
         (r"(\bprefers? .{2,40}?) (?:over|to(?! [a-z]+ [a-z]+ )) (?=\w)", r"\1, not "),
         (r"^比起([^，,我]{1,12})[，,]?(.+)", r"\2，不\1"),
         (r"\b(?:no longer|stopped|quit) (?:work(?:s|ing)?) (?:at|for)\b", "left"),
         (r"每个?(?=(?:周|星期|礼拜)[一二三四五六日天](?!次))", "每周"),
+        (r"\b(?:set|put|push|bump|move) (.{2,40}?) (?:up |down |back )?to\b", r"changed \1 to"),
+        (r"\bfrom (?:today|tomorrow|next \w+|(?-i:[A-Z])\w+(?= (?:the|we|i)\b))\b", "from now on"),
+        (r"从(?:[今明]天|下个?[周月]|.{1,2}月份?)(?:起|开始)", "以后"),
+        (r"\b(?:started )?us(?:e|ing) (\w+) as (?:my|our|the) ([\w ]{2,30})", r"\2 is \1"),
+        (r"\b(?:i'm|i am) (?:so )?over (?!the\b|\d)", "I no longer like "),
+        (r"\b(?:up|down) to (?=[$£€]?\d)", "changed to "),
         (r"再也不", "不再"),
     )
 )
+_LONGEST_THING = 3
 _NOTHING = frozenset[str]()
 
 
@@ -36,7 +47,7 @@ class Clause(NamedTuple):
 
 
 class Claim(NamedTuple):
-    """`gist` is equal only for statements that say the same. `whole` joins the clauses.
+    """`gist` is equal only for statements that say the same in one language. `whole` joins the clauses.
 
     `predicate` is what follows "is" or "switched to", `target` only the latter.
     """
@@ -83,19 +94,26 @@ def claim_of(text: str) -> Claim:
         tuple(token for clause in clauses for token in clause.denied),
         frozenset(tag for clause in clauses for tag in clause.tags),
     )
-    about = next((clause.affirmed + clause.denied for clause in clauses if clause.affirmed or clause.denied), ())
     target = _target(row)
     return Claim(
-        gist=_gist(row if plain == text else tokens(text)) or verbatim,
+        gist=f"{has_han(text)} {_gist(row if plain == text else tokens(text)) or verbatim}",
         whole=whole,
         clauses=clauses,
         slots=tuple(slots(plain)),
-        people=words(about, "person") | words(about, "other") | words(about, "role"),
+        people=_people(row),
         verbs=words(row, "light"),
         target=target,
         predicate=target or _following(row, [number for number, token in enumerate(row) if "link" in token.tags][:1]),
         past="past" in cues_in(text),
     )
+
+
+def _people(row: Sequence[Token]) -> frozenset[str]:
+    """Whom the first clause is about. In "my emergency contact is my wife", she is the value."""
+    first = next((part for part in _split(row) if any(token.telling for token in part)), [])
+    verb = next((number for number, token in enumerate(first) if token.tags & {"link", "switch"}), 0)
+    subject = first[:verb] if any("single" in token.tags for token in first[:verb]) else first
+    return words(subject, "person") | words(subject, "other") | words(first, "role")
 
 
 def _split(row: Sequence[Token]) -> list[list[Token]]:
@@ -133,8 +151,11 @@ def _clause(row: Sequence[Token]) -> Clause:
         elif token.telling:
             into.append(token)
     # 咖啡戒了, "the trip is cancelled": the thing may come before the word that ends it.
-    if into is denied and not denied:
+    if into is denied and not denied and len(affirmed) <= _LONGEST_THING:
         affirmed, denied = denied, affirmed
+    # "Never give up" ends nothing.
+    if any("negation" in one.tags and "ending" in other.tags for one, other in pairwise(row)):
+        affirmed, denied = affirmed + denied, []
     if {"liking", "negation"} <= tags:
         tags = tags - {"liking"} | {"disliking"}
     return Clause(tuple(affirmed), tuple(denied), frozenset(tags))
@@ -143,7 +164,8 @@ def _clause(row: Sequence[Token]) -> Clause:
 def _target(row: Sequence[Token]) -> frozenset[str]:
     switches = [number for number, token in enumerate(row) if "switch" in token.tags][-1:]
     arrivals = [number for number, token in enumerate(row) if token.word == "to" and switches and number > switches[0]]
-    return _following(row, arrivals[:1] or switches)
+    # An English switch needs its "to": a book that changed my mind changed it to nothing.
+    return _following(row, arrivals[:1] or [number for number in switches if not row[number].word.isascii()])
 
 
 def _following(row: Sequence[Token], positions: Sequence[int]) -> frozenset[str]:
@@ -161,12 +183,12 @@ def _gist(row: Sequence[Token]) -> str:
     loose, ordered = set[str](), list[str]()
     kinds = [token.kind for token in row]
     for token in row:
-        if token.tags & {"ending", "former", "source", "significant"}:
+        if token.tags & {"ending", "former", "source", "switch", "habit", "significant"}:
             ordered.append(token.word)
         elif "negation" in token.tags:
             ordered.append("not")
         elif token.tags & {"role", "when"} or (token.kind in ("time", "day") and kinds.count(token.kind) == 1):
             loose.add(token.word)
         elif token.tags.isdisjoint(("filler", "pause", "adding")):
-            ordered.append(token.word)
+            ordered.append(token.unstemmed or token.word)
     return " ".join([*ordered, *sorted(loose)])

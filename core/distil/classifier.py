@@ -1,7 +1,11 @@
-"""Linear models that say whether a statement is worth keeping, and as what. tests/benchmarks/fit_distiller.py fits them."""
+"""Linear models that say what is worth keeping, as what, and what has changed.
+
+tests/benchmarks/fit_distiller.py fits them.
+"""
 
 from collections.abc import Collection, Sequence
 from functools import cache
+from math import inf
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -20,10 +24,11 @@ DOUBT = 2.5
 
 
 class Weights(Struct):
-    """`worth` and `categories` weigh features. `meaning` weighs a vector, then the odds from wording, then 1."""
+    """`worth`, `categories` and `change` weigh features. `meaning` weighs a vector, the odds by wording and 1."""
 
     worth: dict[str, float]
     categories: dict[str, dict[str, float]]
+    change: dict[str, float]
     meaning: list[float]
 
 
@@ -34,7 +39,7 @@ def _weights() -> Weights:
 
 def odds_by_wording(features: Collection[str]) -> float:
     """The log-odds that a statement is worth keeping."""
-    return _score(_weights().worth, features)
+    return max(_score(_weights().worth, features), DOUBT if "@sure" in features else -inf)
 
 
 def odds_by_meaning(encoder: "Encoder", statements: Sequence[str], by_wording: Sequence[float]) -> list[float]:
@@ -45,6 +50,10 @@ def odds_by_meaning(encoder: "Encoder", statements: Sequence[str], by_wording: S
 
 def category_of(features: Collection[str]) -> str:
     return max(CATEGORIES, key=lambda category: _score(_weights().categories[category], features))
+
+
+def odds_of_change(likeness: Collection[str]) -> float:
+    return _score(_weights().change, likeness)
 
 
 def _score(weights: dict[str, float], features: Collection[str]) -> float:

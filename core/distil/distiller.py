@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from core.capture import gaps
 from core.capture.journal import Message
+from core.capture.secrets import MASK
 from core.capture.triggers import asks_to_save
 from core.distil import classifier
 from core.distil.compounds import separate_facts
@@ -76,7 +77,7 @@ def _candidates(message: Message, previous: Message | None, phrases: Sequence[st
     sentences = [kept for sentence in sentences if (kept := _without_save_phrase(sentence, phrases))]
     asked_for, others = _asked_for(sentences)
     found = [_Candidate(text[:_LONGEST_EXPLICIT], message, _CERTAIN, asked_for=True) for text in asked_for]
-    found += [_weighed(text, message) for text in _statements(others)]
+    found += [_weighed(text, message) for text in _statements(others) if MASK not in text]
     if previous and not any(each.odds > classifier.DOUBT for each in found) and (pair := exchange(previous, message)):
         return [_Candidate(pair[0], message, _CERTAIN, category=pair[1])]
     return found
@@ -94,7 +95,8 @@ def _findings(reply: Message, sentences: Sequence[str]) -> Iterator[_Candidate]:
     """An assistant mostly explains or repeats. Only what it found out or arranged is news."""
     for sentence in sentences:
         cues = cues_in(sentence[:LONGEST_SENTENCE])
-        if cues & {"finding", "arranged"} and "recalled" not in cues:
+        specific = "finding" in cues or re.search(r"[\d周点]|day\b|tomorrow|明天", sentence) or "decision" in cues
+        if cues & {"finding", "arranged"} and specific and "recalled" not in cues:
             category = "lesson" if "finding" in cues else "decision" if "decision" in cues else "task"
             yield from (
                 _Candidate(text, reply, _CERTAIN, category) for text in _statements([sentence]) if text == sentence

@@ -10,20 +10,24 @@ _LONGEST_REPLY = 60
 _SHORTEST_PROPOSAL = 24
 _LAST_SENTENCES = 4
 _YES = re.compile(
-    r"""(?ix)(?:(?:yes|yeah|yep|yup|sure|ok|okay|agreed|deal|approved|perfect|great|fine|alright|absolutely|please|thanks
+    r"""(?ix)(?:(?:yes|yeah|yep|yup|sure|ok|okay|agreed|deal|approved|perfect|great|fine|alright|absolutely
+        |please|thanks
         |good\ (?:idea|plan|call)|(?:that\ )?(?:sounds\ (?:good|great)|works)(?:\ (?:to|for)\ me)?|go\ ahead|go\ for\ it
         |(?:let'?s\ )?(?:do|go\ with|use|book)\ (?:it|that|this|so)(?:\ one)?|make\ it\ so|then
-        |好的?|行|可以|同意|没问题|嗯|对|是的|要|就?按你?[说这][的个](?:办|来|做)?|就这[么样](?:办|定|做|干)?|就用?[这那它]个?|听你的|[吧啊了呀])
+        |好的?|行|可以|同意|没问题|嗯|对|是的|要|就?按你?[说这][的个](?:办|来|做)?|就这[么样](?:办|定|做|干)?
+            |就用?[这那它]个?|听你的|[吧啊了呀])
         [\s,.!，。！]*+)++"""
 )
 _PROPOSAL = re.compile(
     r"(?i)\b(?:(?:shall|should) (?:i|we)|want me to|like me to|how about|what about|i (?:suggest|recommend|propose)"
-    r"|i'd (?:suggest|recommend|go)|(?:we|i) (?:could|should|can)|let's|why don't we|my (?:suggestion|recommendation))\b"
+    r"|i'd (?:suggest|recommend|go)|(?:we|i) (?:could|should|can)|let's|why don't we|my "
+    r"(?:suggestion|recommendation))\b"
     r"|要不要?|建议|不如|需要我|要我|我们可以|我可以|怎么样|是否|咱们|提议|好吗|可以吗"
 )
 # Agreeing to these settles nothing that matters tomorrow.
 _PASSING = re.compile(
-    r"(?i)\b(?:explain|show|continue|elaborate|summari[sz]e|check|look|run|re-?run|try|help|go on|anything else|examples?|details?)\b"
+    r"(?i)\b(?:explain|show|continue|elaborate|summari[sz]e|check|look|run|re-?run|try|help|go on|anything else"
+    r"|examples?|details?)\b"
     r"|解释|继续|展开|看看|看一下|检查|运行|跑一|试试|举个|详细|别的|其他"
 )
 _ASKS_ABOUT_THEM = re.compile(

@@ -13,7 +13,11 @@ from typing import NamedTuple
 from assets import FOLDER
 
 HAN = "\u3400-\u9fff"
-_UNIT = re.compile(rf"[{HAN}]|[^\W{HAN}]++(?:(?:['@.-]|(?<=\d)[:,/](?=\d))[^\W{HAN}]++)*+(?:\+\+|#)?|[^\w\s]")
+_HAN = re.compile(f"[{HAN}]")
+_UNIT = re.compile(
+    rf"[{HAN}]|(?:(?<![a-zA-Z0-9-])-(?=\d))?[^\W{HAN}]++(?:(?:['@.-]|(?<=\d)[:,/](?=\d))[^\W{HAN}]++)*+(?:\+\+|#)?"
+    r"|[^\w\s]"
+)
 
 
 class Entry(NamedTuple):
@@ -26,8 +30,8 @@ def units(text: str) -> list[str]:
     return _UNIT.findall(text if text.isascii() else unicodedata.normalize("NFKC", text).replace("’", "'"))
 
 
-def is_han(unit: str) -> bool:
-    return "\u3400" <= unit[0] <= "\u9fff"
+def has_han(text: str) -> bool:
+    return not text.isascii() and _HAN.search(text) is not None
 
 
 class Lexicon:

@@ -57,15 +57,17 @@ def on_the_subject(library: Library, voice: Voice, claim: Claim) -> list[Neighbo
 
 
 def catch_up(library: Library) -> None:
-    """Make the keys of fragments that were added or changed. Outside a transaction, this holds the database only briefly."""
-    queued = f"""SELECT seq, scope, role, speaker, content, state FROM fact_queue
-        CROSS JOIN fragments ON seq = fragment ORDER BY fragment LIMIT {_BATCH}"""
+    """Make the keys of fragments that were added or changed, in batches that each hold the database briefly."""
+    taking = (
+        f"DELETE FROM fact_queue WHERE fragment IN (SELECT fragment FROM fact_queue LIMIT {_BATCH}) RETURNING fragment"
+    )
+    reading = "SELECT scope, role, speaker, content, state FROM fragments WHERE seq = ?"
     while library.db.row("SELECT 1 FROM fact_queue LIMIT 1"):
         with library.db.write():
-            rows = library.db.rows(queued)
-            keys = [(Voice(*row[1:4]).key(word), row["seq"]) for row in rows for word in _keys(*row[4:])]
-            library.db.run_many("INSERT OR IGNORE INTO fact_keys VALUES (?, ?)", keys)
-            library.db.run("DELETE FROM fact_queue WHERE ? OR fragment <= ?", (not rows, rows and rows[-1]["seq"] or 0))
+            for seq in library.db.column(taking):
+                for *voice, content, state in library.db.rows(reading, (seq,)):
+                    keys = [(Voice(*voice).key(word), seq) for word in _keys(content, state)]
+                    library.db.run_many("INSERT OR IGNORE INTO fact_keys VALUES (?, ?)", keys)
 
 
 def _keys(content: str, state: str) -> list[str]:

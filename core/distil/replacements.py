@@ -9,7 +9,7 @@ _LONGEST_VALUE = 3
 
 
 def gives_new_value(old: Claim, new: Claim) -> bool:
-    return _new_of_a_kind(old, new) or _new_predicate(old, new) or _new_object(old, new)
+    return any(rule(old, new) for rule in (_new_of_a_kind, _new_predicate, _new_object))
 
 
 def _new_of_a_kind(old: Claim, new: Claim) -> bool:
@@ -40,7 +40,8 @@ def _differ(old: Clause, new: Clause, kind: str) -> bool:
 def _topic(clause: Clause, kind: str) -> list[str]:
     """What the values of this kind are said of."""
     values = (kind, *SCALARS, *(["name"] if kind in _HAVE_MODELS else []))
-    return [token.word for token in clause.affirmed if token.kind not in values and token.word != kind]
+    about = (token for token in clause.affirmed if token.kind not in values and "unit" not in token.tags)
+    return [token.word for token in about if token.word != kind]
 
 
 def _told(old: Clause, new: Clause, kind: str) -> bool:
@@ -54,7 +55,7 @@ def _told(old: Clause, new: Clause, kind: str) -> bool:
         return not _rivals(before, after, shared) and 2 * len(shared) >= min(len(set(before)), len(set(after)))
     if kind in (*SCALARS, "name") or (before and after and "self" not in old.tags & new.tags):
         return False
-    sole, switched = "sole" in _values(new, kind)[0].tags, "switch" in new.tags
+    sole, switched = "sole" in _values(new, kind)[0].tags or kind == "occupation", "switch" in new.tags
     return (sole and "tool" not in new.tags) if before and after else (sole or switched or not (before or after))
 
 
@@ -114,16 +115,17 @@ def _new_predicate(old: Claim, new: Claim) -> bool:
     """My favourite food is sushi; my favourite food is ramen. The key is in the shed; the key is under the mat."""
     subject, before, after = _besides(old, new)
     both = old.whole.tags & new.whole.tags
-    if not subject or not _alike(before, after) or "several" in new.whole.tags:
+    if not subject or not _alike(before, after) or words(new.whole.affirmed, "several") & subject:
         return False
     if not all(_one_side(claim, subject) for claim in (old, new)):
         return False
-    if "favourite" in subject or "switch" in new.whole.tags or "naming" in both:
+    if subject & {"favourite", "current", "usual"} or new.target or "naming" in both:
         return True
     if "where" in both:
         return "indefinite" not in new.whole.tags and after[-1].kind not in SCALARS and not new.people
     attribute = subject & words(new.whole.affirmed, "single") - words(new.whole.affirmed, "role")
-    return bool(attribute) and "marker" in new.whole.tags
+    other_person = "person" in before[0].tags & after[0].tags
+    return bool(attribute or other_person) and "marker" in new.whole.tags
 
 
 def _one_side(claim: Claim, subject: frozenset[str]) -> bool:
@@ -132,14 +134,18 @@ def _one_side(claim: Claim, subject: frozenset[str]) -> bool:
 
 
 def _new_object(old: Claim, new: Claim) -> bool:
-    """I take ibuprofen for my back; I switched to naproxen for my back. I take my coffee white; I take it black now."""
+    """I take ibuprofen for my back; I switched to naproxen for my back. I work in sales; I work in support now."""
     purpose, before, after = _besides(old, new)
-    if not purpose or not _alike(before, after) or "marker" not in new.whole.tags :
+    both, same_verb = old.whole.tags & new.whole.tags, old.verbs & new.verbs - {"have"}
+    if not _alike(before, after) or not (new.target or "present" in new.whole.tags):
         return False
     if "liking" in new.whole.tags:
         # "I like my steak rare now" replaces; "I like Thai food now" adds.
-        return "single" in new.whole.tags or new.whole.affirmed[0].word in purpose
-    if "switch" in new.whole.tags:
-        return words(after) <= new.target and bool(words(new.whole.affirmed) - new.target or "self" in new.whole.tags)
-    same_verb = old.verbs & new.verbs - {"have"}
-    return bool(same_verb) and "self" in old.whole.tags & new.whole.tags and after[0].kind not in SCALARS
+        return bool(purpose) and ("single" in new.whole.tags or new.whole.affirmed[0].word in purpose)
+    if new.target:
+        return bool(purpose) and words(after) <= new.target and (not purpose <= new.target or "self" in both)
+    if "self" not in both or new.people or any(token.kind in SCALARS for token in after):
+        return False
+    if "where" in both and (before[0].kind == "name") == (after[0].kind == "name"):
+        return bool(purpose or same_verb)
+    return bool(purpose and same_verb)

@@ -20,10 +20,15 @@ _MACHINE_LINE = re.compile(
     r"""\s*+(?:[>$#{}<|]|//|/\*|@@|\+\+\+|---|\[[^\]]{0,40}(?:\d\d:\d\d|\d{4}-\d\d|INFO|WARN|ERROR|DEBUG)
       |\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d:\d\d|(?:[A-Z][a-z]{2}\ +\d+\ )?\d\d:\d\d:\d\d
       |(?:INFO|WARN|WARNING|ERROR|DEBUG|FATAL|TRACE|FAILED|PASSED|SELECT|INSERT|UPDATE|CREATE|DELETE|GET|POST)\b
-      |(?i:error|warning|fatal|panic|错误|警告)(?:\[\w+\])?[:：]|[\w.]{0,80}(?:Error|Exception|Warning)(?::|$)|Traceback\ \(
-      |File\ "|at\ [\w.$<>]++\ ?\(|npm\ (?:ERR|WARN)|(?:def|class|function|func|fn)\ \w++\ ?[(:{]|(?:const|let|var)\ \w++\ ?=
+      |(?i:error|warning|fatal|panic|错误|警告)(?:\[\w+\])?[:：]|[\w.]{0,80}(?:Error|Exception|Warning)(?::|$)
+          |Traceback\ \(
+      |File\ "|at\ [\w.$<>]++\ ?\(|npm\ (?:ERR|WARN)|(?:def|class|function|func|fn)\ \w++\ ?[(:{]|
+          (?:const|let|var)\ \w++\ ?=
       |import\ [\w.]++$|from\ [\w.]++\ import\ |[\w.\[\]]++\ ?[+:]?=\ |[\w.]++\(.*\);?$|"[\w-]++":|https?://\S++$)""",
     re.VERBOSE,
+)
+_ATTACHMENT = re.compile(
+    r"(?i)\[(?:photo|image|picture|video|audio|sticker|file|attachment|图片|视频|语音|文件)\b[^\]]{0,300}\]"
 )
 _CODE_ENDINGS = ("{", "}", ");", "];")
 # What follows such a lead-in is material to work on, whoever "I" is in it.
@@ -31,7 +36,8 @@ _HANDS_OVER = re.compile(
     r"(?i)(?:\b(?:translate|summari[sz]e|proofread|rewrite|rephrase|reword|polish|paraphrase|grammar|begins|example"
     r"|wrote|writes|(?:reply|respond) to|(?:this|the following|an?|the|his|her|their) (?:e-?mail|article|text|message"
     r"|letter|post|review|passage|paragraph|essay|story|sentence|transcript|log|output|tweet|quote|draft))\b"
-    r"|翻译|译成|润色|改写|总结一下|总结这|概括|校对|开头是|例句|写道|原文|转发|这[段封篇句]|下面的|以下[内文是])[^:：\n。]{0,50}(?:[:：](?!\d|//))"
+    r"|翻译|译成|润色|改写|总结一下|总结这|概括|校对|开头是|例句|写道|原文|转发|这[段封篇句]|下面的"
+    r"|以下[内文是])[^:：\n。]{0,50}(?:[:：](?!\d|//))"
 )
 
 
@@ -49,7 +55,7 @@ def _prose_lines(text: str) -> Iterator[str]:
         if _FENCE.match(line):
             fenced ^= line.count("```") != 2
         elif not fenced:
-            prose = _BULLET.sub("", line).replace("**", "").strip()
+            prose = _ATTACHMENT.sub("", _BULLET.sub("", line)).replace("**", "").strip()
             if prose and not _MACHINE_LINE.match(prose[:LONGEST_SENTENCE]) and not prose.endswith(_CODE_ENDINGS):
                 yield prose
 

@@ -17,26 +17,37 @@ _PLACE = rf"(?P<value>(?:(?![了做当的住]|工作|上班)[{HAN}\w ]){{2,20}})
 _SHORT = rf"(?P<value>(?:(?![在了])[{HAN}\w ]){{2,14}}?)"
 _WAYS = {
     "home": (
-        rf"\b(?:liv(?:e|es|ing)|based|resid(?:e|es|ing)|settled|located|renting)(?: now| here| back| down)? (?:in|at|on|out of) {_VALUE}",
-        rf"\b(?:mov(?:ed?|ing)|relocat\w+|emigrated) (?:back |house |over |out |home |up |down |across \w+ )?(?:from {_FEW})?(?:in)?to (?!an? |the (?!us|uk)){_VALUE}",
+        r"\b(?:liv(?:e|es|ing)|based|resid(?:e|es|ing)|settled|located|renting)"
+        rf"(?: now| here| back| down| downtown)? (?:in|at|on|out of) {_VALUE}",
+        r"\b(?:mov(?:ed?|ing)|relocat\w+|emigrated) (?:back |house |over |out |home |up |down |across \w+ )?"
+        rf"(?:from {_FEW})?(?:in)?to (?!an? |the (?!us|uk)){_VALUE}",
         rf"\b(?:(?:home |new |my )address|(?<!work )home)(?: is|:)(?: now)?(?: in| at)? {_VALUE}",
-        rf"\b(?:my|our|new|(?:signed|into) an?|bought an?(?=.{0,60}\b(?:live|moved))) (?:new )?{_DWELLING}(?: is)?(?: now)? in {_NAME}",
+        rf"\b(?:my|our|new|(?:signed|into) an?|bought an?(?=.{0, 60}\b(?:live|moved))) (?:new )?{_DWELLING}(?: is)?"
+        rf"(?: now)? in {_NAME}",
         rf"\b{_I_AM}(?: now(?= in)| back for good|(?= in [\w ]{{2,20}} (?:now|these days|for good))) in {_NAME}",
         rf"\b{_NAME} is (?:now )?(?:my |our )?(?:new )?home\b",
-        rf"(?:(?<![记抓坚挡忍])住(?![院宿过酒址])[在到进]?|定居在?|搬家?[到去来回至进]|(?:住址|家庭?地址|新地址|新家)(?:[是在]|改[成为])|(?<=我)家在|坐标|现在人在|常驻|移居|移民到?)了?{_PLACE}",
-        rf"[在到去来]{_SHORT}(?:定居|生活|安家|租房|住(?![院宿过]))",
+        r"(?:(?<![记抓坚挡忍])住(?![院宿过酒址这那])[在到进]?|定居在?|搬家?[到去来回至进]|"
+        r"(?:住址|家庭?地址|新地址|新家)(?:[是在]|改[成为])|(?:(?<=我)家|房子)在|坐标|(?:(?<=我)|现在|目前)人在|常驻"
+        rf"|移居|移民到?)了?{_PLACE}",
+        rf"[在到去来回]{_SHORT}(?:定居|生活|发展|安家|租房|住(?![院宿过]))",
     ),
     "employer": (
         rf"\b(?:work(?:s|ing)?|employed)(?: now| full.time| over)? (?:as {_FEW})?(?:at|for|by) (?!me\b|you\b){_VALUE}",
-        rf"\b(?:job|position|role|gig|first (?:day|week)|employer|company(?= is)|hired|(?:accepted|took|signed) \w+ offer)(?: is)?(?: now)? (?:as {_FEW})?(?:at |with |by |from |(?<=is )|(?<=now )){_NAME}",
+        r"\b(?:job|position|role|gig|first (?:day|week)|employer|company(?= is)|hired|"
+        rf"(?:accepted|took|signed) \w+ offer)(?: is)?(?: now)? (?:as {_FEW})?"
+        rf"(?:at |with |by |from |(?<=is )|(?<=now )){_NAME}",
         rf"\b(?:joined|joining|start(?:ed|ing)?(?: work)? at|(?:jobs|companies),? {_FEW}(?:at|with|to)) {_NAME}",
-        rf"\b(?:(?:{_I_AM}|is)(?: now)? (?:an?|the) {_FEW}at|{_I_AM}(?: now (?:at|with)| (?:at|with)(?= \w+ now))) {_NAME}",
-        rf"(?:入职|跳槽?[到去]|就职于|任职于|供职于|(?:公司|东家|单位)是|新工作是?在|(?<=职)[，,]?去|(?:(?<=工作)|(?<=工作了)|(?<=职了))[，,](?:现在)?[去在]|加入(?=.{{2,8}}公司))了?{_PLACE}",
-        rf"(?:在|[到去]了?){_SHORT}(?:工作|上班|任职|就职|入职|实习|干了|当(?![时然地天])|做(?=[前后产运销设开测研数算财会]))",
+        rf"\b(?:(?:{_I_AM}|is)(?: now)? (?:an?|the) {_FEW}at|{_I_AM}"
+        rf"(?: now (?:at|with)| (?:at|with)(?= \w+ now))) {_NAME}",
+        r"(?:入职|跳槽?[到去]|就职于|任职于|供职于|(?:公司|东家|单位)是|新工作是?在|(?<=职)[，,]?去|"
+        rf"(?:(?<=工作)|(?<=工作了)|(?<=职了))[，,](?:现在)?[去在]|加入(?=.{{2,8}}公司))了?{_PLACE}",
+        rf"(?:在|[到去]了?){_SHORT}(?:工作|上班|任职|就职|入职|实习|干了|当(?![时然地天])|做"
+        r"(?=[前后产运销设开测研数算财会]))",
         rf"(?<=我)(?:现在)?是{_SHORT}的(?:员工|.{{0,4}}(?:工程师|程序员|经理|设计师))",
     ),
     "age": (
-        r"(?:\b(?:i'?m|i am|turned)(?: now)? |今年|满|已经|我)(?P<value>[1-9]\d?|[二三四五六七八九]?十[一二三四五六七八九]?)"
+        r"(?:\b(?:i'?m|i am|turned)(?: now)? |今年|满|已经|我)"
+        r"(?P<value>[1-9]\d?|[二三四五六七八九]?十[一二三四五六七八九]?)"
         r"(?= years? old|岁| now| today| yesterday| last|了|[!，。]|[.,](?!\d)|$)",
     ),
     "school": (
@@ -45,12 +56,16 @@ _WAYS = {
         rf"在{_SHORT}(?:上学|读书|念书)",
     ),
     "occupation": (
-        rf"\b(?:work(?:s|ing)?(?: now)? as|promoted to|(?:job|my) (?:title|role) is(?: now)?|retrained as|(?:job|career) as) {_VALUE}",
+        r"\b(?:work(?:s|ing)?(?: now)? as|promoted to|(?:job|my) (?:title|role) is(?: now)?|retrained as|"
+        rf"(?:job|career) as) {_VALUE}",
         rf"(?:转行做|(?:职业|职位)是|升职?[为成]|(?<=我)是做|(?<=[升转][职行]了[，,])现在[是做])了?{_PLACE}",
     ),
 }
 _PATTERNS = [(name, re.compile(way, re.IGNORECASE)) for name, ways in _WAYS.items() for way in ways]
-_JOBLESS = re.compile(r"(?i)\b(?:(?:quit|left|lost) my job|(?:got|been|was) (?:laid off|fired|made redundant)|i(?:'ve)? (?:resigned|retired))\b|辞职了|离职了|被裁|失业了|退休了")
+_JOBLESS = re.compile(
+    r"(?i)\b(?:(?:quit|left|lost) my job|(?:got|been|was) (?:laid off|fired|made redundant)|i(?:'ve)? "
+    r"(?:resigned|retired))\b|辞职了|离职了|被裁|失业了|退休了"
+)
 _CLAUSE_START = re.compile(r"(?i)[,;:，；：—]| and (?!i\b)| but | so ")
 _NOT_NOW = re.compile(
     r"(?i)\b(?:used to|not|never|no longer|if|want|hope|thinking|consider\w*|might|may|would|were|plan\w*|dream\w*)\b"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from core.dates import find_dates
 from core.dates.chinese import read_number
 from core.distil.dating import STAMP
-from core.distil.lexicon import is_han, lexicon, units
+from core.distil.lexicon import has_han, lexicon, units
 from core.recall.words import commonness, cut, stem
 
 SCALARS = ("time", "daypart", "day", "number")
@@ -17,7 +17,8 @@ SCALARS = ("time", "daypart", "day", "number")
 _SOME_DAY = date(2001, 7, 4)
 _NUMERAL = re.compile(
     r"(?<![周期拜\d])(?:[一二两三四五六七八九十][零一二两三四五六七八九十百千万]{1,8}+(?!起)"
-    r"|[二两三四五六七八九十](?=[点岁个只楼层号次年天台辆杯片人口周分秒小公斤])|一(?=[楼岁号片粒]|点[半钟开])|(?<=[午晨])一(?=点))"
+    r"|[二两三四五六七八九十](?=[点岁个只楼层号次年天台辆杯片人口周分秒小公斤])|一(?=[楼岁号片粒]|点[半钟开])|"
+    r"(?<=[午晨])一(?=点))"
 )
 _HOURS = "one two three four five six seven eight nine ten eleven twelve".split()
 _SPELT_HOUR = re.compile(rf"(?<=\bat )(?:{'|'.join(_HOURS)})\b", re.ASCII | re.IGNORECASE)
@@ -26,12 +27,19 @@ _CLOCK = re.compile(
     r"(?<![\w:.])(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap])\.?m\b"
     r"|(?P<part>[早晚]上?|[上中下]午|凌晨)?(?<![\d:.])(?P<hour2>\d\d?)"
     r"(?:[:：](?P<minute2>\d\d)(?!\d)| ?点(?P<minute3>半|\d\d?)?[钟分]?)"
-    r"|(?<=\bat )(?P<hour3>1[0-2]|[1-9])(?=[.,!]?(?: (?:o'clock|[oi]n|from|now|every|each|these|instead|and|to\w+)\b|$))",
+    r"|(?<=\bat )(?P<hour3>1[0-2]|[1-9])(?=[.,!]?"
+    r"(?: (?:o'clock|[oi]n|from|now|every|each|these|instead|and|to\w+)\b|$))",
     re.ASCII | re.IGNORECASE,
 )
-_SURNAMES = "王李张刘陈杨赵黄周吴徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱尹薛段雷侯陶贺顾郝龚邵钱戴"
+_SURNAMES = (
+    "王李张刘陈杨赵黄周吴徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜"
+    "叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱尹薛段雷侯陶贺顾郝龚邵钱戴"
+)
 _CHINESE_NAME = re.compile(f"[小老阿][{_SURNAMES}].?|[{_SURNAMES}].{{0,2}}")
 _FIRST_MORNING_HOUR = 6
+_BEFORE_THE_VERB_LIKE = frozenset(
+    "i we they really also still do don't dont not doesn't now actually just longer only to".split()
+)
 _RARE = 2e-6
 _NONE = frozenset[str]()
 
@@ -39,6 +47,8 @@ _NONE = frozenset[str]()
 class Token(NamedTuple):
     word: str
     tags: frozenset[str] = _NONE
+    # Mary and Marie have one stem.
+    unstemmed: str | None = None
 
     @property
     def kind(self) -> str | None:
@@ -56,7 +66,7 @@ def _value(word: str, kind: str) -> Token:
 
 
 # Ordinary words unless they have a capital.
-_PROPER = {"Go": _value("golang", "code"), "Things": _value("things", "tracker")}
+_PROPER = {"A": _value("a", "name"), "Go": _value("golang", "code"), "Things": _value("things", "tracker")}
 
 
 def tokens(text: str) -> list[Token]:
@@ -80,7 +90,8 @@ def _words(text: str, opening: bool) -> list[Token]:
     text = _CLOCK.sub(_clock, _NUMERAL.sub(lambda found: str(read_number(found[0])), text))
     found: list[Token] = []
     for unknown, run in groupby(_looked_up(units(text), opening), key=lambda token: "han" in token.tags):
-        found += _chinese_words("".join(token.word for token in run)) if unknown else run
+        row = list(run)
+        found += _chinese_words("".join(token.word for token in row)) if unknown else row
     return found
 
 
@@ -99,12 +110,14 @@ def _looked_up(written: list[str], opening: bool) -> Iterator[Token]:
         word = words[position]
         if matches := list(concepts.at(words, position)):
             end, entry = matches[-1]
-            yield _PROPER.get(written[position], Token(*entry)) if position and end == position + 1 else Token(*entry)
+            proper = _PROPER.get(written[position]) if position and end == position + 1 else None
+            if word != "like" or (position and words[position - 1] in _BEFORE_THE_VERB_LIKE):
+                yield proper or Token(*entry)
             position = end
             continue
-        if is_han(word):
+        if has_han(word):
             yield Token(word, frozenset({"han"}))
-        elif word[0].isalnum():
+        elif word[-1].isalnum() or word[0].isalnum():
             yield _spaced_word(written[position], first=opening and not position)
         position += 1
 
@@ -121,8 +134,8 @@ def _spaced_word(written: str, first: bool) -> Token:
         for _, entry in lexicon("concepts").at([form], 0):
             if form == word or entry.tags.isdisjoint(("filler", "adding")):
                 return Token(*entry)
-    if written[0].isupper():
-        return Token(stem(word), frozenset({"capital" if first else "kind:name"}))
+    if not written.islower():
+        return Token(stem(word), frozenset({"capital" if first else "kind:name"}), word)
     return Token(stem(word))
 
 

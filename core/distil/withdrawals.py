@@ -13,7 +13,7 @@ def withdraws(old: Claim, new: Claim) -> bool:
     for denial in new.clauses:
         # In "moved from 3 to 4", 3 may be any number of other things' value too.
         denied = [token for token in denial.denied if not (token.kind in SCALARS and "source" in denial.tags)]
-        for stated in old.clauses if denied else ():
+        for stated in _main_clauses(old) if denied else ():
             loosely = "marker" in denial.tags or "switch" in new.whole.tags
             if _opposes(denial, stated) and _covers(stated, denied, loosely) and not _other_subject(stated, denial):
                 return True
@@ -36,6 +36,11 @@ def takes_up(old: Claim, new: Claim) -> bool:
     return False
 
 
+def _main_clauses(claim: Claim) -> Sequence[Clause]:
+    """A long sentence is not outdated for the sake of an aside in it."""
+    return claim.clauses if len(claim.whole.affirmed) <= 2 * _MOST_BESIDES else claim.clauses[:1]
+
+
 def _opposes(denial: Clause, stated: Clause) -> bool:
     """One can hate Boston and live there, or like dogs and have none."""
     if "disliking" in denial.tags:
@@ -49,7 +54,7 @@ def _covers(stated: Clause, denied: Sequence[Token], loosely: bool) -> bool:
     if loosely:
         wanted = words(token for token in denied if token.kind and token.kind not in SCALARS) or wanted
     known = words(stated.affirmed) | {token.kind for token in stated.affirmed}
-    if all(token.kind in SCALARS for token in denied) or not wanted <= known:
+    if all(token.kind in SCALARS or "unit" in token.tags for token in denied) or not wanted <= known:
         return False
     besides = [token for token in stated.affirmed if token.word not in wanted and token.kind not in SCALARS]
     return len(besides) <= (_MOST_BESIDES if loosely else 1)
@@ -60,6 +65,9 @@ def _other_subject(stated: Clause, denial: Clause) -> bool:
     before, after = (_subject(clause, denial) for clause in (stated, denial))
     if after and not before:
         return "self" in stated.tags and "self" not in denial.tags
+    if before and not after and "source" not in denial.tags:
+        # Of all that mentions reading, "I stopped reading" ends only what the speaker does.
+        return stated.tags.isdisjoint(("self", "light", "link", "habit", "single")) and not stated.affirmed[-1].kind
     return not overlap(before, after) and not ("ending" in denial.tags and before & after)
 
 

@@ -1,15 +1,15 @@
 """Score the distiller on the held-back third, and time it: `python -m tests.benchmarks.distiller`."""
 
-import os
-import random
 import tempfile
 import time
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from core.library import Library
 from core.recall.model import Model
+from tests.benchmarks.corpus import Corpus
 from tests.core.distil import labelled
-from tests.support import Calls
+from tests.support import Calls, scratch_environ
 
 SAVES, BULK = 10, 10_000
 
@@ -17,7 +17,7 @@ SAVES, BULK = 10, 10_000
 @contextmanager
 def scratch(semantic):
     with tempfile.TemporaryDirectory() as home:
-        environ = {**os.environ, "MEMTRAY_HOME": home, "MEMTRAY_WORKSPACE": "", "MEMTRAY_SEMANTIC": str(int(semantic))}
+        environ = scratch_environ(Path(home)) | {"MEMTRAY_SEMANTIC": str(int(semantic))}
         with closing(Library(environ)) as library:
             if semantic:
                 library.part(Model).prepare()
@@ -32,9 +32,10 @@ def score(call):
     for label in ("compatible", "changed"):
         outcomes = labelled.say_pairs(call, label, held_back=True)
         print(f"  {len(outcomes)} {label} pairs: {sum(each[2] for each in outcomes) / len(outcomes):.1%} superseded")
-    firsts = [call("search", scope=scope, query=older)["results"][:1] for scope, (older, _), _ in outcomes]
-    newer = sum(result["message_id"] == "m2" for first in firsts for result in first)
-    print(f"  searching for the older fact's own words finds the newer first in {newer / len(outcomes):.1%}")
+    for name, query in (("both facts' words", " ".join), ("the older fact's words", lambda pair: pair[0])):
+        firsts = [call("search", scope=scope, query=query(pair))["results"][:1] for scope, pair, _ in outcomes]
+        newer = sum(result["message_id"] == "m2" for first in firsts for result in first)
+        print(f"  a search for {name} finds the newer first in {newer / len(outcomes):.1%}")
 
 
 def seconds(work, *arguments):
@@ -43,26 +44,23 @@ def seconds(work, *arguments):
     return time.process_time() - started
 
 
-def invented(count, chance):
-    """Labelled messages, each made unlike the rest so that no cache helps."""
-    pool = [each.text for each in labelled.messages(False)]
-    return [f"{chance.choice(pool).rstrip('.。')} {''.join(chance.choices('bcdfgklmnprstaeiou', k=7))}" for _ in range(count)]
-
-
 def time_saves(call):
-    chance, encoder = random.Random(0), call.library.part(Model).encoder
+    corpus, encoder = Corpus(0), call.library.part(Model).encoder
+
+    def invented(count):
+        return [corpus.text() for _ in range(count)]
 
     def save(texts):
-        call.say(*texts)
-        return seconds(call, "save")
+        """Recording is counted too, as it sets off the save."""
+        return seconds(call.say, *texts) + seconds(call, "save")
 
-    save(invented(200, chance))
+    save(invented(200))
     if encoder:
-        saving = sum(save(invented(20, chance)) for _ in range(SAVES))
-        encoding = sum(seconds(encoder.encode, invented(20, chance)) for _ in range(SAVES))
+        saving = sum(save(invented(20)) for _ in range(SAVES))
+        encoding = sum(seconds(encoder.encode, invented(20)) for _ in range(SAVES))
         print(f"  a save of 20 messages takes {saving / encoding:.2f} times the CPU time of encoding them")
     for stage in ("first", "second"):
-        print(f"  {stage} {BULK} messages: {BULK / save(invented(BULK, chance)):.0f} saved a CPU second")
+        print(f"  {stage} {BULK} messages: {BULK / save(invented(BULK)):.0f} saved a CPU second")
 
 
 if __name__ == "__main__":

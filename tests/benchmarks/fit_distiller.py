@@ -1,26 +1,30 @@
 """Fit assets/distil/weights.json: `python -m tests.benchmarks.fit_distiller`. The held-back third is not read."""
 
 import json
-import os
-import tempfile
+import random
 from collections import Counter
-from contextlib import closing
 
 import numpy as np
 
+from core.distil.changes import change_by_rule
+from core.distil.claims import claim_of
 from core.distil.classifier import BIAS, CATEGORIES, DOUBT, WEIGHTS
 from core.distil.features import CUE, features
+from core.distil.likeness import likeness
 from core.distil.moods import statements
 from core.distil.sentences import own_sentences
-from core.library import Library
 from core.recall.model import Model
+from tests.benchmarks.distiller import scratch
 from tests.core.distil import labelled
 
 FOLDS = 6
-# Single words are trusted less than groups of words, which carry over to other people's wording.
-WORD_SCALE = 0.8
-PENALTY, MEANING_PENALTY = 0.5, 0.12
-SMALLEST_WEIGHT = 0.03
+# Single words and pairs of groups are trusted less than groups of words, which carry over to other people's wording.
+DETAIL_SCALE = 0.5
+PENALTY, MEANING_PENALTY, CHANGE_PENALTY = 0.5, 0.12, 1
+# Taken off the log-odds: junk and a wrongly outdated fact cost more than a miss, which search still finds.
+CAUTION, MEANING_CAUTION, CHANGE_CAUTION = 0.45, 0.15, 0.3
+UNRELATED_PAIRS = 150
+SMALLEST_WEIGHT = 0.02
 
 
 def examples():
@@ -30,7 +34,7 @@ def examples():
         parts = [text for sentence in own_sentences(message.text) for text in statements(sentence)]
         if message.role == "user" and (message.label == "junk" or message.marked or len(parts) == 1):
             found |= {text: message.label if text in (message.marked or text) else "junk" for text in parts}
-    updates = (newer for _, newer in labelled.pairs("changed", held_back=False))
+    updates = (text for pair in labelled.pairs("changed", held_back=False) for text in pair)
     return list((dict.fromkeys(updates, "kept") | found).items())
 
 
@@ -58,9 +62,8 @@ def out_of_fold(inputs, targets, penalty):
 
 
 def encode(texts):
-    with tempfile.TemporaryDirectory() as home, closing(Library({**os.environ, "MEMTRAY_HOME": home})) as library:
-        library.part(Model).prepare()
-        return library.part(Model).encoder.encode(texts)
+    with scratch(semantic=True) as call:
+        return call.library.part(Model).encoder.encode(texts)
 
 
 def report(name, odds, keep):
@@ -69,33 +72,62 @@ def report(name, odds, keep):
     )
 
 
-def main():
+class Table:
+    """Rows of named features as a matrix. A feature seen only once is left out."""
+
+    def __init__(self, rows, scale=lambda name: 1):
+        counts = Counter(name for row in rows for name in row)
+        self.names = [BIAS, *sorted(name for name, count in counts.items() if count > 1)]
+        self.scale = np.array([scale(name) for name in self.names])
+        self.inputs = np.array([[name in row or name == BIAS for name in self.names] for row in rows]) * self.scale
+
+    def named(self, weights, caution=0):
+        bias, *others = (weights * self.scale).round(3).tolist()
+        named = zip(self.names[1:], others, strict=True)
+        return {BIAS: round(bias - caution, 3)} | {name: each for name, each in named if abs(each) >= SMALLEST_WEIGHT}
+
+
+def fit_keeping():
     texts, labels = map(np.array, zip(*examples(), strict=True))
-    rows = [features(text) | {BIAS} for text in texts.tolist()]
-    names = sorted(name for name, count in Counter(name for row in rows for name in row).items() if count > 1)
-    scale = np.array([1 if name.startswith(CUE) else WORD_SCALE for name in names])
-    inputs = np.array([[name in row for name in names] for row in rows]) * scale
-    keep, sorted_out = labels != "junk", np.isin(labels, CATEGORIES)
-
-    def named(weights):
-        pairs = zip(names, (weights * scale).round(3).tolist(), strict=True)
-        return {name: weight for name, weight in pairs if abs(weight) >= SMALLEST_WEIGHT or name == BIAS}
-
-    by_wording = out_of_fold(inputs, keep[:, None], PENALTY)
+    table = Table(
+        [features(text) for text in texts.tolist()],
+        scale=lambda name: 1 if name.startswith(CUE) and "+" not in name else DETAIL_SCALE,
+    )
+    keep, sorted_out = (labels != "junk")[:, None], np.isin(labels, CATEGORIES)
+    by_wording = out_of_fold(table.inputs, keep, PENALTY) - CAUTION
     stacked = np.column_stack([encode(texts.tolist()), by_wording, np.ones(len(texts))])
-    doubtful = np.abs(by_wording) < DOUBT
-    report("wording", by_wording, keep)
-    report("with meaning", np.where(doubtful, out_of_fold(stacked, keep[:, None], MEANING_PENALTY), by_wording), keep)
+    by_meaning, doubtful = out_of_fold(stacked, keep, MEANING_PENALTY) - MEANING_CAUTION, np.abs(by_wording) < DOUBT
+    report("wording", by_wording, keep[:, 0])
+    report("with meaning", np.where(doubtful, by_meaning, by_wording), keep[:, 0])
     print(f"{len(texts)} statements, {doubtful.mean():.0%} in doubt")
 
-    categories = fit(inputs[sorted_out], labels[sorted_out, None] == np.array(CATEGORIES), PENALTY)
-    weights = {
-        "worth": named(fit(inputs, keep[:, None], PENALTY)[:, 0]),
-        "categories": {category: named(column) for category, column in zip(CATEGORIES, categories.T, strict=True)},
-        "meaning": fit(stacked, keep[:, None], MEANING_PENALTY)[:, 0].round(3).tolist(),
+    meaning = fit(stacked, keep, MEANING_PENALTY)[:, 0]
+    meaning[-1] -= MEANING_CAUTION
+    categories = fit(table.inputs[sorted_out], labels[sorted_out, None] == np.array(CATEGORIES), PENALTY)
+    return {
+        "worth": table.named(fit(table.inputs, keep, PENALTY)[:, 0], CAUTION),
+        "categories": dict(zip(CATEGORIES, map(table.named, categories.T), strict=True)),
+        "meaning": meaning.round(3).tolist(),
     }
-    WEIGHTS.write_text(json.dumps(weights, ensure_ascii=False, separators=(",", ":")) + "\n", encoding="utf-8")
+
+
+def fit_change():
+    changed, compatible = (
+        [tuple(map(claim_of, pair)) for pair in labelled.pairs(label, held_back=False)]
+        for label in ("changed", "compatible")
+    )
+    # In a real store, most statements that share a word have nothing to do with each other.
+    crossed = [(old, new) for pair in compatible for old in pair for _, new in changed if likeness(old, new)]
+    unrelated = random.Random(0).sample([pair for pair in crossed if change_by_rule(*pair) is None], UNRELATED_PAIRS)
+    rows = [
+        (alike, [number < len(changed)])
+        for number, pair in enumerate(changed + compatible + unrelated)
+        if (alike := likeness(*pair))
+    ]
+    table = Table([alike for alike, _ in rows])
+    return table.named(fit(table.inputs, np.array([label for _, label in rows]), CHANGE_PENALTY)[:, 0], CHANGE_CAUTION)
 
 
 if __name__ == "__main__":
-    main()
+    fitted = fit_keeping() | {"change": fit_change()}
+    WEIGHTS.write_text(json.dumps(fitted, ensure_ascii=False, separators=(",", ":")) + "\n", encoding="utf-8")

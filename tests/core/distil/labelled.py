@@ -50,17 +50,22 @@ def shares_kept(library, labelled):
     """The share of the facts, and of the junk, from which the distiller keeps something."""
     outcomes = {True: [], False: []}
     for each in labelled:
-        message = Message(1, "msg_1", "owner", "main", None, each.role, None, library.clock.now(), each.text, "api", None)
+        message = Message(
+            1, "msg_1", "owner", "main", None, each.role, None, library.clock.now(), each.text, "api", None
+        )
         outcomes[each.label != "junk"].append(bool(distil(library, [message])))
     return tuple(sum(kept) / len(kept) for kept in outcomes.values())
 
 
 def say_pairs(call, label, held_back):
-    """Record and save each pair in a scope of its own. Return the scope, the pair and whether the older was superseded."""
+    """Save each pair in a scope of its own. Return the scope, the pair and whether the older was superseded."""
     outcomes = []
     for number, pair in enumerate(pairs(label, held_back)):
         scope = f"{label}:{number}"
-        said = [{"text": text, "thread": "main", "id": f"m{day}", "time": f"2026-03-0{day}T10:00"} for day, text in enumerate(pair, 1)]
+        said = [
+            {"text": text, "thread": "main", "id": f"m{day}", "time": f"2026-03-0{day}T10:00"}
+            for day, text in enumerate(pair, 1)
+        ]
         call("record", scope=scope, messages=said)
         call("save", scope=scope)
         outdated = select_fragments(call.library, "WHERE scope = ? AND state = 'outdated'", (scope,))
