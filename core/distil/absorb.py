@@ -95,7 +95,7 @@ def _repeated(library: Library, fragment: Fragment, same: Sequence[Neighbour]) -
 
 def _strengthen(library: Library, known: Fragment, repeat: Fragment) -> Fragment:
     # "Remember that…" about something already known.
-    if repeat.message and repeat.layer == "deep" and known.layer != "deep":
+    if repeat.layer == "deep" and known.layer != "deep":
         weight, importance = max(known.weight, repeat.weight), max(known.importance, repeat.importance)
         changes = {"layer": "deep", "source": repeat.source, "weight": weight, "importance": importance}
         known = revise_fragment(library, known, "edited", **changes)

@@ -10,13 +10,13 @@ _LONGEST_REPLY = 60
 _SHORTEST_PROPOSAL = 24
 _LAST_SENTENCES = 4
 _YES = re.compile(
-    r"""(?ix)(?:(?:yes|yeah|yep|yup|sure|ok|okay|agreed|deal|approved|perfect|great|fine|alright|absolutely
+    r"""(?ix)(?>(?:(?:yes|yeah|yep|yup|sure|ok|okay|agreed|deal|approved|perfect|great|fine|alright|absolutely
         |please|thanks
         |good\ (?:idea|plan|call)|(?:that\ )?(?:sounds\ (?:good|great)|works)(?:\ (?:to|for)\ me)?|go\ ahead|go\ for\ it
         |(?:let'?s\ )?(?:do|go\ with|use|book)\ (?:it|that|this|so)(?:\ one)?|make\ it\ so|then
         |好的?|行|可以|同意|没问题|嗯|对|是的|要|就?按你?[说这][的个](?:办|来|做)?|就这[么样](?:办|定|做|干)?
             |就用?[这那它]个?|听你的|[吧啊了呀])
-        [\s,.!，。！]*+)++"""
+        [\s,.!，。！]*+)+)"""
 )
 _PROPOSAL = re.compile(
     r"(?i)\b(?:(?:shall|should) (?:i|we)|want me to|like me to|how about|what about|i (?:suggest|recommend|propose)"

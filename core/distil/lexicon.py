@@ -14,9 +14,9 @@ from assets import FOLDER
 
 HAN = "\u3400-\u9fff"
 _HAN = re.compile(f"[{HAN}]")
+_RUN = rf"[^\W{HAN}]++"
 _UNIT = re.compile(
-    rf"[{HAN}]|(?:(?<![a-zA-Z0-9-])-(?=\d))?[^\W{HAN}]++(?:(?:['@.-]|(?<=\d)[:,/](?=\d))[^\W{HAN}]++)*+(?:\+\+|#)?"
-    r"|[^\w\s]"
+    rf"[{HAN}]|(?:(?<![a-zA-Z0-9-])-(?=\d))?{_RUN}(?>(?:(?:['@.-]|(?<=\d)[:,/](?=\d)){_RUN})*)(?:\+\+|#)?|[^\w\s]"
 )
 
 
