@@ -1,6 +1,7 @@
 """Write an export, as a folder or a zip. It appears under its name only once it is whole."""
 
 import shutil
+import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -36,7 +37,9 @@ def export(library: Library, target: Path) -> dict[str, Any]:
         if target.is_dir():
             target.rmdir()
         draft.replace(target)
-    add_event(library, "exported", path=str(target))
+    # An export to another disk is how one gets away from a full one.
+    with suppress(sqlite3.OperationalError):
+        add_event(library, "exported", path=str(target))
     return {"path": str(target), **counts}
 
 

@@ -3,20 +3,22 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from core.backups.barred import keep_barred
 from core.capture import gaps
 from core.capture.daily_notes import remove_from_notes
 from core.chats import erasing as chat_files
+from core.errors import UserError
 from core.events import add_event
 from core.forgetting import remaining
 from core.forgetting.finding import Item, find_item, unknown_id
 from core.forgetting.reach import Reach, reach_of
 from core.forgetting.remaining import Copy
-from core.forgetting.rows import delete_rows, scrub
+from core.forgetting.rows import delete_rows
+from core.forgetting.traces import clear_traces, note_traces
 from core.fragments.records import select_fragments
 from core.heartbeat import erasing as workspace_files
 from core.heartbeat.following import follow_fragments
 from core.library import Library
+from core.problems import as_user_errors
 from core.scopes import OWNER, View
 
 
@@ -43,7 +45,7 @@ def forget(library: Library, view: View, ids: Sequence[str]) -> Erased:
 def empty_trash(library: Library, view: View) -> Erased:
     """Erase the fragments in the trash, with their history. The messages that they came from stay."""
     visible, parameters = view.listing()
-    with library.lock("files"):
+    with library.lock("save"), library.lock("files"):
         trashed = select_fragments(library, f"WHERE state = 'trashed' AND {visible}", parameters)
         scopes = {fragment.scope for fragment in trashed}
         reaches = [Reach(scope, fragments=[each for each in trashed if each.scope == scope]) for scope in scopes]
@@ -58,6 +60,7 @@ def erase_scope(library: Library, scope: str, *, bar: bool = True) -> Erased:
         if bar:
             gaps.bar_the_past(library, scope)
         delete_rows(library, [], reach.fragments)
+        note_traces(library)
         messages = library.db.run("DELETE FROM messages WHERE scope = ?", (scope,)).rowcount
         for table in ("threads", "events"):
             library.db.run(f"DELETE FROM {table} WHERE scope = ?", (scope,))
@@ -73,20 +76,21 @@ def _erase(library: Library, reach: Reach) -> list[Copy]:
     hidden_in = workspace_files.erase(library, reach.scope, reach.fragments, reach.texts)
     with library.db.write():
         delete_rows(library, reach.messages, reach.fragments)
+        note_traces(library)
         ids = [message.id for message in reach.messages] + [fragment.id for fragment in reach.fragments]
         gaps.bar_forgotten(library, ids=ids, text_keys=[gaps.text_key(reach.scope, text) for text in reach.texts])
         add_event(library, "forgotten", reach.scope, **_counts([reach]))
-    follow_fragments(library)
     return remaining.in_files(library, hidden_in)
 
 
 def _finish(library: Library, reaches: Sequence[Reach], copies: list[Copy]) -> Erased:
-    from core.recall.engine import Recall
-
     if reaches:
-        keep_barred(library)
-        library.part(Recall).purge()
-        copies += [] if scrub(library) else [remaining.in_log(library)]
+        try:
+            with as_user_errors():
+                follow_fragments(library)
+                copies += [] if clear_traces(library) else [remaining.in_log(library)]
+        except UserError as error:
+            copies.append(remaining.in_traces(library, error))
         copies += remaining.elsewhere(library, reaches)
     return Erased(_counts(reaches), list(dict.fromkeys(copies)))
 

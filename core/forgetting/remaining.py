@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core.capture.journal import IMPORT
+from core.errors import UserError
 from core.events import list_events
 from core.forgetting.finding import neighbours
 from core.forgetting.reach import Reach, distinctive
@@ -42,6 +43,14 @@ def in_files(library: Library, paths: Iterable[Path]) -> list[Copy]:
 def in_log(library: Library) -> Copy:
     note = library.translate("The database's log was in use, and holds it until memtray next closes.")
     return Copy("log", f"{library.places.database}-wal", note)
+
+
+def in_traces(library: Library, error: UserError) -> Copy:
+    _ = library.translate
+    note = _(
+        "{error} Traces stay in memtray's files until a heartbeat can clear them.", error=error.describe(_)["error"]
+    )
+    return Copy("traces", str(library.places.home), note)
 
 
 def elsewhere(library: Library, reaches: Sequence[Reach]) -> Iterator[Copy]:

@@ -67,10 +67,3 @@ def reapply(library: Library) -> None:
         messages = select_messages(library, f"WHERE {forgotten} OR {in_erased_chat.format('messages')}")
         fragments = select_fragments(library, f"WHERE {forgotten} OR {in_erased_chat.format('fragments')}")
         delete_rows(library, messages, fragments)
-
-
-def scrub(library: Library) -> bool:
-    """Leave no deleted byte in the database's files. False if a long reader kept the write-ahead log from emptying."""
-    # `secure_delete` clears a deleted row, but not the stale copies that splitting a page can leave behind.
-    library.db.run("VACUUM")
-    return not library.db.value("PRAGMA wal_checkpoint(TRUNCATE)")

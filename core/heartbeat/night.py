@@ -14,6 +14,7 @@ from core.clock import DAY
 from core.documents.listing import memory_file
 from core.errors import UserError
 from core.events import add_event
+from core.forgetting.traces import clear_traces
 from core.heartbeat import intake, nights
 from core.heartbeat.committing import commit_changes, history_state
 from core.heartbeat.entries import KINDS, Entry
@@ -37,6 +38,8 @@ def heartbeat(library: Library, *, force: bool = False) -> Summary:
     """Run the job if it is night, or one was missed, or on request. Otherwise do only what is left over."""
     with library.lock("heartbeat"):
         nights.start_counting(library)
+        with watched(library, "traces"):
+            clear_traces(library)
         night, today = nights.latest_night(library), library.clock.today()
         if force or night == today or nights.is_overdue(library):
             return _run(library, today if force else night)
