@@ -4,17 +4,22 @@ import re
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from core.capture.speech import CONTEXT_TAG
 from core.chats.briefing import briefing
 from core.distil.moods import is_order, statements
 from core.distil.sentences import own_sentences
 from core.documents.layers import shortened
+from core.fragments.records import Fragment
 from core.library import Library
 from core.recall import words
 from core.recall.engine import Recall
+from core.recall.entries import stems_from
+from core.recall.following import SEARCHED_STATES
 from core.recall.hits import Hit
 from core.recall.model import Model
+from core.recall.sources import fragments_by_message
 from core.scopes import OWNER, View
 from core.tokens import count_tokens
 
@@ -26,7 +31,9 @@ _CONSIDERED, _MOST_RECALLED = 12, 6
 _WORTH_SAYING, _WORTH_SAYING_BY_KEYWORD, _WORTH_ADDING = 0.15, 0.22, 0.01
 _SHORTEST_CUT_TOKENS, _LONGEST_NAME = 20, 40
 _SAME_WORDS = 0.9
-_ABOUT_PAST_TALK = re.compile(r"(?i)\b(?:asked|did \w+ (?:ask|say|do))\b|问过|问了|说了|让你")
+_ABOUT_THE_PAST = re.compile(
+    r"(?i)\b(?:asked|did \w+ ask|used? to|previous(?:ly)?|before|originally)\b|问过|问了|让你|以前|之前|原来|曾经"
+)
 
 
 class Context(Struct):
@@ -60,11 +67,28 @@ def _recalled(
     library: Library, view: View, prompt: str, held: tuple[str, str] | None, project: str | None
 ) -> list[Hit]:
     found = library.part(Recall).search(view, prompt, _CONSIDERED, project=project, held=held, least=_WORTH_ADDING)
-    talk_counts = bool(_ABOUT_PAST_TALK.search(prompt[-1000:]))
-    hits = [hit for hit in found if not hit.dismissed and (talk_counts or _tells_something(hit, prompt))]
-    hits = hits[:_MOST_RECALLED]
+    history = bool(_ABOUT_THE_PAST.search(prompt[-1000:]))
+    found = [hit for hit in found if history or _tells_something(hit, prompt)]
+    hits = list(_as_it_stands(library, found, history))[:_MOST_RECALLED]
     needed = _WORTH_SAYING if library.part(Model).encoder else _WORTH_SAYING_BY_KEYWORD
     return hits if sum(hit.relevance for hit in hits) >= needed else []
+
+
+def _as_it_stands(library: Library, hits: list[Hit], history: bool) -> Iterator[Hit]:
+    """A message with a fact that was since deleted or replaced gives way to its facts that still hold."""
+    distilled = fragments_by_message(library, [hit.id for hit in hits])
+    shown = SEARCHED_STATES if history else ("active",)
+    for hit in hits:
+        if hit.kind == "message" and any(_withdrawn(each, hit.text, shown) for each in distilled[hit.id]):
+            if standing := [each for each in distilled[hit.id] if each.state in shown]:
+                text = " ".join(each.content for each in standing)
+                yield replace(hit, text=text, outdated=any(each.state == "outdated" for each in standing))
+        elif history or not hit.outdated:
+            yield hit
+
+
+def _withdrawn(fragment: Fragment, passage: str, shown: tuple[str, ...]) -> bool:
+    return fragment.state not in (*shown, "archived") and stems_from(fragment, passage)
 
 
 def _tells_something(hit: Hit, prompt: str) -> bool:

@@ -28,7 +28,7 @@ Outcome = TypeVar("Outcome")
 _log = logging.getLogger(__name__)
 # Where a background thread works on a longer backlog, a search answers from what is indexed so far.
 _LONGEST_BACKLOG_AWAITED, _MOST_FILES_AWAITED = 30_000, 500
-_ENCODED_FOR_A_SEARCH, _ENCODED_WITH_NO_APP, _ENCODED_AT_ONCE = 8, 256, 64
+_ENCODED_FOR_A_SEARCH, _ENCODED_WITH_NO_APP, _ENCODED_AT_ONCE = 32, 128, 64
 # More files than this are looked over at intervals, instead of for every search.
 _FEW_FILES, _SECONDS_BETWEEN_LISTINGS = 60, 2.0
 
@@ -50,7 +50,8 @@ class Recall:
             return []
 
         def find(index: Index) -> list[Hit]:
-            self._get_ready(index)
+            with _unless_disk_is_full():
+                self._get_ready(index)
             with self._searching, index.reading():
                 return find_hits(self._library, Field(index, view, asked, wanted), limit)
 
@@ -82,7 +83,7 @@ class Recall:
             self._keep_up(index)
         self._follow_files(index, _MOST_FILES_AWAITED if self._background else None)
         waiting = self._unencoded(index)
-        if waiting and (not self._background or waiting <= _ENCODED_FOR_A_SEARCH):
+        if waiting and (not self._background or (waiting <= _ENCODED_FOR_A_SEARCH and not self._recorders)):
             self._encode(index, _ENCODED_WITH_NO_APP)
         elif self._background and (waiting or self._files_waiting):
             self._background.wake()
@@ -221,3 +222,14 @@ class Recall:
                     self.files_changed()
                 return self._index
         return index
+
+
+@contextmanager
+def _unless_disk_is_full() -> Iterator[None]:
+    """What is already indexed can still be searched, and `status` counts the rest."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname not in ("SQLITE_FULL", "SQLITE_IOERR_WRITE"):
+            raise
+        _log.warning("The search index could not be brought up to date: %s", error)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import timedelta
 from enum import IntEnum
 
 from msgspec import Struct
 
 from core.capture.journal import Message
 from core.clock import Clock
+from core.dates import Mention, find_dates
 from core.documents.records import Document, Passage
 from core.fragments.records import Fragment
 from core.recall import words
@@ -17,7 +18,7 @@ from core.tokens import count_tokens
 KINDS = ("message", "fragment", "memory", "note", "archive", "chat")
 # About what the encoder reads at once.
 _PASSAGE_TOKENS = 150
-_SENTENCE = re.compile(r".{1,200}?(?:[。！？；\n]+|[.!?]+\s+|\Z)|.{1,200}[\s，、]|.{1,200}", re.DOTALL)
+_SENTENCE = re.compile(r".{1,200}?(?:[。！？；\n]{1,4}|[.!?]\s|\Z)|.{1,200}[\s，、]|.{1,200}", re.DOTALL)
 _LONGEST_MENTION_DAYS = 31
 _FAMILY_LETTERS = 5
 
@@ -89,8 +90,12 @@ def family(term: str) -> str | None:
     return facet("family", term[:_FAMILY_LETTERS]) if len(term) >= _FAMILY_LETTERS and term.isalpha() else None
 
 
-def days(first: date, last: date) -> list[str]:
-    return [facet("day", first + timedelta(days=offset)) for offset in range((last - first).days + 1)]
+def days(mention: Mention) -> list[str]:
+    """A term for each day meant, so that "yesterday" is found by its date. None for more than a month."""
+    count = (mention.last - mention.first).days + 1
+    return [
+        facet("day", mention.first + timedelta(days=day)) for day in range(count * (count <= _LONGEST_MENTION_DAYS))
+    ]
 
 
 def spans(text: str) -> list[tuple[int, int]]:
@@ -136,6 +141,12 @@ def is_echo(fragment: Fragment, source: Message) -> bool:
     return all(part in said for part in (content.casefold(), *added))
 
 
+def stems_from(fragment: Fragment, passage: str) -> bool:
+    """Whether a message's fragment came from this passage of it. The distiller may have reworded it a little."""
+    terms = set(words.terms(fragment.content))
+    return 2 * len(terms.intersection(words.terms(passage))) >= len(terms)
+
+
 def passage_entries(clock: Clock, document: Document, passage: Passage) -> Iterator[Entry]:
     about = set(words.terms(passage.heading))
     for entry in _entries(clock, passage.id, document.kind, document.scope, passage.time, passage.text, about):
@@ -160,7 +171,7 @@ def _entries(
         traits = _traits(passage, terms)
         terms.update([*filter(None, map(family, terms))], about)
         if traits & Trait.TIME or (traits & Trait.NUMBER and re.search(r"\d[-/]\d|May", passage)):
-            terms.update(_days_mentioned(passage, clock.day(time)))
+            terms.update(*map(days, find_dates(passage, clock.day(time), "nearest")))
         yield Entry(
             item=item,
             kind=kind,
@@ -184,12 +195,3 @@ def _traits(text: str, terms: set[str]) -> int:
         if pattern.search(text):
             traits |= trait
     return traits
-
-
-def _days_mentioned(text: str, said_on: date) -> Iterator[str]:
-    """So that "yesterday" is found by the date that it meant."""
-    from core.dates import find_dates
-
-    for mention in find_dates(text, said_on, "nearest"):
-        if (mention.last - mention.first).days < _LONGEST_MENTION_DAYS:
-            yield from days(mention.first, mention.last)

@@ -1,7 +1,6 @@
 """Turn ranked rows into results. The store has the last word on what exists and who may see it."""
 
-import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -10,17 +9,15 @@ import msgspec
 from msgspec import Struct
 
 from core.capture.journal import Message
-from core.fragments.records import Fragment, fragments_with_ids, get_fragment, select_fragments
+from core.fragments.records import Fragment, fragments_with_ids, get_fragment
 from core.library import Library
 from core.recall import words
 from core.recall.candidates import Field
-from core.recall.entries import is_echo, spans
+from core.recall.entries import is_echo, spans, stems_from
 from core.recall.following import SEARCHED_STATES
-from core.recall.index import Index
 from core.recall.query import Query
 from core.recall.ranking import Ranked, rank
-from core.recall.sources import AMONG, StoredPassage, messages_with_ids, stored_passages
-from core.scopes import View
+from core.recall.sources import StoredPassage, fragments_by_message, messages_with_ids, stored_passages
 
 _LONGEST_SUCCESSION = 100
 # The same words on another day are another memory, but a much repeated line must not fill the results.
@@ -29,8 +26,10 @@ _CROWD, _WIDER_LOOKS = 60, (300, 2000)
 
 
 class Hit(Struct, kw_only=True):
-    """`message` and `fragment` are the ids of the two sides of one memory. `dismissed` means that its fragments were
-    all deleted. `relevance` runs from 0 to 1 whatever else was found, while `score` only orders one search's hits."""
+    """`message` and `fragment` are the ids of the two sides of one memory.
+
+    `relevance` is the chance that it answers the query, while `score` only orders one search's hits.
+    """
 
     id: str
     kind: str
@@ -48,7 +47,6 @@ class Hit(Struct, kw_only=True):
     line: int | None = None
     heading: str | None = None
     outdated: bool = False
-    dismissed: bool = False
     score: float = 0.0
     relevance: float = 0.0
     why: tuple[str, ...] = ()
@@ -75,7 +73,7 @@ def find_hits(library: Library, field: Field, limit: int) -> list[Hit]:
 
 def _resolved(library: Library, field: Field, ranked: list[Ranked], size: int) -> Iterator[Hit]:
     while ranked:
-        yield from _Batch(library, field.index, field.view, ranked[:size]).hits()
+        yield from _Batch(library, field, ranked[:size]).hits()
         ranked, size = ranked[size:], size * 2
 
 
@@ -92,16 +90,15 @@ def _distinct(hits: Iterable[Hit], field: Field) -> Iterator[Hit]:
 
 
 class _Batch:
-    def __init__(self, library: Library, index: Index, view: View, ranked: Sequence[Ranked]) -> None:
-        self._library, self._view, self._ranked = library, view, ranked
+    def __init__(self, library: Library, field: Field, ranked: Sequence[Ranked]) -> None:
+        self._library, self._view, self._ranked = library, field.view, ranked
+        index, self._asked = field.index, set(field.terms)
         self._places = index.locate([each.row for each in ranked])
         ids = [item for item, _, _ in self._places.values()]
         self._passages = stored_passages(index, ids)
         self._fragments = {fragment.id: fragment for fragment in fragments_with_ids(library, ids)}
         self._messages = messages_with_ids(library, ids + [each.message or "" for each in self._fragments.values()])
-        self._distilled: dict[str | None, list[Fragment]] = defaultdict(list)
-        for fragment in select_fragments(library, f"WHERE message {AMONG} ORDER BY seq", (json.dumps(ids),)):
-            self._distilled[fragment.message].append(fragment)
+        self._distilled = fragments_by_message(library, ids)
 
     def hits(self) -> Iterator[Hit]:
         """In order, with a current fact ahead of the one that it replaced."""
@@ -129,17 +126,17 @@ class _Batch:
     def _of_message(self, message: Message, start: int, stop: int) -> tuple[Hit, list[Fragment]]:
         text, distilled = message.text[start:stop], self._distilled[message.id]
         if text != message.text:
-            distilled = [each for each in distilled if each.content[:20] in text]
+            distilled = [each for each in distilled if stems_from(each, text)]
         shown = [each for each in distilled if self._shows(each)]
         outdated = [each for each in shown if each.state == "outdated"]
-        # The owner's correction of a message's only fact takes the message's place.
-        if len(shown) == 1 and shown[0].revision > 1 and not outdated and not is_echo(shown[0], message):
-            return self._of_fragment(shown[0], *spans(shown[0].content)[0]), []
+        if any(each.revision > 1 and each.state == "active" and not is_echo(each, message) for each in shown):
+            # The message's wording has been corrected, so its best fragment speaks for it.
+            best = max(shown, key=lambda each: len(self._asked.intersection(words.terms(each.content))))
+            return self._of_fragment(best, *spans(best.content)[0]), [best] * (best.state == "outdated")
         hit = Hit(id=message.id, kind="message", text=text.strip(), time=message.time, scope=message.scope)
         hit.speaker, hit.role, hit.project = message.speaker, message.role, message.project
         hit.message, hit.message_id, hit.thread = message.id, message.message_id, message.thread
         hit.fragment, hit.outdated = shown[0].id if shown else None, bool(outdated)
-        hit.dismissed = bool(distilled) and all(each.state == "trashed" for each in distilled)
         return hit, outdated
 
     def _of_fragment(self, fragment: Fragment, start: int, stop: int) -> Hit:

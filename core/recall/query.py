@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from core.capture.journal import well_formed
 from core.clock import Clock
+from core.dates import find_dates
 from core.recall import words
 from core.recall.entries import days, family
 
@@ -23,7 +24,7 @@ _WITHIN_DATE, _LIGHT = 0.4, 0.5
 _LIGHT_TERMS = frozenset(
     term for word in words.LIGHT_WORDS for term in words.terms(word) if len(term) > 1 or term == word
 )
-_LONGEST_LISTED_DAYS, _YEARS_TRIED, _MOST_DATES = 31, 5, 4
+_YEARS_TRIED, _MOST_DATES = 5, 4
 
 _WANTS = {
     "time": re.compile(
@@ -107,42 +108,41 @@ def shortened(text: str) -> str:
 
 
 def read_query(text: str, clock: Clock, synonyms: dict[str, list[str]]) -> Query:
-    from core.dates import find_dates
+    weights = _weights(text) | {term: _WORD for phrase in synonyms for term in _required(phrase)}
+    matching = [term for term, weight in weights.items() if weight >= _LONE_CHARACTER]
+    periods, named_days, undated = _dates(text, clock)
+    if undated != text:
+        outside = dict(_weighted(undated))
+        weights = {term: outside.get(term, weight * _WITHIN_DATE) for term, weight in weights.items()}
+    weights = {term: weight * (_LIGHT if is_light(term) else 1) for term, weight in weights.items()}
+    return Query(
+        text=text,
+        weights=weights,
+        words=matching,
+        synonyms=[_synonym(phrase, alternatives) for phrase, alternatives in synonyms.items()],
+        periods=periods,
+        days=named_days,
+        wants={kind for kind, pattern in _WANTS.items() if pattern.search(text)},
+        is_question=bool(_QUESTION.search(text)),
+        is_personal=bool(_PERSONAL.search(text)),
+        names=_names(text, weights),
+    )
 
-    weights = _weights(text)
+
+def _dates(text: str, clock: Clock) -> tuple[list[Period], list[str], str]:
+    """The periods that the text names, their days as terms, and the text without them."""
     periods, named_days, undated = list[Period](), list[str](), text
-    mentions = find_dates(text, clock.today())[:_MOST_DATES]
-    for mention in mentions:
+    for mention in find_dates(text, clock.today())[:_MOST_DATES]:
         written = text[mention.start : mention.end]
         undated = undated.replace(written, " ")
         certain = mention.relative or re.search(r"\d{4}|年", written)
         periods += _periods(clock, mention.first, mention.last, 1 if certain else _YEARS_TRIED)
-        if (mention.last - mention.first).days < _LONGEST_LISTED_DAYS:
-            named_days += days(mention.first, mention.last)
-    matching = [term for term, weight in weights.items() if weight >= _LONE_CHARACTER]
-    if mentions:
-        outside = dict(_weighted(undated))
-        weights = {term: outside.get(term, weight * _WITHIN_DATE) for term, weight in weights.items()}
-    weights = {term: weight * (_LIGHT if is_light(term) else 1) for term, weight in weights.items()}
-    groups = [
-        Synonym(list(_weights(phrase)), [*filter(None, map(_required, others))]) for phrase, others in synonyms.items()
-    ]
-    for term in (term for phrase in synonyms for term in _required(phrase) if term not in weights):
-        weights[term] = _WORD
-        matching.append(term)
-    wants = {kind for kind, pattern in _WANTS.items() if pattern.search(text)}
-    return Query(
-        text,
-        weights,
-        matching,
-        groups,
-        periods,
-        named_days,
-        wants,
-        bool(_QUESTION.search(text)),
-        bool(_PERSONAL.search(text)),
-        _names(text, weights),
-    )
+        named_days += days(mention)
+    return periods, named_days, undated
+
+
+def _synonym(phrase: str, alternatives: list[str]) -> Synonym:
+    return Synonym([*_weights(phrase), *_required(phrase)], [terms for terms in map(_required, alternatives) if terms])
 
 
 def _weights(text: str) -> dict[str, float]:

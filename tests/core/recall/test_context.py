@@ -53,6 +53,17 @@ def test_a_message_whose_fragment_was_deleted_is_not_offered(call):
     assert not lines(call)
 
 
+def test_a_replaced_fact_is_offered_only_for_a_question_about_the_past(call, clock):
+    for text in ("I live in Porto. My spare key is in the shed.", "I live in Denver now."):
+        clock.advance(days=30)
+        call.say(text)
+        call("save")
+    assert "Denver" in lines(call, "Where do I live?")[0]
+    assert "Porto" not in str(lines(call, "Where do I live?") + lines(call))
+    assert "shed" in str(lines(call))
+    assert "outdated: I live in Porto" in lines(call, "Where did I live before?")[1]
+
+
 @pytest.mark.parametrize("budget", [0, 10, 30, 50, 100, 400])
 def test_the_budget_is_kept(call, budget):
     call.say(*(f"My spare key number {number} is {'在很远的地方' * 12}" for number in range(10)))

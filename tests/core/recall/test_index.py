@@ -105,6 +105,15 @@ def test_a_store_that_was_put_back_gets_a_new_index(call, library):
     assert (found(call, "walrus"), found(call, "heron")) == (["a walrus"], [])
 
 
+def test_with_the_disk_full_what_is_indexed_can_still_be_found(call, library):
+    call.say("a heron")
+    found(call, "heron")
+    library.part(Recall).index.db.run("PRAGMA max_page_count = 1")
+    call.say(*(f"parcel {number}" for number in range(300)))
+    assert found(call, "heron") == ["a heron"]
+    assert call("status")["unindexed"] >= 300
+
+
 def test_rows_are_found_across_blocks(call, monkeypatch):
     monkeypatch.setattr(postings, "_BLOCK", 16)
     call.say(*(f"parcel {number} {'fragile' * (number % 10 == 0)}" for number in range(100)))
