@@ -99,6 +99,8 @@ def _strengthen(library: Library, known: Fragment, repeat: Fragment) -> Fragment
         weight, importance = max(known.weight, repeat.weight), max(known.importance, repeat.importance)
         changes = {"layer": "deep", "source": repeat.source, "weight": weight, "importance": importance}
         known = revise_fragment(library, known, "edited", **changes)
+    if added := [word for word in repeat.associations if word not in known.associations]:
+        known = revise_fragment(library, known, "edited", associations=[*known.associations, *added])
     return reinforce(library, known, repeat.message)
 
 

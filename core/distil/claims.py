@@ -31,6 +31,8 @@ _REWRITES = tuple(
         (r"\b(?:started )?us(?:e|ing) (\w+) as (?:my|our|the) ([\w ]{2,30})", r"\2 is \1"),
         (r"\b(?:i'm|i am) (?:so )?over (?!the\b|\d)", "I no longer like "),
         (r"\b(?:up|down) to (?=[$£€]?\d)", "changed to "),
+        (r"\b(\w+) and i (?:broke|split) up|\bbroke up with (\w+)", r"I left \1\2"),
+        (r"[和跟与](.{1,4})分手", r"离开\1"),
         (r"再也不", "不再"),
     )
 )

@@ -93,7 +93,9 @@ def _implied(old: Clause, new: Clause, kind: str) -> bool:
         return "single" in tags and "several" not in tags
     if "liking" in tags:
         return "single" in tags
-    return "sole" in _values(new, kind)[0].tags or bool(topic and tags & {"link", "single"})
+    # In "the sales budget is 40" and "the legal budget is 90", the differing word is part of the subject.
+    qualifies = any(_differ(old, new, other) for other in SCALARS)
+    return "sole" in _values(new, kind)[0].tags or bool(topic and tags & {"link", "single"} and not qualifies)
 
 
 def _besides(old: Claim, new: Claim) -> tuple[frozenset[str], list[Token], list[Token]]:

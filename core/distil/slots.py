@@ -22,12 +22,13 @@ _WAYS = {
         r"\b(?:mov(?:ed?|ing)|relocat\w+|emigrated) (?:back |house |over |out |home |up |down |across \w+ )?"
         rf"(?:from {_FEW})?(?:in)?to (?!an? |the (?!us|uk)){_VALUE}",
         rf"\b(?:(?:home |new |my )address|(?<!work )home)(?: is|:)(?: now)?(?: in| at)? {_VALUE}",
-        rf"\b(?:my|our|new|(?:signed|into) an?|bought an?(?=.{0, 60}\b(?:live|moved))) (?:new )?{_DWELLING}(?: is)?"
+        r"\b(?:my|our|new|(?:signed|into) an?|bought an?(?=.{0, 60}\b(?:live|moved))) "
+        rf"(?:new |own )?{_DWELLING}(?: is)?"
         rf"(?: now)? in {_NAME}",
         rf"\b{_I_AM}(?: now(?= in)| back for good|(?= in [\w ]{{2,20}} (?:now|these days|for good))) in {_NAME}",
         rf"\b{_NAME} is (?:now )?(?:my |our )?(?:new )?home\b",
         r"(?:(?<![记抓坚挡忍])住(?![院宿过酒址这那])[在到进]?|定居在?|搬家?[到去来回至进]|"
-        r"(?:住址|家庭?地址|新地址|新家)(?:[是在]|改[成为])|(?:(?<=我)家|房子)在|坐标|(?:(?<=我)|现在|目前)人在|常驻"
+        r"(?:住址|家庭?地址|新地址|新家)(?:[是在]|改[成为])|(?:(?<=我)家|房子)在|坐标|(?:^|(?<=我)|现在|目前)人在|常驻"
         rf"|移居|移民到?)了?{_PLACE}",
         rf"[在到去来回]{_SHORT}(?:定居|生活|发展|安家|租房|住(?![院宿过]))",
     ),
@@ -99,7 +100,8 @@ def _slots(text: str) -> Iterator[Slot]:
         value = [token for token in written if token.telling and token.tags.isdisjoint(_VAGUE)]
         if value and _fits(name, value, written):
             words = frozenset(token.word for token in value)
-            yield Slot(name, _owner(text[: found.start()]), _grain(name, written), words)
+            mine = re.match(r"(?i)(?:my|our) ", found[0])
+            yield Slot(name, frozenset() if mine else _owner(text[: found.start()]), _grain(name, written), words)
 
 
 def _fits(name: str, value: list[Token], written: list[Token]) -> bool:

@@ -12,7 +12,9 @@ def withdraws(old: Claim, new: Claim) -> bool:
     """I no longer use Vim; we switched from npm; I hate running now."""
     for denial in new.clauses:
         # In "moved from 3 to 4", 3 may be any number of other things' value too.
-        denied = [token for token in denial.denied if not (token.kind in SCALARS and "source" in denial.tags)]
+        denied = [
+            token for token in denial.denied if not (token.kind in SCALARS and denial.tags & {"source", "ending"})
+        ]
         for stated in _main_clauses(old) if denied else ():
             loosely = "marker" in denial.tags or "switch" in new.whole.tags
             if _opposes(denial, stated) and _covers(stated, denied, loosely) and not _other_subject(stated, denial):
