@@ -22,7 +22,7 @@ _WAYS = {
         r"\b(?:mov(?:ed?|ing)|relocat\w+|emigrated) (?:back |house |over |out |home |up |down |across \w+ )?"
         rf"(?:from {_FEW})?(?:in)?to (?!an? |the (?!us|uk)){_VALUE}",
         rf"\b(?:(?:home |new |my )address|(?<!work )home)(?: is|:)(?: now)?(?: in| at)? {_VALUE}",
-        r"\b(?:my|our|new|(?:signed|into) an?|bought an?(?=.{0, 60}\b(?:live|moved))) "
+        r"\b(?:my|our|new|(?:signed|into) an?|bought an?(?=.{0,60}\b(?:live|moved))) "
         rf"(?:new |own )?{_DWELLING}(?: is)?"
         rf"(?: now)? in {_NAME}",
         rf"\b{_I_AM}(?: now(?= in)| back for good|(?= in [\w ]{{2,20}} (?:now|these days|for good))) in {_NAME}",
