@@ -1,5 +1,6 @@
 """Writing in a chat's files: which file each saved item goes to, and lines that are logged on purpose."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,6 +20,16 @@ _FILE_FOR: dict[str, FileName] = {
     "preference": "notes.md",
     "fact": "notes.md",
 }
+# To the distiller, who someone is can be a plain fact.
+_INTRODUCTION = re.compile(
+    r"""\b(?i:my[ ]name(?:[ ]is|['’]s) | call[ ]me | introduc(?:e|ing))\b
+    | \b(?i:i['’]?m | i[ ]am | this[ ]is | meet | welcome,?)[ ](?:[A-Z]\w{1,20}[ ]?){1,2}(?:[,.!(—-]|from\b|$)
+    | (?:\b(?i:i['’]?m | i[ ]am) | ^(?!It|Th|\w+day)[A-Z]\w{1,20}[ ]is)[ ](?:our | your | the[ ]new)\b
+    | \b(?i:i['’]?m | i[ ]am)[ ]an?[ ](?!bit|little|big|huge|fan)
+    | 我叫 | 我的名字 | 叫我 | 这位是 | 介绍一下 | 新来的 | 新同事 | 欢迎\w{2,4}加入 | 大家好[，,！! ]*我是
+    | (?:^|[，,])我是\w{2,3}(?:[，,。！]|$)""",
+    re.VERBOSE,
+)
 
 
 def file_in_chat(library: Library, scope: str, fragments: Sequence[Fragment]) -> None:
@@ -31,13 +42,20 @@ def file_in_chat(library: Library, scope: str, fragments: Sequence[Fragment]) ->
         note_chat(library, scope, participants=[Participant(each.speaker) for each in fragments if each.role == "user"])
         owner_names = _owner_names(library, chat)
         for fragment in fragments:
-            owners_task = fragment.category == "task" and (fragment.speaker or "").casefold() in owner_names
-            path = chat.file("notes.md" if owners_task else _FILE_FOR.get(fragment.category, "context.md"))
+            path = chat.file(_file_for(fragment, owner_names))
             line = line_for(library, fragment)
             library.db.run("REPLACE INTO chat_lines VALUES (?, ?, ?, ?)", (fragment.id, scope, path.name, line))
             by_file.setdefault(path, []).append(line)
         for path, lines in by_file.items():
             add_lines(path, lines)
+
+
+def _file_for(fragment: Fragment, owner_names: set[str]) -> FileName:
+    if fragment.category == "task" and (fragment.speaker or "").casefold() in owner_names:
+        return "notes.md"
+    if fragment.category == "fact" and _INTRODUCTION.search(fragment.content):
+        return "people.md"
+    return _FILE_FOR.get(fragment.category, "context.md")
 
 
 def log_line(library: Library, chat: Chat, file: str, content: str) -> tuple[Path, str]:

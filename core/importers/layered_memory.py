@@ -42,7 +42,8 @@ def _notes(source: Source) -> list[File]:
     root = PurePosixPath(inside)
     notes = [file._replace(path="memory" / file.path) for file in files_under(source, root / "memory")]
     notes = [file for file in notes if file.path.suffix.lower() == ".md" and "whatsapp" not in file.path.parts]
-    memory = [file._replace(path=PurePosixPath(_MEMORY)) for file in source.files if file.path == root / _MEMORY]
+    named = (file for file in source.files if str(file.path).lower() == str(root / _MEMORY).lower())
+    memory = [file._replace(path=PurePosixPath(_MEMORY)) for file in named]
     # Alone in another program's zip, a MEMORY.md is an attachment, which someone else may have sent.
     return [*memory, *notes] if notes or source.path.is_dir() or len(source.files) == 1 else []
 

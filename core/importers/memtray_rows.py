@@ -22,6 +22,7 @@ from core.heartbeat.entries import Entry, get_entry, latest_revision, store_entr
 from core.importers.job import Job
 from core.importers.nested import unreadable
 from core.importers.source import File
+from core.importers.times import check_times
 
 Row = TypeVar("Row")
 _BATCH = 1000
@@ -75,9 +76,12 @@ class Rows:
         with self._job.reading(file) as stream:
             while lines := list(islice(stream, _BATCH)):
                 try:
-                    yield [decoder.decode(line.removeprefix(BOM_UTF8)) for line in lines if line.strip()]
+                    batch = [decoder.decode(line.removeprefix(BOM_UTF8)) for line in lines if line.strip()]
+                    for record in batch:
+                        check_times(record)
                 except (msgspec.DecodeError, UnicodeDecodeError) as error:
                     raise unreadable(file, error) from None
+                yield batch
 
     def _insert(self, table: str, row: Mapping[str, Any]) -> int:
         sql = f"INSERT OR IGNORE INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"

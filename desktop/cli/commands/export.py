@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from core.store.files import named_path
 from desktop.cli.output import json_option, show
 from desktop.client import Client
 
@@ -15,6 +16,6 @@ def command(client: Client, path: Path | None, as_json: bool) -> None:
     """Write everything, as Markdown and JSON, to a new folder or .zip that `memtray import` reads."""
     _ = client.translate
     target = path or Path(f"memtray-export-{datetime.now():%Y-%m-%d-%H%M%S}")
-    result = client.call("export", {"path": str(target.expanduser().absolute())})
+    result = client.call("export", {"path": str(named_path(str(target)))})
     summary = _("Exported to {path}. Messages: {messages}. Fragments: {fragments}. Files: {files}.", **result)
     show(result, as_json, lambda: [summary])

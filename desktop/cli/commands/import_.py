@@ -9,6 +9,7 @@ import click
 
 from core.errors import UserError
 from core.language import Translate
+from core.store.files import named_path
 from desktop.cli.output import json_option, say, short_time, show
 from desktop.client import Client
 
@@ -24,7 +25,7 @@ _POLL_SECONDS = 0.5
 @click.pass_obj
 def command(client: Client, /, path: Path, as_json: bool, **options: Any) -> None:
     """Import a WhatsApp, ChatGPT or Claude export, or another memory's files."""
-    arguments = options | {"path": str(path.expanduser().absolute())}
+    arguments = options | {"path": str(named_path(str(path)))}
     try:
         result = _import(client, arguments)
     except UserError as error:

@@ -125,6 +125,22 @@ def test_each_item_goes_to_its_file_with_its_speaker(library, keep, read, scope,
     assert read(scope, file) == f"[2026-03-10 01:00] {speaker}: Something\n"
 
 
+@pytest.mark.parametrize(
+    ("fact", "file"),
+    [
+        ("Hi all, I'm Bo, a nurse from Leeds", "people.md"),
+        ("Dan is our plumber", "people.md"),
+        ("大家好，我是小王，在上海做设计", "people.md"),
+        ("I'm in Leeds until Friday", "context.md"),
+        ("Friday is our market day", "context.md"),
+        ("我是周五到上海", "context.md"),
+    ],
+)
+def test_an_introduction_goes_to_people(library, keep, read, fact, file):
+    file_in_chat(library, GROUP, [keep(GROUP, fact, "fact", "Mira")])
+    assert fact in read(GROUP, file)
+
+
 def test_a_save_in_a_chat_files_what_matters_and_search_finds_it_once(call, read):
     call.say("Good morning!", "We decided to hold the fair in the old barn.", scope=GROUP, speaker="Mira")
     call("save")

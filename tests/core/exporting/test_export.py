@@ -161,7 +161,11 @@ def test_a_damaged_or_newer_export_is_explained(call, lived_in, elsewhere, tmp_p
     revisions.write_bytes(whole)
     elsewhere("import", path=str(out))
     assert everything(elsewhere) == everything(call)
-    (out / "data" / "messages.jsonl").write_text('{"id": 1}')
+    messages = out / "data" / "messages.jsonl"
+    messages.write_text(json.dumps(json.loads(messages.read_bytes().splitlines()[0]) | {"time": 1.8e12}))
+    with pytest.raises(UserError, match="not in seconds"):
+        elsewhere("import", path=str(out))
+    messages.write_text('{"id": 1}')
     with pytest.raises(UserError, match=r"messages\.jsonl cannot be read"):
         elsewhere("import", path=str(out))
     (out / "memtray-export.json").write_text(json.dumps({"format": "memtray", "version": 99, "exported": ""}))

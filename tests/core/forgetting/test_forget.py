@@ -1,5 +1,7 @@
 """Forgetting, checked against every byte under the home and the workspace."""
 
+import sqlite3
+
 import pytest
 
 from core.capture import journal
@@ -171,6 +173,23 @@ def test_the_answer_names_the_copies_that_remain(call, library, tmp_path):
         "host": "claude-code",
         "message": echo,
     }
+
+
+def test_traces_that_could_not_be_cleared_are_named_and_go_at_the_next_heartbeat(call, library, monkeypatch):
+    def full(*_):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    def traces():
+        return [path for path in library.places.home.rglob("*.db*") if b"quillwort" in path.read_bytes()]
+
+    call.say("the quillwort is by the pond")
+    (found,) = call("search", query="quillwort")["results"]
+    with monkeypatch.context() as disk:
+        disk.setattr("core.recall.engine.Recall.purge", full)
+        assert [copy["kind"] for copy in call("forget", id=found["id"])["remaining"]] == ["traces"]
+    assert traces()
+    call("heartbeat")
+    assert not traces()
 
 
 def test_one_bad_id_erases_nothing(call):
