@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from core.capture.journal import IMPORT
 from core.distil.changes import Change, change
-from core.distil.claims import Claim, claim_of, words
+from core.distil.claims import Claim, claim_of, overlap, words
 from core.distil.distiller import Item
 from core.distil.neighbours import Neighbour, Voice, catch_up, on_the_subject, saying_the_same
 from core.fragments.records import (
@@ -108,32 +108,19 @@ def _rivals(
     library: Library, fragment: Fragment, claim: Claim, neighbours: Sequence[Neighbour]
 ) -> tuple[list[Fragment], Fragment | None]:
     """The fragments that this one replaces and, if it is old news, the one that has replaced it."""
-    verdicts = {}
+    replaced, successors = list[Fragment](), list[Fragment]()
     for neighbour in neighbours:
         known = claim_of(neighbour.content)
-        if any(both := (change(known, claim), change(claim, known))):
-            verdicts[neighbour.id] = both
-    replaced, successors = list[Fragment](), list[Fragment]()
-    for rival in fragments_with_ids(library, verdicts):
-        replaces_it, replaced_by_it = verdicts[rival.id]
-        if _last_said(library, rival) > fragment.time:
-            successors += [rival] if replaced_by_it else []
-        elif replaces_it is Change.CERTAIN or (replaces_it and _fits_as_well(rival, replaced)):
-            replaced.append(rival)
+        if neighbour.last_said > fragment.time:
+            successors += fragments_with_ids(library, [neighbour.id]) if change(claim, known) else []
+        elif (verdict := change(known, claim)) is Change.CERTAIN or (verdict and _fits_as_well(known, replaced)):
+            replaced += fragments_with_ids(library, [neighbour.id])
     return replaced, min(successors, key=lambda each: each.time, default=None)
 
 
-def _fits_as_well(rival: Fragment, replaced: Sequence[Fragment]) -> bool:
+def _fits_as_well(rival: Claim, replaced: Sequence[Fragment]) -> bool:
     """Neighbours come best first. After the first, only another wording of the same value goes with it."""
-    if not replaced:
-        return True
-    one, other = (words(claim_of(each.content).whole.affirmed) for each in (rival, replaced[0]))
-    return one <= other or other <= one
-
-
-def _last_said(library: Library, fragment: Fragment) -> float:
-    sql = "SELECT max(time) FROM fragment_repeats JOIN messages ON id = message WHERE fragment = ?"
-    return max(fragment.time, float(library.db.value(sql, (fragment.id,)) or 0))
+    return not replaced or overlap(words(rival.whole.affirmed), words(claim_of(replaced[0].content).whole.affirmed))
 
 
 def _fragment(library: Library, item: Item) -> Fragment:

@@ -38,6 +38,7 @@ class Neighbour(NamedTuple):
     speaker: str | None
     project: str | None
     state: str
+    last_said: float
 
 
 def saying_the_same(library: Library, voice: Voice, claim: Claim) -> list[Neighbour]:
@@ -91,7 +92,9 @@ def _holders(library: Library, key: int) -> list[int]:
 
 
 def _fetch(library: Library, voice: Voice, seqs: list[int]) -> list[Neighbour]:
-    sql = """SELECT f.id, content, speaker, project, state FROM json_each(?) AS wanted
+    sql = """SELECT f.id, content, speaker, project, state, max(time, coalesce((
+            SELECT max(m.time) FROM fragment_repeats AS r JOIN messages AS m ON m.id = r.message WHERE r.fragment = f.id
+        ), 0)) FROM json_each(?) AS wanted
         CROSS JOIN fragments AS f ON seq = wanted.value ORDER BY wanted.key"""
     rows = library.db.rows(sql, (json.dumps(seqs),)) if seqs else []
     return [Neighbour(*row) for row in rows if voice.includes(row["speaker"])]

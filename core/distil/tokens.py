@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -53,12 +54,17 @@ class Token(NamedTuple):
     @property
     def kind(self) -> str | None:
         """What this is a value of: `day`, `editor`, `name`…"""
-        return min((tag[5:] for tag in self.tags if tag.startswith("kind:")), default=None)
+        return _kind(self.tags)
 
     @property
     def telling(self) -> bool:
         """Whether it says what the statement is about."""
         return self.tags.isdisjoint(("filler", "light", "pause", "when", "adding"))
+
+
+@cache
+def _kind(tags: frozenset[str]) -> str | None:
+    return min((tag.removeprefix("kind:") for tag in tags if tag.startswith("kind:")), default=None)
 
 
 def _value(word: str, kind: str) -> Token:
