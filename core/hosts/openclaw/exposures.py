@@ -16,9 +16,12 @@ from core.problems import clear_problem, report_problem
 def withdraw_if_unguarded(library: Library, connection: Connection) -> None:
     """The user may remove or switch off the plugin in OpenClaw, and memtray's writing must not stay behind."""
     key = f"{problem_key(connection.name)}:guards"
-    if connection.read_only or plugin.is_guarding(connection, read_config(config_path(connection, library.environ))):
+    # A connection that failed midway counts as read-only, though memtray may have moved in already.
+    is_occupied = occupied_workspace(library) is not None
+    config = read_config(config_path(connection, library.environ))
+    if (connection.read_only and not is_occupied) or plugin.is_guarding(connection, config):
         clear_problem(library, key)
-    elif occupied_workspace(library):
+    elif is_occupied:
         use_workspace(library, None)
         report_problem(library, key, _unguarded())
 

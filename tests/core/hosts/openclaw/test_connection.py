@@ -120,6 +120,21 @@ def test_the_writing_leaves_when_the_guards_are_switched_off(command, host, call
     assert "peanuts" in workspace_text(host) and call("status")["problems"] == []
 
 
+def test_the_writing_leaves_with_the_guards_after_a_connection_that_failed_midway(command, host, call):
+    call.say("I am allergic to peanuts.")
+    call("save")
+    unreadable = host.folder / "workspace/memory/whatsapp/dms/15550000002/context.md"
+    unreadable.parent.mkdir(parents=True)
+    unreadable.write_bytes(b"\x81\x00\x8d\x00")
+    with pytest.raises(UserError, match="not a text file"):
+        call("connect", host="openclaw")
+    unreadable.unlink()
+    assert "peanuts" in workspace_text(host)
+    host.configure(patched(settings(host), {"plugins": {"entries": {"memtray": {"enabled": False}}}}))
+    call("check")
+    assert "peanuts" not in workspace_text(host)
+
+
 def test_the_guards_stay_until_a_move_that_failed_is_finished(command, host, call, library):
     call("connect", host="openclaw")
     call.say("I am allergic to peanuts.")
