@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from core.capture.journal import Incoming, Speaker
+from core.clock import Clock
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.projects import project_of
 from core.hosts.host import user_home
@@ -42,17 +43,14 @@ class ClaudeCode(CodingAgent):
         return (folder.parent if beside else folder) / ".claude.json"
 
     def read(self, intake: Intake, path: Path) -> None:
-        follow_lines(intake, path, lambda row, state: self._parse(row, state, path.stem))
+        follow_lines(intake, path, partial(self._parse, intake.library.clock, path.stem))
 
-    def _parse(self, row: Row, state: State, session: str) -> list[Entry] | None:
+    def _parse(self, clock: Clock, session: str, row: Row, state: State) -> list[Entry] | None:
         if row.get("type") not in ("user", "assistant", "system", "attachment"):
             return [] if row.get("type") in _BOOKKEEPING or "sessionId" in row else None
         if row.get("isSidechain"):
             return [Skipped()] if "message" in row else []
-        thread, time = (
-            self.thread(row.get("sessionId") or session),
-            datetime.fromisoformat(row["timestamp"]).timestamp(),
-        )
+        thread, time = self.thread(row.get("sessionId") or session), clock.parse(row["timestamp"])
         if row.get("cwd") and "project" not in state:
             state["project"] = project_of(row["cwd"])
         entries = list(_speech(row, thread, time, state.get("project")))
@@ -65,12 +63,11 @@ class ClaudeCode(CodingAgent):
 
 def _speech(row: Row, thread: str, time: float, project: str | None) -> Iterator[Entry]:
     role: Speaker = "assistant" if row["type"] == "assistant" else "user"
+    attachment = row.get("attachment", {})
     if row["type"] in ("user", "assistant"):
         holder, content = row, row["message"]["content"]
-    elif (holder := row.get("attachment", {})).get("type") == "queued_command" and holder.get(
-        "commandMode"
-    ) == "prompt":
-        content = holder["prompt"]
+    elif attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt":
+        holder, content = attachment, attachment["prompt"]
     else:
         return
     blocks = [content] if isinstance(content, str) else [block["text"] for block in content if block["type"] == "text"]

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from core.capture.journal import Incoming, Speaker
+from core.clock import Clock
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.projects import project_of
 from core.hosts.connections import Connection
@@ -49,12 +50,12 @@ class Codex(CodingAgent):
         return [library.translate("Codex runs a hook only once you trust it: start Codex and approve memtray's hooks.")]
 
     def read(self, intake: Intake, path: Path) -> None:
-        follow_lines(intake, path, lambda row, state: self._parse(row, state, path.name.partition(".")[0]))
+        follow_lines(intake, path, partial(self._parse, intake.library.clock, path.name.partition(".")[0]))
 
-    def _parse(self, row: Row, state: State, file_name: str) -> list[Entry] | None:
+    def _parse(self, clock: Clock, file_name: str, row: Row, state: State) -> list[Entry] | None:
         if "payload" not in row:
             return None
-        payload, time = row["payload"], datetime.fromisoformat(row["timestamp"]).timestamp()
+        payload, time = row["payload"], clock.parse(row["timestamp"])
         # A fork's file goes on with its parent's header.
         if row["type"] == "session_meta" and "session" not in state:
             state.update(_read_header(payload, time))
@@ -69,11 +70,9 @@ class Codex(CodingAgent):
 
 def _read_header(header: Row, time: float) -> State:
     source = header.get("source")
+    spawned = isinstance(source, dict) and "subagent" in source
     state = {"session": header["id"], "project": project_of(header.get("cwd"))}
-    state["sub_agent"] = (isinstance(source, dict) and "subagent" in source) or header.get("thread_source") not in (
-        None,
-        "user",
-    )
+    state["sub_agent"] = spawned or header.get("thread_source") not in (None, "user")
     if header.get("forked_from_id"):
         state |= {"forked": _minted(header["id"]) or time, "replayed_until": time}
     return state
@@ -84,7 +83,7 @@ def _is_replayed(payload: Row, time: float, state: State) -> bool:
     if "forked" not in state:
         return False
     if turn_began := _minted(payload.get("turn_id")):
-        replayed = turn_began < state["forked"]
+        replayed: bool = turn_began < state["forked"]
     else:
         replayed = time <= state["replayed_until"] + _REPLAY_GAP_SECONDS
     state["replayed_until"] = max(time, state["replayed_until"])

@@ -133,3 +133,9 @@ if sys.platform != "win32":
         environ["PATH"] = str(tmp_path)
         call("connect", host="claude-code")
         assert (tmp_path / "asked").read_text().startswith("mcp add --scope user memtray -- /")
+
+
+def test_a_row_with_an_impossible_time_is_broken_and_spoils_nothing(write, call):
+    write(row("u1", "from the far future", timestamp="9999-12-31T23:59:59Z"), row("u2", "from today"))
+    assert said(call) == [("user", "from today")]
+    assert [host["broken"] for host in call("status")["hosts"] if host["connected"]] == [1]
