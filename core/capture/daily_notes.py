@@ -32,11 +32,10 @@ def write_notes(library: Library, fragments: Sequence[Fragment]) -> None:
             append_to_note(library, day, lines)
 
 
-def repair_notes(library: Library, days: Sequence[date] | None = None) -> None:
-    """Put memtray's lines back in notes that were overwritten; by default, in those of the last week."""
-    if days is None:
-        days = [library.clock.today() - timedelta(days=back) for back in range(_DAYS_WATCHED)]
-    for day in days:
+def repair_notes(library: Library) -> None:
+    """Put memtray's lines back in those of the last week's notes that were overwritten."""
+    today = library.clock.today()
+    for day in (today - timedelta(days=back) for back in range(_DAYS_WATCHED)):
         # A note that is gone was deleted or archived on purpose.
         if note_path(library, day).exists() and own_lines(library, day):
             with library.lock("files"):
@@ -49,10 +48,9 @@ def own_lines(library: Library, day: date) -> list[str]:
 
 
 def remove_from_notes(library: Library, fragment_id: str) -> None:
+    sql = "DELETE FROM note_lines WHERE fragment = ? RETURNING day, line"
     with library.lock("files"), library.db.write():
-        for day, line in library.db.rows(
-            "DELETE FROM note_lines WHERE fragment = ? RETURNING day, line", (fragment_id,)
-        ):
+        for day, line in library.db.rows(sql, (fragment_id,)):
             note = note_path(library, date.fromisoformat(day))
             for path in (note, note.parent / "archive" / note.name):
                 edit_own_file(library, path, partial(_without, line))
@@ -75,12 +73,15 @@ def _line(library: Library, fragment: Fragment) -> str:
 
 
 def append_to_note(library: Library, day: date, new: list[str]) -> None:
+    """Add these lines or, to a note that was overwritten, all of the day's. Hold the "files" lock."""
+
     def compose(text: str) -> list[str]:
         present = {line.rstrip() for line in text.split("\n")}
         wanted = new if MARK in text else own_lines(library, day)
         if not (lines := [line for line in dict.fromkeys(wanted) if line not in present]):
             return []
-        if MARK in text.rpartition("\n#")[2].partition("\n")[0]:
+        last_heading = text.rpartition("\n#")[2].partition("\n")[0]
+        if MARK in last_heading:
             return lines
         heading = f"## {library.translate('Saved by memtray')} {MARK}"
         return [*([] if text.strip() else [f"# {day}"]), "", heading, *lines]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from core.capture import saving, threads
+from core.capture import saving
 from core.errors import UserError
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.projects import project_of
@@ -38,27 +38,30 @@ def hook(library: Library, *, host: Name, event: HookEvent) -> Result:
         raise UserError(
             "{title} does not use this hook.", "Run `memtray connect {name}`.", title=agent.title, name=host
         )
-    name, thread = event.hook_event_name, agent.thread(event.session_id)
+    # A sub-agent is given no memory, and its turns are not the owner's.
     if event.agent_id:
         return {"text": ""}
-    note_hook(library, host, name)
+    note_hook(library, host, event.hook_event_name)
     read_host(library, host, [Path(event.transcript_path)] if event.transcript_path else None)
-    budget = min(library.settings.recall.budget, _LARGEST_BUDGET)
-    if name == "UserPromptSubmit":
-        project = project_of(event.cwd)
-        return {
-            "text": context(
-                library, View.of_agent(), prompt=event.prompt, budget=budget, thread=thread, project=project
-            )["text"]
-        }
-    if name == "SessionStart":
-        from core.hosts.coding.opening import opening_context
+    return {"text": _answer(library, event, agent.thread(event.session_id))}
 
-        # A resumed thread still holds what it was given when it began.
-        return {
-            "text": "" if event.source == "resume" else opening_context(library, thread, project_of(event.cwd), budget)
-        }
-    if name in ("PreCompact", "SessionEnd"):
-        threads.context_dropped(library, thread)
-    saving.run_triggers(library, saving.due_threads(library, View(), thread))
-    return {"text": ""}
+
+def _answer(library: Library, event: HookEvent, thread: str) -> str:
+    budget = min(library.settings.recall.budget, _LARGEST_BUDGET)
+    match event.hook_event_name:
+        case "UserPromptSubmit":
+            project = project_of(event.cwd)
+            found = context(
+                library, View.of_agent(), prompt=event.prompt, budget=budget, thread=thread, project=project
+            )
+            return str(found["text"])
+        case "SessionStart":
+            from core.hosts.coding.opening import opening_context
+
+            # A resumed thread still holds what it was given when it began.
+            return "" if event.source == "resume" else opening_context(library, thread, project_of(event.cwd), budget)
+        case "PreCompact" | "SessionEnd":
+            saving.save_ended(library, View(), thread)
+        case _:
+            saving.run_triggers(library, saving.due_threads(library, View(), thread))
+    return ""

@@ -1,6 +1,6 @@
 """What only OpenClaw needs."""
 
-from core.capture import saving, threads
+from core.capture import saving
 from core.hosts.connecting import connection_to
 from core.hosts.connections import note_hook
 from core.hosts.following import read_host
@@ -19,10 +19,7 @@ def openclaw_hook(library: Library, *, hook: Name, ending: Name | None = None) -
     note_hook(library, HOST.name, hook)
     # The versions that run the plugin write only to their databases; old files may be thousands.
     read_host(library, HOST.name, connection_to(library, HOST).folder.glob(DATABASES))
-    if ending is None:
-        return {"saves": []}
-    threads.context_dropped(library, ending)
-    return {"saves": saving.run_triggers(library, saving.due_threads(library, View(EVERY_SCOPE), ending))}
+    return {"saves": saving.save_ended(library, View(EVERY_SCOPE), ending) if ending else []}
 
 
 @operation()
