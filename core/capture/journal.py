@@ -1,12 +1,14 @@
 """Every message, stored once and word for word."""
 
 import hashlib
+import math
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from core.capture import gaps, threads
 from core.capture.secrets import mask_secrets
@@ -16,8 +18,9 @@ from core.library import Library
 from core.scopes import OWNER, View
 
 Speaker = Literal["user", "assistant"]
-IMPORT = "import"
+API, IMPORT = "api", "import"
 COLUMNS = "seq, id, scope, thread, message_id, role, speaker, time, text, source, project"
+_INSERT = f"INSERT OR IGNORE INTO messages ({COLUMNS}) VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 class Incoming(Struct):
@@ -66,12 +69,7 @@ def record(library: Library, scope: str, incoming: Sequence[Incoming], source: s
     with library.db.write():
         allowed = _allowed(library, scope, prepared)
         for message in allowed:
-            added = library.db.run(
-                f"INSERT OR IGNORE INTO messages ({COLUMNS}) VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (message.id, scope, message.thread, message.message_id, message.role, message.speaker)  # noqa: RUF005
-                + (message.time, message.text, source, message.project),
-            )
-            if added.rowcount:
+            if library.db.run(_INSERT, astuple(message)[1:]).rowcount:
                 new.setdefault(message.thread, []).append(message)
         for thread, messages in new.items():
             times = [message.time for message in messages]
@@ -112,14 +110,14 @@ def _prepare(incoming: Sequence[Incoming], scope: str, source: str, now: float) 
             time=now if item.time is None else item.time,
             text=text,
             source=source,
-            project=item.project,
+            project=item.project and well_formed(item.project),
         )
 
 
 def _allowed(library: Library, scope: str, messages: list[Message]) -> list[Message]:
     if closed := gaps.gaps_of(library, scope):
         # A live caller's clock may run behind ours, so an open gap takes whatever it sends.
-        if any(message.source == "api" for message in messages) and any(stop == float("inf") for _, stop in closed):
+        if any(message.source == API for message in messages) and any(stop == math.inf for _, stop in closed):
             return []
         messages = [kept for kept in messages if not any(start <= kept.time < stop for start, stop in closed)]
     if gaps.any_forgotten(library):

@@ -42,6 +42,11 @@ def request_save(library: Library, thread: str, reason: Reason, scope: str = EVE
     library.wake.set()
 
 
+def withdraw_request(library: Library, thread: str, reason: Reason, scope: str) -> None:
+    sql = "UPDATE threads SET requested = NULL WHERE scope = ? AND thread = ? AND requested = ?"
+    library.db.run(sql, (scope, thread, reason))
+
+
 def context_dropped(library: Library, thread: str) -> None:
     """The host compacted, reset or ended this thread: ask for a save, and let recall offer its messages again."""
     with library.db.write():

@@ -11,8 +11,9 @@ from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.projects import project_of
 from core.hosts.connections import Connection
 from core.hosts.host import user_home
-from core.hosts.intake import Dropped, Entry, Fill, Intake, Row, Said, Skipped, State
+from core.hosts.intake import Intake
 from core.hosts.jsonl import follow_lines
+from core.hosts.transcripts import Dropped, Entry, Fill, Row, Said, Skipped, State
 from core.library import Library
 
 _ROLES: dict[str, Speaker] = {

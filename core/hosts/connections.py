@@ -63,6 +63,14 @@ def drop_connection(library: Library, name: str) -> None:
         drop_cursors(library, name)
 
 
+def note_reading(library: Library, name: str, newest_message: float, kept: int, skipped: int, broken: int) -> None:
+    library.db.run(
+        """UPDATE hosts SET last_read = ?, last_message = nullif(max(coalesce(last_message, 0), ?), 0),
+               kept = kept + ?, skipped = skipped + ?, broken = broken + ? WHERE name = ?""",
+        (library.clock.now(), newest_message, kept, skipped, broken, name),
+    )
+
+
 def note_hook(library: Library, name: str, hook: str) -> None:
     """Note that one of a host's hooks reached memtray. Most calls write nothing, so that hooks stay quick."""
     now = library.clock.now()

@@ -7,7 +7,8 @@ from typing import Any
 from core.errors import UserError
 from core.hosts.connections import Connection, connections
 from core.hosts.host import Host, hosts
-from core.hosts.intake import Intake, UnreadableError
+from core.hosts.intake import Intake
+from core.hosts.transcripts import UnreadableError
 from core.library import Library
 from core.problems import clear_problem, report_problem, watched
 

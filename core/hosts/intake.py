@@ -1,82 +1,23 @@
 """Put what a reader finds into the journal, in the same transaction as the reader's place."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import msgspec
-from msgspec import Struct
 
 from core import limits
 from core.capture import journal, threads
 from core.capture.journal import Incoming
 from core.clock import DAY
 from core.errors import UserError
-from core.hosts.connections import Connection
-from core.language import later
+from core.hosts.connections import Connection, note_reading
+from core.hosts.transcripts import Cursor, Dropped, Entry, Fill, Parser, Row, Said, Skipped
 from core.library import Library
-from core.scopes import OWNER
 
-UNKNOWN_FORMAT = later("its format is not one that memtray knows")
 _BATCH = 500
 _BATCH_CHARACTERS = 4_000_000
-
-
-class UnreadableError(Exception):
-    """A whole file cannot be read. `reason` is translated where it is shown."""
-
-    def __init__(self, reason: str, path: Path) -> None:
-        self.reason, self.path = reason, path
-
-
-class Said(NamedTuple):
-    """Give the message an `id` or a `time`, so that reading it again changes nothing."""
-
-    message: Incoming
-    scope: str = OWNER
-
-
-class Skipped(NamedTuple):
-    """A message that is nobody's speech, such as tool output or a heartbeat."""
-
-
-class Dropped(NamedTuple):
-    """The host compacted, reset or ended a thread."""
-
-    thread: str
-
-
-class Fill(NamedTuple):
-    thread: str
-    tokens: int | None
-    window: int | None = None
-
-
-Entry = Said | Skipped | Dropped | Fill
-Row = dict[str, Any]
-State = dict[str, Any]
-# Turns a row into entries, or None if its kind is unknown. It may keep JSON values in the state, which lasts as long
-# as the transcript does. It need not check a row's shape: one that makes it fail is counted as broken.
-Parser = Callable[[Row, State], Iterable[Entry] | None]
-
-
-class Cursor(Struct, omit_defaults=True):
-    """`stamp` tells that a transcript is unchanged; `check`, that what lies before `position` is."""
-
-    position: int = 0
-    stamp: str = ""
-    check: str = ""
-    state: State = {}
-    known_rows: int = 0
-    strange_rows: int = 0
-    has_messages: bool = False
-
-    @property
-    def problem(self) -> str | None:
-        """One odd row after a good header is not yet another format."""
-        return UNKNOWN_FORMAT if not self.has_messages and self.strange_rows > min(self.known_rows, 1) else None
 
 
 class Intake:
@@ -124,16 +65,11 @@ class Intake:
 
     def store(self, entries: Sequence[Entry], cursor: Cursor, path: Path, part: str = "", broken: int = 0) -> None:
         cursor.has_messages |= any(isinstance(entry, Said | Skipped) for entry in entries)
+        newest = max((entry.message.time or 0 for entry in entries if isinstance(entry, Said)), default=0)
         with self.library.db.write():
             counts = self._apply(entries)
             self.mark(path, part, cursor, cursor.problem)
-            times = [entry.message.time or 0 for entry in entries if isinstance(entry, Said)]
-            self.library.db.run(
-                """UPDATE hosts SET last_read = ?, last_message = nullif(max(coalesce(last_message, 0), ?), 0),
-                       kept = kept + ?, skipped = skipped + ?, broken = broken + ? WHERE name = ?""",
-                (self.library.clock.now(), max(times, default=0), counts["kept"], counts["skipped"], broken)  # noqa: RUF005
-                + (self.connection.name,),
-            )
+            note_reading(self.library, self.connection.name, newest, counts["kept"], counts["skipped"], broken)
         self.kept += counts["kept"]
 
     def mark(self, path: Path, part: str, cursor: Cursor, problem: str | None) -> None:
@@ -153,9 +89,8 @@ class Intake:
         for key, run in groupby(_without_stale_fills(entries), self._batch_key):
             if key:
                 scope, thread, history = key
-                recorded = self._record(
-                    scope, thread, history, [said.message for said in run if isinstance(said, Said)]
-                )
+                messages = [said.message for said in run if isinstance(said, Said)]
+                recorded = self._record(scope, thread, history, messages)
                 counts.update(kept=recorded.recorded, skipped=recorded.skipped)
                 replaying = recorded.duplicates > 0 and not recorded.recorded
                 continue
@@ -187,8 +122,7 @@ class Intake:
             threads.request_save(self.library, thread, "import", scope)
         elif not self.connection.caught_up:
             # The thread goes on, so its own triggers decide.
-            sql = "UPDATE threads SET requested = NULL WHERE scope = ? AND thread = ? AND requested = 'import'"
-            self.library.db.run(sql, (scope, thread))
+            threads.withdraw_request(self.library, thread, "import", scope)
         return recorded
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import IO
 
 from core import limits
-from core.hosts.intake import Cursor, Intake, Parser, Row
+from core.hosts.intake import Intake
+from core.hosts.transcripts import Cursor, Parser, Row
 
 _CHECKED_BYTES = 256
 # The start of an object, with no line end yet. A last line that is whole is read without waiting for one.

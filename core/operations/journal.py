@@ -41,9 +41,10 @@ def record(
     incoming = [_incoming(library, said, index) for index, said in enumerate(messages)]
     names = {message.thread for message in incoming}
     with _indexing(library), library.db.write():
-        counts = journal.record(library, view.home, incoming, "api")
-        for name in names if tokens is not None or window else ():
-            threads.set_fill(library, name, tokens, window)
+        counts = journal.record(library, view.home, incoming, journal.API)
+        if tokens is not None or window:
+            for name in names:
+                threads.set_fill(library, name, tokens, window)
     due = [each for name in sorted(names) for each in saving.due_threads(library, view, name)]
     if not library.resident or sum(thread.unsaved for thread, _ in due) <= _SAVED_WHILE_THE_CALLER_WAITS:
         saving.run_triggers(library, due)

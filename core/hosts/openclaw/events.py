@@ -8,10 +8,11 @@ from typing import Any
 from core.capture.journal import Incoming
 from core.chats.profiles import Participant, note_chat
 from core.errors import UserError
-from core.hosts.intake import Dropped, Entry, Intake, Row, Said, Skipped, State
+from core.hosts.intake import Intake
 from core.hosts.openclaw.envelopes import Envelope, open_envelopes
 from core.hosts.openclaw.senders import Chat, Owners, Sender, is_automatic, likely_channel, unattributed
 from core.hosts.openclaw.sessions import Session
+from core.hosts.transcripts import Dropped, Entry, Row, Said, Skipped, State
 from core.scopes import OWNER
 
 _WITHOUT_SPEECH = frozenset(

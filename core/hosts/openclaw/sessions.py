@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from core.hosts.intake import Fill, State
 from core.hosts.openclaw.senders import Chat, chat_in_key
+from core.hosts.transcripts import Fill, State
 
 
 class Session(NamedTuple):

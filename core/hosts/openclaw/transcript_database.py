@@ -7,11 +7,12 @@ from functools import cache
 from pathlib import Path
 
 from core import limits
-from core.hosts.intake import UNKNOWN_FORMAT, Cursor, Intake, Row, UnreadableError
+from core.hosts.intake import Intake
 from core.hosts.jsonl import parse_row
 from core.hosts.openclaw.events import EventParser
 from core.hosts.openclaw.senders import Chat
 from core.hosts.openclaw.sessions import Session, fill_of, session_from
+from core.hosts.transcripts import UNKNOWN_FORMAT, Cursor, Row, UnreadableError
 
 DATABASE = "openclaw-agent.sqlite"
 DATABASES = f"agents/*/agent/{DATABASE}"

@@ -6,10 +6,11 @@ from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from core.hosts.intake import UNKNOWN_FORMAT, Cursor, Dropped, Intake, UnreadableError
+from core.hosts.intake import Intake
 from core.hosts.jsonl import file_stamp, follow_lines, parse_row
 from core.hosts.openclaw.events import EventParser
 from core.hosts.openclaw.sessions import Session, fill_of, session_from
+from core.hosts.transcripts import UNKNOWN_FORMAT, Cursor, Dropped, UnreadableError
 from core.store.files import read_text
 
 INDEX = "sessions.json"
