@@ -18,6 +18,11 @@ class UserError(Exception):
         return {"error": translate(self.cause, **self.values), "hint": translate(self.remedy, **self.values)}
 
 
+def not_available(name: str) -> UserError:
+    """Refuse an agent what is the owner's alone."""
+    return UserError("`{name}` is not available here.", "The owner can run it with memtray.", name=name)
+
+
 def file_error(error: OSError) -> UserError:
     """Explain a failed read or write."""
     return UserError(

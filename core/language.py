@@ -26,6 +26,11 @@ def later(template: str) -> str:
     return template
 
 
+def as_template(text: str) -> str:
+    """A text that is to be translated as it stands, braces and all."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
 def translator(language: Language) -> Translate:
     if language == "en":
         return untranslated

@@ -10,17 +10,14 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from core import __version__
-from core.errors import UserError
+from core.errors import UserError, not_available
+from core.hosts.tools import FRAGMENT_AND_SYNONYM_TOOLS
 from core.operations import registry
 from core.scopes import OWNER
 from desktop.client import Client
 
 # Every schema takes room in every prompt, so this is less than an agent may call.
-TOOLS = (
-    *("search", "context", "save", "status", "hot_add"),
-    *(f"memory_fragment_{verb}" for verb in ("add", "search", "view", "update", "delete", "stats", "compact")),
-    *(f"synonym_map_{verb}" for verb in ("view", "add", "update", "delete")),
-)
+TOOLS = ("search", "context", "save", "status", "hot_add", *FRAGMENT_AND_SYNONYM_TOOLS)
 
 
 def serve(client: Client) -> None:
@@ -34,9 +31,7 @@ def serve(client: Client) -> None:
     ) -> types.CallToolResult:
         try:
             if params.name not in TOOLS:
-                raise UserError(
-                    "`{name}` is not available here.", "The owner can run it with memtray.", name=params.name
-                )
+                raise not_available(params.name)
             result, failed = await asyncio.to_thread(client.call, params.name, params.arguments, OWNER), False
         except UserError as error:
             result, failed = error.describe(client.translate), True

@@ -9,7 +9,7 @@ import click
 import pytest
 from jinja2 import Environment, nodes
 
-from core.language import chinese_catalogue
+from core.language import as_template, chinese_catalogue
 from desktop.cli.root import root
 from desktop.client import Client
 from tests.support import ROOT
@@ -36,7 +36,7 @@ def templates_in_page(path):
 
 def help_texts(command, context):
     texts = [command.help, *(getattr(option, "help", None) for option in command.params)]
-    yield from (inspect.cleandoc(text).replace("{", "{{").replace("}", "}}") for text in texts if text)
+    yield from (as_template(inspect.cleandoc(text)) for text in texts if text)
     for name in command.list_commands(context) if isinstance(command, click.Group) else ():
         yield from help_texts(command.get_command(context, name), context)
 

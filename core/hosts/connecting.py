@@ -38,7 +38,7 @@ def connect_host(
         changes = (host.uninstall if read_only else host.install)(library, connection)
         past_unread = not connection.connected or connection.since > 0
         following = _("Follow {title}'s conversations in this folder, without changing them.", title=host.title)
-        shown = [Change(connection.folder, following, lambda: None)] * (not connection.connected) + changes
+        shown = changes if connection.connected else [Change(connection.folder, following), *changes]
         result = _describe(host, shown, preview) | {
             "read_only": read_only,
             "found": connection.folder.is_dir(),
@@ -91,7 +91,7 @@ def disconnect_host(library: Library, host: Host, *, preview: bool) -> dict[str,
         if not (connection := connections(library).get(host.name)):
             return _describe(host, [], preview)
         stopping = _("Stop following {title}'s conversations. What was remembered is kept.", title=host.title)
-        changes = [*host.uninstall(library, connection), Change(connection.folder, stopping, lambda: None)]
+        changes = [*host.uninstall(library, connection), Change(connection.folder, stopping)]
         if not preview:
             read_host(library, host.name)
             _apply(library, connection, changes)

@@ -38,7 +38,8 @@ def _findings(library: Library, host: Host) -> Iterator[UserError]:
                 **names,
             )
         return
-    yield from filter(None, [reading_problem(library, host)])
+    if problem := reading_problem(library, host):
+        yield problem
     unheard = "SELECT 1 FROM hosts WHERE name = ? AND last_message > max(connected, coalesce(last_hook, 0)) + ?"
     if not connection.read_only and library.db.row(unheard, (host.name, _HOOK_GRACE_SECONDS)):
         yield UserError(

@@ -9,6 +9,7 @@ from core.hosts.connections import Connection, connections
 from core.hosts.host import Host, hosts
 from core.hosts.intake import Intake
 from core.hosts.transcripts import UnreadableError
+from core.language import as_template
 from core.library import Library
 from core.problems import clear_problem, report_problem, watched
 
@@ -93,7 +94,7 @@ def reading_problem(library: Library, host: Host) -> UserError | None:
         "Its messages are not being remembered. Check the file, or update memtray if {title} was updated.",
         title=host.title,
         path=row["path"],
-        reason=library.translate(row["problem"].replace("{", "{{").replace("}", "}}")),
+        reason=library.translate(as_template(row["problem"])),
     )
 
 

@@ -20,7 +20,7 @@ class Change(NamedTuple):
 
     path: Path
     text: str
-    apply: Callable[[], object]
+    apply: Callable[[], object] = lambda: None
 
 
 class Host(ABC):

@@ -15,7 +15,7 @@ import msgspec
 
 from core.backups.recovery import with_recovery
 from core.chats.ids import canonical_scope
-from core.errors import UserError
+from core.errors import UserError, not_available
 from core.library import Library
 from core.problems import as_user_errors
 from core.scopes import EVERY_SCOPE, OWNER, Role, View
@@ -70,7 +70,7 @@ class Operation:
 
     def run(self, library: Library, caller: View, given: Mapping[str, Any]) -> Result:
         if caller.role not in self.callers:
-            raise UserError("`{name}` is not available here.", "The owner can run it with memtray.", name=self.name)
+            raise not_available(self.name)
         # Models and forms send null for an argument that they leave out.
         given = {name: value for name, value in given.items() if value is not None}
         context = (library, _view(caller, given.pop("scope", OWNER))) if self.scoped else (library,)

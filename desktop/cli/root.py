@@ -11,7 +11,7 @@ import click
 
 from core import __version__
 from core.errors import UserError
-from core.language import Translate
+from core.language import Translate, as_template
 from desktop.cli import commands
 from desktop.client import Client
 
@@ -39,7 +39,7 @@ class Commands(click.Group):
 
 def _with_translated_help(command: click.Command, translate: Translate) -> click.Command:
     def translated(text: str | None) -> str | None:
-        return text and translate(inspect.cleandoc(text).replace("{", "{{").replace("}", "}}"))
+        return text and translate(as_template(inspect.cleandoc(text)))
 
     command.help = translated(command.help)
     for option in command.params:

@@ -60,7 +60,7 @@ def uninstall(library: Library, connection: Connection) -> list[Change]:
         if not _program(library, connection):
             # Settings that name a missing plugin would stop a reinstalled OpenClaw from starting.
             text = _("Leave the plugin and its settings in place, as the `openclaw` command is gone.")
-            return [*changes, Change(path, text, lambda: None)]
+            return [*changes, Change(path, text)]
         text = _("Put back the settings that memtray changed: {patch}", patch=_shown(patch))
         changes.append(Change(path, text, partial(_revoke, library, connection, patch)))
     if folder.is_dir():

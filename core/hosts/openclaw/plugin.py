@@ -8,6 +8,7 @@ from typing import Any
 from assets import FOLDER
 from core.hosts.connections import Connection
 from core.hosts.openclaw.config import Config, setting
+from core.hosts.tools import FRAGMENT_AND_SYNONYM_TOOLS
 from core.library import Library
 from core.store.files import read_bytes, write_bytes
 from core.wire import AGENT_HEADER
@@ -16,8 +17,7 @@ ID = "memtray"
 ENTRY = f"plugins.entries.{ID}"
 TOOLS = (
     *("search", "save", "hot_add"),
-    *(f"memory_fragment_{verb}" for verb in ("add", "search", "view", "update", "delete", "stats", "compact")),
-    *(f"synonym_map_{verb}" for verb in ("view", "add", "update", "delete")),
+    *FRAGMENT_AND_SYNONYM_TOOLS,
     *(f"chat_{verb}" for verb in ("init", "log", "context", "search", "list", "digest")),
 )
 _SOURCE = FOLDER / "openclaw"

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from core.heartbeat.moving import move_writing
 from core.hosts.connections import Connection
 from core.hosts.openclaw.config import config_path, read_config, workspace_of
 from core.library import HOST_WORKSPACE, Library
@@ -43,8 +44,6 @@ def stray_chats(library: Library, workspace: Path) -> list[Path]:
 
 
 def _finish_move(library: Library) -> None:
-    from core.heartbeat.moving import move_writing
-
     if left := get_state(library.db, _BEING_LEFT):
         move_writing(library, Path(left), library.workspace)
         set_state(library.db, _BEING_LEFT, None)
