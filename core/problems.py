@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from core.errors import UserError, file_error
 from core.events import add_event
@@ -52,12 +52,19 @@ def as_user_errors() -> Iterator[None]:
 
 
 @contextmanager
-def watched(library: Library, key: str) -> Iterator[None]:
-    """Run unattended work: a failure becomes the problem `key` instead of an exception, and success clears it."""
+def reported(library: Library, key: str) -> Iterator[None]:
+    """A failure is raised, and also becomes the problem `key`. Success clears it."""
     try:
         with as_user_errors():
             yield
     except UserError as error:
         report_problem(library, key, error)
-    else:
-        clear_problem(library, key)
+        raise
+    clear_problem(library, key)
+
+
+@contextmanager
+def watched(library: Library, key: str) -> Iterator[None]:
+    """`reported`, for unattended work: the failure is not raised."""
+    with suppress(UserError), reported(library, key):
+        yield

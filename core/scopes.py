@@ -39,6 +39,10 @@ class View(NamedTuple):
         return self.scope == EVERY_SCOPE
 
     @property
+    def in_chat(self) -> bool:
+        return self.scope not in (OWNER, EVERY_SCOPE)
+
+    @property
     def home(self) -> str:
         """The one scope that new memory goes to."""
         if self.everything:
@@ -48,6 +52,10 @@ class View(NamedTuple):
     def widened(self) -> "View":
         """For looking through every chat on purpose, which only the owner and the owner's private agent may do."""
         return self._replace(scope=EVERY_SCOPE) if self.scope == OWNER else self
+
+    def overseen(self) -> "View":
+        """For looking after threads: the owner in person reaches every chat's, and an agent only its own scope's."""
+        return self.widened() if self.in_person else self
 
     def lists(self, scope: str, shared: bool = False) -> bool:
         """Whether an item belongs in this view's lists and searches."""

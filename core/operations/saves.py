@@ -13,7 +13,7 @@ from core.scopes import View
 def save(library: Library, view: View, *, thread: Name | None = None) -> Result:
     """Save the conversation's unsaved messages to memory now."""
     read_hosts(library)
-    saves = saving.save_threads(library, _reach(view), "manual", thread)
+    saves = saving.save_threads(library, view.overseen(), "manual", thread)
     totals = {name: sum(each[name] for each in saves) for name in ("messages", "fragments", "repeated", "changed")}
     return totals | {"saves": saves}
 
@@ -26,14 +26,14 @@ def check(library: Library, view: View, *, thread: Name | None = None, tokens: C
     """
     read_hosts(library)
     if tokens is not None:
-        named = threads.select_threads(library, _reach(view), thread, "ORDER BY active DESC LIMIT 1")
+        named = threads.select_threads(library, view.overseen(), thread, "ORDER BY active DESC LIMIT 1")
         if thread is not None and not named:
             raise UserError(
                 "There is no thread called `{thread}`.", "`memtray status` lists the threads.", thread=thread
             )
         for each in named:
             threads.set_fill(library, each.thread, tokens)
-    due = saving.due_threads(library, _reach(view), thread)
+    due = saving.due_threads(library, view.overseen(), thread)
     reasons = [{"thread": each.thread, "scope": each.scope, "reason": reason} for each, reason in due]
     return {"saves": saving.run_triggers(library, due), "due": reasons}
 
@@ -41,9 +41,4 @@ def check(library: Library, view: View, *, thread: Name | None = None, tokens: C
 @operation()
 def clear(library: Library, view: View, *, thread: Name | None = None) -> Result:
     """Reset the trigger counters without saving. The journal is kept."""
-    return {"threads": threads.clear_counters(library, _reach(view), thread)}
-
-
-def _reach(view: View) -> View:
-    """The owner in person looks after every chat's threads; an agent, only its own scope's."""
-    return view.widened() if view.in_person else view
+    return {"threads": threads.clear_counters(library, view.overseen(), thread)}

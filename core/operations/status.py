@@ -20,7 +20,7 @@ def status(library: Library, view: View, *, limit: Limit = 100) -> Result:
     from core.recall.engine import Recall
 
     rules = library.settings.triggers
-    recent = threads.recent_threads(library, view.widened() if view.in_person else view, limit)
+    recent = threads.recent_threads(library, view.overseen(), limit)
     return {
         "version": __version__,
         "threads": [threads.describe_thread(library, thread) for thread in recent],
@@ -46,5 +46,5 @@ def events(
     before: Count | None = None,
 ) -> Result:
     """List what happened, newest first. `after` and `before` take an event's `seq`."""
-    scope = None if view.widened().everything else view.scope
+    scope = view.scope if view.in_chat else None
     return {"events": list_events(library, limit, kinds=kinds, scope=scope, after=after, before=before)}
