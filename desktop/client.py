@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,8 @@ from desktop import resident
 
 if TYPE_CHECKING:
     from core.library import Library
+
+_LANGUAGE_SETTING = rb"""(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:general\.)?language\s*=\s*["'](\w+)"""
 
 
 class Client:
@@ -57,10 +60,8 @@ class Client:
     @cached_property
     def translate(self) -> Translate:
         """Found without loading the settings, which takes longer than a forwarded command and may itself fail."""
-        import re
-
         path = Places(self.home).settings
-        chosen = re.search(rb"""(?m)^[\w.]*language\s*=\s*["'](\w+)""", path.read_bytes()) if path.is_file() else None
+        chosen = re.search(_LANGUAGE_SETTING, path.read_bytes()) if path.is_file() else None
         return translator(choose_language(chosen[1].decode() if chosen else "auto", self.environ))
 
     def close(self) -> None:
