@@ -10,6 +10,7 @@ import schedule
 from core.backups.recovery import with_recovery
 from core.capture.daily_notes import repair_notes
 from core.capture.saving import due_threads, run_triggers
+from core.distil import neighbours
 from core.heartbeat.night import run_due
 from core.importers.running import Imports
 from core.library import Library
@@ -44,8 +45,12 @@ def _save_due(library: Library) -> None:
     """Live threads first, then a spell of old history, unless an import is still bringing it in."""
     due = due_threads(library, View(EVERY_SCOPE))
     run_triggers(library, [(thread, reason) for thread, reason in due if reason != "import"])
+    if library.part(Imports).progress():
+        return
+    # Imported fragments are keyed now, or the next save would wait for it.
+    neighbours.catch_up(library)
     history = [(thread, reason) for thread, reason in due if reason == "import"]
-    if history and not library.part(Imports).progress() and run_triggers(library, history[:_HISTORY_THREADS]):
+    if history and run_triggers(library, history[:_HISTORY_THREADS]):
         library.wake.set()
 
 
