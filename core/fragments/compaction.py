@@ -1,6 +1,5 @@
 """Compaction moves fragments that no longer earn their place to the archive. It destroys nothing."""
 
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from core.clock import DAY
@@ -8,7 +7,7 @@ from core.distil.claims import claim_of
 from core.events import add_event
 from core.fragments.editing import changing
 from core.fragments.records import Fragment, fragments_with_ids, select_fragments
-from core.fragments.strength import UNUSED_DAYS, current_weight
+from core.fragments.strength import UNUSED_DAYS, current_weight, current_weight_sql
 from core.library import Library
 from core.scopes import OWNER, View
 from core.store.state import get_state, set_state
@@ -45,17 +44,20 @@ def plan(library: Library, view: View, mode: Mode, unused_days: int) -> list[Rem
     """Return what compaction would archive."""
     now, rules, unused = library.clock.now(), RULES[mode], unused_days * DAY
     visible, parameters = view.listing()
-    current = f"WHERE state = 'active' AND {visible}"
-    idle = select_fragments(
-        library,
-        f"{current} AND layer = 'surface' AND coalesce(last_used, created) <= ? ORDER BY seq",
-        (*parameters, now - unused),
-    )
-    removals = list(_faded(idle, rules, unused, now))
+    current, used = f"state = 'active' AND {visible}", "coalesce(last_used, created)"
+    faded = f"{current_weight_sql(now)} < {rules.low_weight}"
+    if rules.long_unused:
+        faded += f" OR {used} <= {now - rules.long_unused * unused}"
+    idle = f"SELECT seq FROM fragments WHERE {current} AND {used} <= {now - unused} AND ({faded})"
+    removals = [
+        Removal(each, "weak" if current_weight(each, now) < rules.low_weight else "unused")
+        for each in select_fragments(library, f"WHERE seq IN ({idle}) AND layer = 'surface' ORDER BY seq", parameters)
+        if not _is_spared(each, now)
+    ]
     if rules.merges:
-        faded = {each.fragment.id for each in removals}
-        everything = select_fragments(library, f"{current} ORDER BY seq", parameters)
-        removals += _duplicates([each for each in everything if each.id not in faded], now)
+        gone = {each.fragment.id for each in removals}
+        for ids in _equal_facts(library, current, parameters):
+            removals += _duplicates(fragments_with_ids(library, (id for id in ids if id not in gone)), now)
     return removals
 
 
@@ -96,25 +98,15 @@ def _is_spared(fragment: Fragment, now: float) -> bool:
     return fragment.layer == "deep" or fragment.shared or now - fragment.created < _NEW
 
 
-def _faded(unused_fragments: list[Fragment], rules: Rules, unused: float, now: float) -> Iterator[Removal]:
-    for fragment in unused_fragments:
-        idle = now - (fragment.last_used or fragment.created)
-        if _is_spared(fragment, now):
-            continue
-        if current_weight(fragment, now) < rules.low_weight:
-            yield Removal(fragment, "weak")
-        elif rules.long_unused and idle >= rules.long_unused * unused:
-            yield Removal(fragment, "unused")
+def _equal_facts(library: Library, current: str, parameters: list[str]) -> list[list[str]]:
+    """The ids of each set of fragments in which one speaker says one thing."""
+    groups: dict[object, list[str]] = {}
+    sql = f"SELECT id, content, scope, role, speaker, project FROM fragments WHERE {current} ORDER BY seq"
+    for id, content, *voice in library.db.run(sql, parameters):
+        groups.setdefault((*voice, claim_of(content).gist), []).append(id)
+    return [ids for ids in groups.values() if len(ids) > 1]
 
 
-def _duplicates(fragments: list[Fragment], now: float) -> Iterator[Removal]:
-    groups: dict[object, list[Fragment]] = {}
-    for each in fragments:
-        groups.setdefault((each.scope, each.role, each.speaker, each.project, claim_of(each.content).gist), []).append(
-            each
-        )
-    for group in groups.values():
-        best = max(group, key=lambda each: (_is_spared(each, now), current_weight(each, now), each.time))
-        yield from (
-            Removal(each, "duplicate", best.id) for each in group if each is not best and not _is_spared(each, now)
-        )
+def _duplicates(group: list[Fragment], now: float) -> list[Removal]:
+    ranked = sorted(group, key=lambda each: (_is_spared(each, now), current_weight(each, now), each.time), reverse=True)
+    return [Removal(each, "duplicate", ranked[0].id) for each in ranked[1:] if not _is_spared(each, now)]

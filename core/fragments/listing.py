@@ -15,6 +15,7 @@ from core.scopes import View
 
 Sort = Literal["time", "oldest", "weight", "uses", "used"]
 _WEIGHT_BANDS = 10
+_MOST_PATTERNS = 500
 _ASSOCIATIONS_SHOWN = 20
 _NEWEST_FOR_ASSOCIATIONS = 300
 
@@ -59,10 +60,11 @@ def fragments_naming(library: Library, view: View, words: list[str], limit: int)
     """Return the current fragments that hold any of these phrases, newest first, and their count."""
     phrases = [phrase for phrase in map(phrase_of, words) if phrase]
     matching, parameters = _matching(view, Filters())
-    likely = "EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(content), value))"
-    rows = library.db.rows(
-        f"SELECT seq, content {matching} AND {likely}", (*parameters, json.dumps([max(p, key=len) for p in phrases]))
-    )
+    patterns = list({f"%{max(phrase, key=len)}%" for phrase in phrases})
+    # SQLite refuses a very long chain of conditions.
+    patterns = patterns if 0 < len(patterns) <= _MOST_PATTERNS else ["%" if patterns else ""]
+    likely = " OR ".join(["content LIKE ?"] * len(patterns))
+    rows = library.db.rows(f"SELECT seq, content {matching} AND ({likely})", (*parameters, *patterns))
     wanted = [f" {' '.join(phrase)} " for phrase in phrases]
     spaced = ((seq, f" {' '.join(phrase_of(content))} ") for seq, content in rows)
     found = [seq for seq, content in spaced if any(phrase in content for phrase in wanted)]

@@ -37,7 +37,9 @@ def commit_diff(library: Library, commit: str) -> str:
     """What a commit changed in memory, with secrets masked."""
     plain = ("--format=", "--no-color", "--no-ext-diff", "--no-textconv")
     diff = _holding(library, commit).text("show", *plain, commit, "--", *_MEMORY)
-    return mask_secrets(diff)[:_DIFF_CHARACTERS]
+    # Cut at the end of a line, as half a secret might not be recognised.
+    end = diff.find("\n", _DIFF_CHARACTERS)
+    return mask_secrets(diff if end < 0 else diff[:end])[:_DIFF_CHARACTERS]
 
 
 def restore_block(library: Library, commit: str) -> tuple[int, int]:
