@@ -15,7 +15,7 @@ from core.language import Language, Translate, choose_language, translator
 from core.places import Places, home_folder
 from core.settings import Settings, read_settings
 from core.store.database import Database
-from core.store.files import make_private_folder
+from core.store.files import make_private_folder, named_path
 from core.store.schema import migrate
 from core.store.state import get_state
 
@@ -81,7 +81,7 @@ class Library:
     def workspace(self) -> Path:
         """The folder of MEMORY.md and `memory/`."""
         named = self.named_workspace or get_state(self.db, HOST_WORKSPACE)
-        return Path(named).expanduser().absolute() if named else self.places.own_workspace
+        return named_path(named) if named else self.places.own_workspace
 
     @property
     def named_workspace(self) -> str:

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, field
 
 from core.errors import UserError
 from core.language import later
-from core.store.files import edit_text, read_text
+from core.store.files import edit_text, named_path, read_text
 
 
 def _about(description: str, low: float | None = None, high: float | None = None) -> Meta:
@@ -89,7 +89,7 @@ def change_settings(path: Path, changes: Mapping[str, object]) -> None:
             _validate({section: {key: value}}, path)
             document.setdefault(section, tomlkit.table())[key] = value
         changed = tomlkit.dumps(document)
-        _parse(changed, path)
+        named_path(_parse(changed, path).general.workspace)
         return changed
 
     edit_text(path, change)

@@ -9,9 +9,7 @@ from types import TracebackType
 from typing import Self
 
 from filelock import FileLock, Timeout
-from waitress.server import create_server
 
-from core import limits
 from core.backups.recovery import open_library
 from core.errors import UserError
 from core.hosts.follower import Follower
@@ -23,6 +21,7 @@ from core.store.files import make_private_folder, write_bytes
 from desktop.autostart import Autostart
 from desktop.logs import start_logging
 from desktop.scheduler import scheduled_work
+from desktop.web_server import WebServer
 from webui.app import create_app
 from webui.guard import Guard
 
@@ -76,9 +75,7 @@ class App:
             self.library, self._guard, lambda: threading.Timer(0.1, self.stopping.set).start(), self._autostart
         )
         try:
-            server = create_server(
-                site, host="127.0.0.1", port=port, threads=6, max_request_body_size=limits.IMPORT_BYTES, ident=""
-            )
+            server = WebServer(site, port)
         except OSError as error:
             raise UserError(
                 "Could not listen on port {port}: {reason}.",
@@ -87,4 +84,4 @@ class App:
                 reason=error.strerror,
             ) from error
         threading.Thread(target=server.run, name="web", daemon=True).start()
-        return int(server.effective_port)  # type: ignore[union-attr]
+        return int(server.effective_port)

@@ -16,6 +16,8 @@ _UPLOAD_PATH = "/import"
 class _Request(HTTPRequestParser):
     """One that is too large goes to the app at once and without its body, to be refused for its Content-Length."""
 
+    path: str
+    headers: dict[str, str]
     unread = 0
 
     def parse_header(self, header_plus: bytes) -> None:
@@ -56,6 +58,7 @@ class _Channel(HTTPChannel):
 
 class WebServer(TcpWSGIServer):
     channel_class = _Channel
+    effective_port: str
 
     def __init__(self, site: Flask, port: int) -> None:
         super().__init__(site, host="127.0.0.1", port=port, threads=6, ident="", recv_bytes=2**18)

@@ -57,10 +57,10 @@ _WORDS = re.compile(r"[A-Za-z]{1,20}+(?: [A-Za-z]{1,20}+){2,23}(?=[.,;!，。\r\
 _CHINESE_VALUE = re.compile(r"[^\W_\x00-ɏ][^\s，。！？；,]{1,40}")
 _CHANGE = re.compile(r"(?i)\b(?:chang|set|reset|updat|switch)")
 # A label reaches to the end of its clause, or into the next where that goes straight on to the value.
-_CLAUSE = re.compile(r"(?:[,，]|\?(?= [Ii]t))?(?:[^\n,，。;；?？！.]|\.(?! ))*")
+_CLAUSE = re.compile(r"(?:[,，]|\?(?= [Ii]t))?(?:(?! and \w+ed |的[^话])[^\n,，。;；?？！.]|\.(?! ))*")
 _LOOSE_LINK = re.compile(
     r"""(?P<firm>\b(?:is|was|be|to|it['’]s)[ ] | [是为為成][ ]?)
-    | \b(?:from|and)[ ] | [:=：→|，,和用从（\t/][ ]? | [ ]->?[ ] | \][ ]""",
+    | \b(?:from|and)[ ] | [:=：→|，,用从（\t][ ]? | (?<=\w)[和/] | [ ](?:->?|/)[ ] | \][ ]""",
     _FLAGS,
 )
 _BEFORE_LABEL = re.compile(
@@ -68,6 +68,7 @@ _BEFORE_LABEL = re.compile(
     (?:[ ](?:is|as)[ ](?:my|the|our|your)(?:[ ][\w-]{1,20}){0,2}[ ] | [ ]?[这就]?是[^\s，。]{0,10})\Z""",
     _FLAGS,
 )
+_NOUN_GOES_ON = re.compile(r" (?!(?:for|to|on|at|and|now|if|so|btw)\b)[a-z]|的")
 _CLOSING = ".,;:?)]}>\"'`"
 
 
@@ -86,7 +87,8 @@ def mask_labelled(text: str) -> str:
 
 def _secrets(label: re.Match[str]) -> Iterator[Span]:
     text, start = label.string, label.start()
-    before = label["password"] and _BEFORE_LABEL.search(text, max(0, start - _REACH), start)
+    ends_phrase = label["password"] and not _NOUN_GOES_ON.match(text, label.end())
+    before = ends_phrase and _BEFORE_LABEL.search(text, max(0, start - _REACH), start)
     if before and values.is_unmistakable_password(before[1]):
         yield before.span(1)
     if (link := _LINK.match(text, label.end())) and (span := _linked_secret(label, link)):

@@ -25,9 +25,10 @@ _PLACEHOLDER = re.compile(
     | (?i:1password|sha-?\d+|argon2\w*|pbkdf2|base64|o?auth\d|aes-?\d+|bcrypt[\w-]*)$""",
     re.VERBOSE,
 )
-_UNIT = re.compile(r"(?i) ?(?:(?:char|digit|letter|day|month|time|bit|byte)(?:acter)?s\b|位|天|次|个字|个月)")
+_UNIT = re.compile(r"(?i) ?(?:(?:char|digit|letter|day|month|time|bit|byte)(?:acter)?s\b|[位天次年]|个[字月])")
 _CODE = re.compile(
-    r"""[A-Za-z_.]+[(\[](?:["'):]|[a-z_,]*$) | (?:[a-z_]+\.)+[a-z_]+$
+    r"""[A-Za-z_.]+[(\[](?:["'):]|[a-z_,]*$)
+    | (?:self|this|req|request|config|settings|args|user)\.[a-z_.]+$
     | (?:[a-z]+_)*(?:passw(?:or)?d|token|secret|key)$""",
     re.VERBOSE,
 )
@@ -37,7 +38,8 @@ _NAME_OF_SOMETHING = re.compile(
 )
 _DESCRIBES = re.compile(r"[a-z]{3,}(?:ed|ly|ing|able)")
 _CHINESE_DESCRIPTION = re.compile(
-    r"什么|多少|啥|哪|不是|不能|不对|几|谁|怎么|吗|很|必[填须]|至少|需要|^空|错误|加密|明文|保存|存在|一[样种]|位(?:数|以)|[的了呢吧]$"
+    r"什么|多少|啥|哪|不是|不能|不对|几|谁|怎么|吗|很|必[填须]|至少|需要|^空|错误|加密|明文|保存|存在|一[样种]|位(?:数|以)|字母|"
+    r"[的了呢吧]$"
 )
 _ONE_KIND = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -71,7 +73,7 @@ def is_password(value: str) -> bool:
 
 
 def is_unmistakable_password(value: str) -> bool:
-    return (is_password(value) or is_number(value, longest=9)) and not is_placeholder(value, "")
+    return (is_password(value) or is_number(value, longest=9)) and not (is_placeholder(value, "") or is_commit(value))
 
 
 def is_number(value: str, longest: int = 20) -> bool:

@@ -33,7 +33,8 @@ def documents(library: Library) -> Iterator[Document]:
 
 def workspace_documents(library: Library) -> Iterator[Document]:
     workspace, notes = library.workspace, library.part(_Notes)
-    if memory_file(workspace).is_file():
+    # Unlike `Path.is_file`, this raises nothing: a workspace that cannot be entered must not stop every search.
+    if os.path.isfile(memory_file(workspace)):  # noqa: PTH113
         yield Document(memory_file(workspace), OWNER, "memory")
     notes.refresh()
     for folder, files in _walk(workspace / "memory"):
@@ -100,7 +101,7 @@ def _walk(folder: Path, depth: int = 0) -> Iterator[tuple[Path, list[File]]]:
     try:
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
-    except (FileNotFoundError, NotADirectoryError, PermissionError):
+    except OSError:
         return
     if depth and any(entry.name in _SIGNS_OF_SOFTWARE for entry in entries):
         return

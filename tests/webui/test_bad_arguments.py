@@ -30,7 +30,7 @@ def sound_arguments(call):
         "messages": [{"text": "tea", "thread": "main", "id": "1", "speaker": "Al", "time": "2026-03-10T08:00"}],
         "assistants": [{"name": "Ivy", "id": "+15550000009", "owner": "Al", "topics": ["tea"]}],
         "event": {"hook_event_name": "UserPromptSubmit", "transcript_path": "t.jsonl", "cwd": "here", "prompt": "tea"},
-        "changes": {"triggers.messages": 30},
+        "changes": {"triggers.messages": 30, "general.workspace": ""},
         "synonyms": ["chai"],
         "words": ["tea"],
         "path": "out",
@@ -77,6 +77,7 @@ def test_a_bad_argument_is_never_a_crash(family, library, call, tmp_path, monkey
                 if reply.status_code != 200 and not refused:
                     faults.append(f"{name} {argument}={wrong!a:.80}: {reply.status_code}")
     assert not faults, "\n".join(faults)
+    call("settings_update", changes=sound["changes"])
     assert "kept" in [message["message_id"] for message in call("messages")["messages"]]
     assert call("search", query="Lisbon")["results"]
     assert call("heartbeat", force=True)["result"] == "HEARTBEAT_OK"
