@@ -5,10 +5,10 @@ from urllib.parse import unquote
 import msgspec
 from flask import Blueprint, Response, current_app, request
 
-from core.errors import UserError
+from core.errors import not_available
 from core.operations import registry
 from core.wire import AGENT_HEADER, read_arguments
-from webui.current import library
+from webui.current import library, quit_app
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 
@@ -23,7 +23,7 @@ def run(name: str) -> Response:
 @blueprint.before_request
 def keep_agents_to_operations() -> None:
     if AGENT_HEADER in request.headers and request.endpoint != "api.run":
-        raise UserError("`{name}` is not available here.", "The owner can run it with memtray.", name=request.path)
+        raise not_available(request.path)
 
 
 @blueprint.post("/app/link")
@@ -33,8 +33,8 @@ def link() -> Response:
 
 
 @blueprint.post("/app/quit")
-def quit_app() -> Response:
-    current_app.extensions["quit"]()
+def stop() -> Response:
+    quit_app()
     return _json({})
 
 

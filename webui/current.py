@@ -26,6 +26,10 @@ def autostart() -> Autostart | None:
     return found
 
 
+def quit_app() -> None:
+    current_app.extensions["quit"]()
+
+
 def call(operation: str, /, **arguments: object) -> registry.Result:
     """Run an operation as the owner in person."""
     return registry.call(library(), operation, arguments)

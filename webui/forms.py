@@ -24,6 +24,11 @@ def words_in(text: str) -> list[str]:
     return [word.strip() for word in re.split(r"[,，、\n]", text) if word.strip()]
 
 
+def lines_in(text: str) -> list[str]:
+    """Split a list that was typed one item a line, as an item may hold a comma."""
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
 def seen_version() -> str:
     """The version that the user saw last: the form's own, or the newer one that a clash showed."""
     return request.form.getlist("version")[-1] if "version" in request.form else ""

@@ -7,11 +7,13 @@ from typing import Annotated
 from msgspec import Meta
 
 from core.capture import journal
+from core.chats.listing import chats_by_activity
+from core.chats.profiles import chat_name
 from core.errors import UserError
 from core.events import list_events
+from core.forgetting.finding import describe_item, find_item
 from core.library import Library
 from core.operations.arguments import Count, Name
-from core.operations.items import open_item
 from core.operations.registry import Result, operation
 from core.scopes import EVERY_SCOPE, View
 
@@ -22,18 +24,14 @@ _LONGEST_WAIT_FOR_A_REPLY = 3600
 def calendar(library: Library, *, days: Annotated[int, Meta(ge=1, le=3660)] = 183) -> Result:
     """Count the current fragments of each of the last local days, oldest first."""
     clock, today = library.clock, library.clock.today()
-    dates = [today - timedelta(days=ago) for ago in range(days - 1, -2, -1)]
-    starts = [clock.start_of(each) for each in dates]
+    dates = [today - timedelta(days=ago) for ago in reversed(range(days))]
     sql = "SELECT count(*) FROM fragments WHERE state = 'active' AND time >= ? AND time < ?"
-    return {"days": {str(dates[n]): library.db.value(sql, starts[n : n + 2]) for n in range(days)}}
+    return {"days": {str(day): library.db.value(sql, (clock.start_of(day), clock.end_of(day))) for day in dates}}
 
 
 @operation(reads_only=True)
 def chat_names(library: Library, *, scopes: tuple[Name, ...] = ()) -> Result:
     """Name these chats or, with no `scopes`, every chat, the latest first."""
-    from core.chats.listing import chats_by_activity
-    from core.chats.profiles import chat_name
-
     wanted = scopes or [chat.scope for chat, _ in chats_by_activity(library, View(EVERY_SCOPE))]
     return {"names": {scope: chat_name(library, scope) for scope in wanted}}
 
@@ -48,7 +46,7 @@ def injection(library: Library, *, seq: Count) -> Result:
     for id in event["items"]:
         # It may have been forgotten since.
         with suppress(UserError):
-            items.append(open_item(library, View(), id=id, around=0))
+            items.append(describe_item(library, View(), find_item(library, View(), id), around=0))
     exchange = _exchange(library, event["scope"], event["thread"], library.clock.parse(event["time"]))
     described = [journal.describe_message(library, message) for message in exchange]
     return {"time": event["time"], "items": items, "gone": len(event["items"]) - len(items), "exchange": described}

@@ -6,15 +6,15 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from flask import Blueprint, Response, current_app, render_template, request, url_for
+from flask import Blueprint, Response, render_template, request, url_for
 
 from core import __version__
 from core.errors import UserError
 from core.operations.registry import Result
 from core.problems import as_user_errors
-from webui.current import autostart, call, library
+from webui.current import autostart, call, library, quit_app
 from webui.current import translate as _
-from webui.forms import typed
+from webui.forms import lines_in, typed
 from webui.replies import Undo, done
 from webui.scratch import scratch_folder
 
@@ -55,7 +55,7 @@ def _typed_value(setting: Result) -> object:
         case "boolean":
             return bool(text)
         case "array":
-            return [line.strip() for line in text.splitlines() if line.strip()]
+            return lines_in(text)
         case "integer" | "number":
             return _number(text, setting)
     return text
@@ -113,6 +113,6 @@ def export() -> Response:
 
 
 @blueprint.post("/quit")
-def quit_app() -> Response:
-    current_app.extensions["quit"]()
+def stop() -> Response:
+    quit_app()
     return Response(render_template("replies/goodbye.html"), headers={"HX-Retarget": "body"})

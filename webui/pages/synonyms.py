@@ -8,7 +8,7 @@ from core.scopes import EVERY_SCOPE
 from webui.addresses import here, page_of
 from webui.current import call
 from webui.current import translate as _
-from webui.forms import seen_version, typed, unless_changed
+from webui.forms import lines_in, seen_version, typed, unless_changed
 from webui.replies import Undo, done
 
 blueprint = Blueprint("synonyms", __name__, url_prefix="/synonyms")
@@ -29,7 +29,7 @@ def page() -> str:
 
 @blueprint.post("/add")
 def add() -> Response:
-    call("synonym_map_add", key=typed("key"), synonyms=_typed_synonyms())
+    call("synonym_map_add", key=typed("key"), synonyms=lines_in(typed("synonyms")))
     return done(_("Saved. Search uses it from now on."), go_to=here(add=None))
 
 
@@ -38,7 +38,7 @@ def edit() -> Response:
     key = typed("key")
 
     def save() -> Response:
-        call("synonym_map_update", key=key, synonyms=_typed_synonyms(), expected=_expected())
+        call("synonym_map_update", key=key, synonyms=lines_in(typed("synonyms")), expected=_expected())
         return done(_("Saved. Search uses it from now on."), go_to=here(edit=None))
 
     def current() -> tuple[str, str] | None:
@@ -58,11 +58,6 @@ def delete() -> Response:
 def _groups() -> dict[str, list[str]]:
     groups: dict[str, list[str]] = call("synonym_map_view")["map"]
     return groups
-
-
-def _typed_synonyms() -> list[str]:
-    """One a line, as a phrase may hold a comma."""
-    return [line.strip() for line in typed("synonyms").splitlines() if line.strip()]
 
 
 def _version(words: list[str]) -> str:

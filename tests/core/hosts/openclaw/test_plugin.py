@@ -17,7 +17,7 @@ from tests.support import cache_folder
 APART = {"session": {"dmScope": "per-channel-peer"}}
 OWNER_IDS = ["+1 555 000 0001", "telegram:77"]
 BOBS_KEY = f"agent:main:whatsapp:direct:{BOB}"
-FILES = [{"name": name, "path": f"/work/{name}"} for name in ("SOUL.md", "MEMORY.md")]
+FILES = [{"name": name, "path": f"/agent/{name}"} for name in ("SOUL.md", "MEMORY.md")]
 DRIVER = """
 import plugin from "./index.js";
 const { config, calls } = JSON.parse(process.argv[2]), hooks = {}, answers = [];
@@ -38,7 +38,7 @@ def node(tmp_path):
     if not program:
         pytest.skip("needs node")
     folder = shutil.copytree(FOLDER / "openclaw", tmp_path / "plugin")
-    link = {"home": str(tmp_path), "workspace": "/work", "ownerIds": OWNER_IDS, "agentHeader": "X", "tools": []}
+    link = {"home": str(tmp_path), "workspace": "/agent", "ownerIds": OWNER_IDS, "agentHeader": "X", "tools": []}
     (folder / "link.json").write_text(json.dumps(link))
 
     def run(script, **given):
