@@ -1,7 +1,9 @@
 """The resident process's threads for recall: one prepares the encoder, one follows the store, and two encode."""
 
+import ctypes
 import logging
 import os
+import platform
 import sys
 import threading
 import time
@@ -19,8 +21,8 @@ _log = logging.getLogger(__name__)
 _STORE_SECONDS, _FILES_SECONDS = 5, 60
 _STOP_SECONDS = 5
 _ENCODING_THREADS = 2
-# A search lets go of the interpreter dozens of times. By default a busy import would keep it for 5 ms each time.
 _SWITCH_SECONDS = 0.0002
+_M_ARENA_MAX = -8
 
 
 class Background:
@@ -32,7 +34,7 @@ class Background:
         self._encoders = ThreadPoolExecutor(_ENCODING_THREADS, "encoding", _give_way)
         self._preparing = threading.Thread()
         self._thread = threading.Thread(target=self._run, name="recall", daemon=True)
-        sys.setswitchinterval(_SWITCH_SECONDS)
+        _tune_process()
         self._thread.start()
 
     def wake(self) -> None:
@@ -69,8 +71,16 @@ class Background:
         self.wake()
 
 
+def _tune_process() -> None:
+    # A search lets go of the interpreter dozens of times. By default a busy import would keep it for 5 ms each time.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        # By default each thread keeps the most memory that it ever used, which comes to some 40 MB.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
 def _give_way() -> None:
     """Let searches and other programs have the processor first. Only Linux gives a thread a priority of its own."""
     if sys.platform == "linux":
         with suppress(OSError):
-            os.nice(10)
+            os.nice(3)

@@ -147,9 +147,10 @@ class Recall:
         self._with_index(scrub)
 
     def close(self) -> None:
+        """The app leaves the index open, as closing a connection that a request is still using would crash it."""
         if self._background:
             self._background.close()
-        if self._index:
+        elif self._index:
             self._index.db.close()
 
     def _work(self, files_too: bool, map_texts: following.MapTexts) -> bool:

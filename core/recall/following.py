@@ -31,7 +31,7 @@ MapTexts = Callable[[Callable[[str], Any], Iterable[str]], Iterable[Any]]
 
 SEARCHED_STATES = ("active", "outdated")
 _log = logging.getLogger(__name__)
-_BATCH_ITEMS, _BATCH_CHARACTERS = 1000, 1_000_000
+_BATCH_ITEMS, _BATCH_CHARACTERS = 500, 200_000
 
 
 def newest(library: Library) -> dict[str, int]:

@@ -21,7 +21,7 @@ from core.recall.entries import KINDS, Entry
 from core.recall.model_files import DIMENSIONS
 from core.recall.paged import DamagedIndexError, Draft, PagedArray
 from core.recall.postings import Rows, digest
-from core.store.database import Database
+from core.store.database import AMONG, Database
 
 # Raise this when terms, traits or tables change, and every index is built anew.
 FORMAT = 1
@@ -159,13 +159,13 @@ class Index:
                 facts[row]["time"] = times[item]
 
     def _entries_of(self, items: Iterable[str]) -> list[sqlite3.Row]:
-        sql = "SELECT row, item, terms FROM entries WHERE item IN (SELECT value FROM json_each(?)) ORDER BY row"
+        sql = f"SELECT row, item, terms FROM entries WHERE item {AMONG} ORDER BY row"
         return self.db.rows(sql, (json.dumps(list(items)),))
 
     def locate(self, rows: Sequence[int]) -> dict[int, tuple[str, int, int]]:
         """Each row's item, and where in its text the passage starts and stops."""
-        sql = """SELECT json_group_array(json_array(row, item, start, stop)) FROM entries
-                 WHERE row IN (SELECT value FROM json_each(?))"""
+        sql = f"""SELECT json_group_array(json_array(row, item, start, stop)) FROM entries
+                 WHERE row {AMONG}"""
         found = json.loads(self.db.value(sql, (json.dumps(rows),)))
         return {row: (item, start, stop) for row, item, start, stop in found}
 
@@ -181,8 +181,8 @@ class Index:
 
     def vectors(self, rows: Rows) -> NDArray[np.float32]:
         """The unit vectors of these rows, which must be in order; zeros for a row that has none."""
-        sql = """SELECT json_group_array(row), group_concat(hex(vector), '') FROM vectors
-                 WHERE row IN (SELECT value FROM json_each(?))"""
+        sql = f"""SELECT json_group_array(row), group_concat(hex(vector), '') FROM vectors
+                 WHERE row {AMONG}"""
         found, packed = self.db.rows(sql, (json.dumps(rows.tolist()),))[0]
         places, values = np.searchsorted(rows, json.loads(found)), np.frombuffer(bytes.fromhex(packed or ""), np.int8)
         if len(values) != len(places) * DIMENSIONS:
@@ -208,6 +208,8 @@ class _IndexDatabase(Database):
         connection = super()._open()
         # What a power cut takes from the index is simply indexed again.
         connection.execute("PRAGMA synchronous = NORMAL")
+        # Every request thread has a connection, and the system caches the file once for them all.
+        connection.execute("PRAGMA cache_size = -400")
         return connection
 
 

@@ -13,7 +13,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from core.store.database import Database
+from core.store.database import AMONG, Database
 
 Rows = NDArray[np.intp]
 NO_ROWS: Rows = np.zeros(0, np.intp)
@@ -55,8 +55,8 @@ def find(db: Database, terms: Iterable[str], row_count: int) -> dict[str, Rows]:
     by_digest = {digest(term): term for term in terms}
     # One result row: Python gives up its lock for each, and waits long to get it back while an import runs.
     listed = db.value(
-        """SELECT group_concat(term || ' ' || block || ' ' || hex(offsets)) FROM postings
-           WHERE block IN (SELECT value FROM json_each(?)) AND term IN (SELECT value FROM json_each(?))""",
+        f"""SELECT group_concat(term || ' ' || block || ' ' || hex(offsets)) FROM postings
+           WHERE block {AMONG} AND term {AMONG}""",
         (json.dumps(list(range(row_count // _BLOCK + 1))), json.dumps(list(by_digest))),
     )
     parts: dict[str, list[tuple[int, bytes]]] = defaultdict(list)

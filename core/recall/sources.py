@@ -12,8 +12,7 @@ from core.fragments.records import Fragment, fragments_with_ids, select_fragment
 from core.library import Library
 from core.recall.index import Index
 from core.recall.paged import DamagedIndexError
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
+from core.store.database import AMONG
 
 
 class StoredPassage(NamedTuple):
@@ -24,18 +23,18 @@ class StoredPassage(NamedTuple):
 
 
 def messages_with_ids(library: Library, ids: Sequence[str]) -> dict[str, Message]:
-    return {message.id: message for message in select_messages(library, f"WHERE id {_AMONG}", (json.dumps(ids),))}
+    return {message.id: message for message in select_messages(library, f"WHERE id {AMONG}", (json.dumps(ids),))}
 
 
 def fragments_by_message(library: Library, ids: Sequence[str]) -> dict[str, list[Fragment]]:
     found: dict[str, list[Fragment]] = {id: [] for id in ids}
-    for fragment in select_fragments(library, f"WHERE message {_AMONG} ORDER BY seq", (json.dumps(ids),)):
+    for fragment in select_fragments(library, f"WHERE message {AMONG} ORDER BY seq", (json.dumps(ids),)):
         found[fragment.message or ""].append(fragment)
     return found
 
 
 def stored_passages(index: Index, ids: Sequence[str]) -> dict[str, StoredPassage]:
-    listed = index.db.value(f"SELECT group_concat(passage) FROM passages WHERE id {_AMONG}", (json.dumps(ids),))
+    listed = index.db.value(f"SELECT group_concat(passage) FROM passages WHERE id {AMONG}", (json.dumps(ids),))
     try:
         return {each.passage.id: each for each in msgspec.json.decode(f"[{listed or ''}]", type=list[StoredPassage])}
     except msgspec.DecodeError as error:
