@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from filelock import FileLock
 
@@ -16,7 +16,9 @@ from core.places import Places, home_folder
 from core.settings import Settings, read_settings
 from core.store.database import Database
 from core.store.files import make_private_folder, named_path
+from core.store.locks import process_lock
 from core.store.schema import migrate
+from core.store.stamps import file_stamp
 from core.store.state import get_state
 
 Part = TypeVar("Part")
@@ -26,6 +28,11 @@ HOST_WORKSPACE = "host_workspace"
 @runtime_checkable
 class Closable(Protocol):
     def close(self) -> None: ...
+
+
+class _StampedSettings(NamedTuple):
+    stamp: str
+    values: Settings
 
 
 class Library:
@@ -45,7 +52,7 @@ class Library:
         self.environ, self.resident = environ, resident
         self.clock, self.chance = clock or Clock(), chance or random.Random()
         self.places = Places(make_private_folder(home_folder(environ)))
-        self._settings = (self._settings_stamp(), read_settings(self.places.settings))
+        self._settings = _StampedSettings(file_stamp(self.places.settings), read_settings(self.places.settings))
         migrate(self.places.database, self.places.backups)
         self.db = Database(self.places.database)
         # Set when there is something for the resident process's scheduler to do now.
@@ -57,21 +64,14 @@ class Library:
     @property
     def settings(self) -> Settings:
         """The settings as the file has them now."""
-        if (stamp := self._settings_stamp()) != self._settings[0]:
-            self._settings = (stamp, read_settings(self.places.settings))
-        return self._settings[1]
-
-    def _settings_stamp(self) -> tuple[int, ...]:
-        try:
-            status = self.places.settings.stat()
-        except FileNotFoundError:
-            return ()
-        return status.st_mtime_ns, status.st_size, status.st_ino
+        if (stamp := file_stamp(self.places.settings)) != self._settings.stamp:
+            self._settings = _StampedSettings(stamp, read_settings(self.places.settings))
+        return self._settings.values
 
     @property
     def language(self) -> Language:
         """By the last good settings, so that an error in them can itself be reported."""
-        return choose_language(self._settings[1].general.language, self.environ)
+        return choose_language(self._settings.values.general.language, self.environ)
 
     @property
     def translate(self) -> Translate:
@@ -101,8 +101,7 @@ class Library:
     def lock(self, name: str) -> Iterator[None]:
         """Keep out other threads and processes. Re-entrant. Take locks before `db.write`, and "files" last."""
         if name not in self._locks:
-            path = make_private_folder(self.places.locks) / name
-            self._locks.setdefault(name, (threading.RLock(), FileLock(path, mode=0o600)))
+            self._locks.setdefault(name, (threading.RLock(), process_lock(self.places, name)))
         threads, processes = self._locks[name]
         with threads, processes:
             yield

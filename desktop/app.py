@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from types import TracebackType
 from typing import Self
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from core.backups.recovery import open_library
 from core.errors import UserError
@@ -18,6 +18,7 @@ from core.places import Places, home_folder
 from core.problems import as_user_errors
 from core.recall.engine import Recall
 from core.store.files import make_private_folder, write_bytes
+from core.store.locks import APP_LOCK, process_lock
 from desktop.autostart import Autostart
 from desktop.logs import start_logging
 from desktop.scheduler import scheduled_work
@@ -42,7 +43,7 @@ class App:
         with as_user_errors(), ExitStack() as running:
             places = Places(make_private_folder(home_folder(self._environ)))
             try:
-                running.enter_context(FileLock(make_private_folder(places.locks) / "app", timeout=0, mode=0o600))
+                running.enter_context(process_lock(places, APP_LOCK, seconds=0))
             except Timeout:
                 raise AlreadyRunningError(
                     later("memtray is already running."),

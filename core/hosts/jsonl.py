@@ -11,6 +11,7 @@ from typing import IO
 from core import limits
 from core.hosts.intake import Intake
 from core.hosts.transcripts import Cursor, Parser, Row
+from core.store.stamps import file_stamp
 
 _CHECKED_BYTES = 256
 # The start of an object, with no line end yet. A last line that is whole is read without waiting for one.
@@ -21,7 +22,7 @@ def follow_lines(intake: Intake, path: Path, parse: Parser) -> Cursor:
     """Take in the rows added since last time. A file that was cut or rewritten is read again; `.zst` is unpacked."""
     stamp = file_stamp(path)
     cursor = intake.cursor(path)
-    if cursor and cursor.stamp == stamp:
+    if stamp and cursor and cursor.stamp == stamp:
         return cursor
     cursor = cursor or intake.cursor_before_rename(path)
     with path.open("rb") as file:
@@ -34,11 +35,6 @@ def follow_lines(intake: Intake, path: Path, parse: Parser) -> Cursor:
             rows = _new_rows(file, cursor, stamp)
         intake.take(rows, parse, cursor, path)
     return cursor
-
-
-def file_stamp(path: Path) -> str:
-    status = path.stat()
-    return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"
 
 
 def parse_row(line: bytes | str) -> Row | None:

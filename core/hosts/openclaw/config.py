@@ -9,8 +9,8 @@ from typing import Any
 from core.errors import UserError
 from core.hosts.connections import Connection
 from core.hosts.host import user_home
-from core.hosts.jsonl import file_stamp
 from core.store.files import read_text
+from core.store.stamps import file_stamp
 
 Config = dict[str, Any]
 # Each name that the program has had, the present one first.
@@ -71,7 +71,7 @@ def channels(config: Config) -> Iterator[str]:
 
 def read_config(path: Path, depth: int = 0) -> Config:
     """Read the JSON5 file and those that it includes. A missing file is empty."""
-    config: Config = _with_includes(_parse(path, file_stamp(path)), path.parent, depth) if path.exists() else {}
+    config: Config = _with_includes(_parse(path, file_stamp(path)), path.parent, depth)
     return config
 
 

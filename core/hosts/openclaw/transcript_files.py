@@ -7,11 +7,12 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from core.hosts.intake import Intake
-from core.hosts.jsonl import file_stamp, follow_lines, parse_row
+from core.hosts.jsonl import follow_lines, parse_row
 from core.hosts.openclaw.events import EventParser
 from core.hosts.openclaw.sessions import Session, fill_of, session_from
 from core.hosts.transcripts import UNKNOWN_FORMAT, Cursor, Dropped, UnreadableError
 from core.store.files import read_text
+from core.store.stamps import file_stamp
 
 INDEX = "sessions.json"
 # Other names, such as `.checkpoint.<id>.jsonl` and `.trajectory.jsonl`, are copies and traces.
@@ -49,7 +50,7 @@ def read_transcript(intake: Intake, path: Path) -> None:
 
 
 def _index(path: Path) -> _Index:
-    return _parsed_index(path, file_stamp(path)) if path.exists() else _Index({}, [])
+    return _parsed_index(path, file_stamp(path))
 
 
 @lru_cache(maxsize=16)
