@@ -6,6 +6,7 @@ from typing import Any
 
 from core.library import Library
 from core.scopes import OWNER
+from core.store.database import AMONG
 
 
 def add_event(library: Library, kind: str, scope: str = OWNER, **details: object) -> None:
@@ -26,7 +27,7 @@ def list_events(
 ) -> list[dict[str, Any]]:
     """Return events, newest first. `after` and `before` are values of `seq`."""
     tests = {"seq > ?": after, "seq < ?": before, "scope = ?": scope}
-    tests["kind IN (SELECT value FROM json_each(?))"] = json.dumps(kinds) if kinds else None
+    tests[f"kind {AMONG}"] = json.dumps(kinds) if kinds else None
     given = {test: value for test, value in tests.items() if value is not None}
     rows = library.db.rows(
         f"SELECT * FROM events WHERE {' AND '.join(given) or 1} ORDER BY seq DESC LIMIT ?", (*given.values(), limit)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 
 from core.library import Library
+from core.store.database import AMONG
 
 EVERYWHERE = "*"
 
@@ -53,5 +54,5 @@ def any_forgotten(library: Library) -> bool:
 
 def is_forgotten(library: Library, said_at: float, *keys: str) -> bool:
     """Whether any of these ids or text keys is barred for something said at that time."""
-    sql = "SELECT 1 FROM forgotten WHERE key IN (SELECT value FROM json_each(?)) AND until >= ?"
+    sql = f"SELECT 1 FROM forgotten WHERE key {AMONG} AND until >= ?"
     return library.db.row(sql, (json.dumps(keys), said_at)) is not None

@@ -6,11 +6,12 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from core.store.files import make_private_folder
 
 Parameters = Sequence[object] | Mapping[str, object]
+OnConflict = Literal["ABORT", "IGNORE", "REPLACE"]
 # Tests a column against a list, which is bound as one JSON parameter.
 AMONG = "IN (SELECT value FROM json_each(?))"
 _BUSY_SECONDS = 60
@@ -62,6 +63,20 @@ class Database:
         except BaseException:
             connection.rollback()
             raise
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """See one state of the database throughout: that at the first read inside."""
+        self.run("BEGIN")
+        try:
+            yield
+        finally:
+            self.connection.rollback()
+
+    def insert(self, table: str, row: Mapping[str, object], on_conflict: OnConflict = "ABORT") -> bool:
+        """Store a row whose keys are the columns' names, and say whether it went in."""
+        sql = f"INSERT OR {on_conflict} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        return self.run(sql, list(row.values())).rowcount > 0
 
     def run(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)
