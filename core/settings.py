@@ -11,6 +11,7 @@ from msgspec import Meta, Struct, field
 from core.errors import UserError
 from core.language import later
 from core.store.files import edit_text, named_path, read_text
+from core.validation import explain
 
 
 def _about(description: str, low: float | None = None, high: float | None = None) -> Meta:
@@ -110,7 +111,5 @@ def _validate(values: dict[str, Any], path: Path) -> Settings:
     try:
         return msgspec.convert(values, Settings)
     except msgspec.ValidationError as error:
-        from core.validation import explain
-
         reason = explain(error, Settings)
         raise UserError("Bad setting: {reason}", "Settings are in {path}.", reason=reason, path=path) from None

@@ -5,7 +5,6 @@ import os
 import threading
 from collections.abc import Mapping
 from contextlib import ExitStack
-from types import TracebackType
 from typing import Self
 
 from filelock import Timeout
@@ -62,7 +61,7 @@ class App:
             self._running = running.pop_all()
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *error: object) -> None:
         self._running.close()
 
     def link(self) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import UserError
+from core.store.encodings import newline_of
 from core.store.files import edit_text, read_text
 
 Config = dict[str, Any]
@@ -25,7 +26,7 @@ def edit_config(path: Path, change: Callable[[Config], object]) -> None:
             written = tomlkit.dumps(config).replace("\r\n", "\n")
         else:
             written = json.dumps(config, indent=2, ensure_ascii=False) + "\n"
-        return written.replace("\n", "\r\n") if "\r\n" in text else written
+        return written.replace("\n", newline_of(text))
 
     edit_text(path, rewrite)
 
