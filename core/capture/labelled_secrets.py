@@ -137,13 +137,11 @@ def _secrets_in_reach(label: re.Match[str]) -> Iterator[Span]:
     following = _LABEL.search(text, start, stop)
     for link in _LOOSE_LINK.finditer(text, start, following.start() if following else stop):
         value, end = _value_at(text, link.end())
-        if values.is_placeholder(value, text[end : end + _REACH]) or values.is_commit(value):
-            continue
         if not label["password"]:
             found = values.is_random(value)
         else:
             found = values.is_password(value) or (bool(link["firm"]) and values.is_number(value, longest=9))
-        if found:
+        if found and not (values.is_placeholder(value, text[end : end + _REACH]) or values.is_commit(value)):
             yield link.end(), end
 
 

@@ -56,7 +56,8 @@ def is_code(value: str) -> bool:
 
 
 def is_commit(value: str) -> bool:
-    return bool(re.fullmatch(r"(?=.*[a-f].*\d.*[a-f]|\d+[a-f])(?:[0-9a-f]{7,12}|[0-9a-f]{40})", value))
+    """Hexadecimal of a commit's length, but not "abc12345" or a plain number, which people do use as passwords."""
+    return bool(re.fullmatch(r"[0-9a-f]{7,12}|[0-9a-f]{40}", value) and re.search(r"\d[a-f]", value))
 
 
 def is_stated_password(value: str, after: str) -> bool:
@@ -105,8 +106,8 @@ def is_key(value: str, *, digits_needed: bool) -> bool:
 def is_token(value: str) -> bool:
     """Long, and not words joined by hyphens."""
     bare = value.strip(QUOTES)
-    pieces = re.findall(r"[A-Za-z0-9]+", bare)
-    unlike_words = any(len(piece) >= 6 and (piece.isdigit() or len(_ONE_KIND.findall(piece)) > 1) for piece in pieces)
+    pieces = set(re.findall(r"[A-Za-z0-9]{6,}", bare))
+    unlike_words = any(piece.isdigit() or not _ONE_KIND.fullmatch(piece) for piece in pieces)
     return len(bare) >= 12 and " " not in bare and "(" not in bare and (unlike_words or bool(_UUID.match(bare)))
 
 
