@@ -32,9 +32,9 @@ class Background:
         self._library, self._model, self._work = library, library.part(Model), work
         self._awake, self._closed = threading.Event(), threading.Event()
         self._encoders = ThreadPoolExecutor(_ENCODING_THREADS, "encoding", _give_way)
-        self._preparing = threading.Thread()
         self._thread = threading.Thread(target=self._run, name="recall", daemon=True)
         _tune_process()
+        self._preparing = self._start_preparing()
         self._thread.start()
 
     def wake(self) -> None:
@@ -59,16 +59,20 @@ class Background:
         try:
             with watched(self._library, "index"):
                 if self._model.missing and not self._preparing.is_alive():
-                    self._preparing = threading.Thread(target=self._prepare, name="model", daemon=True)
-                    self._preparing.start()
+                    self._preparing = self._start_preparing()
                 return self._work(files_too, self._encoders.map)
         except Exception:
             _log.exception("Indexing failed")
         return False
 
-    def _prepare(self) -> None:
-        self._model.prepare_patiently()
-        self.wake()
+    def _start_preparing(self) -> threading.Thread:
+        def prepare() -> None:
+            self._model.prepare_patiently()
+            self.wake()
+
+        thread = threading.Thread(target=prepare, name="model", daemon=True)
+        thread.start()
+        return thread
 
 
 def _tune_process() -> None:

@@ -31,6 +31,7 @@ _CONSIDERED, _MOST_RECALLED = 12, 6
 _WORTH_SAYING, _WORTH_SAYING_BY_KEYWORD, _WORTH_ADDING = 0.15, 0.22, 0.01
 _SHORTEST_CUT_TOKENS, _LONGEST_NAME = 20, 40
 _SAME_WORDS = 0.9
+_SUM = re.compile(r"(?i)(?:what(?: is|'s) )?[\d (.]++[+*×÷^][\d ().+*×÷^/=-]++(?:等于几|等于多少|是多少)?[?？]?")
 _ABOUT_THE_PAST = re.compile(
     r"(?i)\b(?:asked|did \w+ ask|used? to|previous(?:ly)?|before|originally)\b|问过|问了|让你|以前|之前|原来|曾经"
 )
@@ -45,7 +46,8 @@ def recall_context(
     library: Library, view: View, prompt: str, budget: int, thread: str | None, project: str | None, recent: bool
 ) -> Context:
     """With `recent`, a chat's latest notes follow what the prompt recalls, as far as the budget goes."""
-    hits = [] if _is_small_talk(prompt) else _recalled(library, view, prompt, _held(library, view, thread), project)
+    needless = _is_small_talk(prompt) or _SUM.fullmatch(prompt[:100].strip())
+    hits = [] if needless else _recalled(library, view, prompt, _held(library, view, thread), project)
     return pack(library, hits, budget, _latest_notes(library, view) if recent else ())
 
 

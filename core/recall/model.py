@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from core.errors import UserError
 from core.library import Library
-from core.problems import watched
+from core.problems import clear_problem, watched
 from core.recall import model_files as files
 
 if TYPE_CHECKING:
@@ -116,13 +116,16 @@ class Model:
     def prepare_patiently(self) -> None:
         """Try until the encoder loads, ever more rarely. A failure is shown in `status` meanwhile."""
         wait = _FIRST_RETRY_SECONDS
-        while self.wanted and self.encoder is None and not self._closed.is_set():
+        while self.encoder is None and self.missing and not self._closed.is_set():
             with watched(self._library, _PROBLEM):
                 self.prepare()
             self._failed = self.encoder is None
             if self._failed:
                 self._closed.wait(wait)
                 wait = min(wait * 2, _LONGEST_RETRY_SECONDS)
+        # Another process, or the user, may have supplied the files since the last failure.
+        if not self.missing:
+            clear_problem(self._library, _PROBLEM)
 
     def close(self) -> None:
         self._closed.set()

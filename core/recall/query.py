@@ -97,7 +97,7 @@ class Query(Struct, frozen=True):
 
 
 def is_light(term: str) -> bool:
-    return term in _LIGHT_TERMS
+    return term in _LIGHT_TERMS or (term.isdigit() and len(term) < 3)
 
 
 def shortened(text: str) -> str:

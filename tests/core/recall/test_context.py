@@ -24,9 +24,11 @@ def test_each_line_has_its_date_and_speaker(call):
     assert result["tokens"] == count_tokens(result["text"])
 
 
-@pytest.mark.parametrize("prompt", ["", "thanks!", "ok, go ahead", "好的，谢谢", "👍", "What is the capital of Peru?"])
+@pytest.mark.parametrize(
+    "prompt", ["", "thanks!", "ok, go ahead", "好的，谢谢", "👍", "what is 2+2", "What is the capital of Peru?"]
+)
 def test_a_prompt_that_needs_no_memory_gets_none(call, prompt):
-    call.say("thanks, that is ok, go ahead 👍", "好的，谢谢你的帮助", "My spare key is under the blue pot")
+    call.say("thanks, that is ok, go ahead 👍", "好的，谢谢你的帮助", "hello 2", "My spare key is under the blue pot")
     assert call("context", prompt=prompt) == {"text": "", "items": [], "tokens": 0}
 
 
