@@ -50,9 +50,10 @@ class App:
                 ) from None
             start_logging(places.logs)
             self.library = open_library(self._environ, resident=True)
-            self.port = self._listen()
             running.callback(self.library.stop_background_work)
+            # First, as it limits the allocator's arenas, which works only before other threads exist.
             self.library.part(Recall).start()
+            self.port = self._listen()
             self.library.part(Follower).start()
             running.enter_context(scheduled_work(self.library))
             info = {"port": self.port, "token": self._guard.token, "pid": os.getpid()}

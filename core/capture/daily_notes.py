@@ -1,6 +1,8 @@
 """memtray's lines in `memory/YYYY-MM-DD.md`, a file that the host and the user write too."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
@@ -30,6 +32,13 @@ def write_notes(library: Library, fragments: Sequence[Fragment]) -> None:
             by_day.setdefault(day, []).append(line)
         for day, lines in by_day.items():
             append_to_note(library, day, lines)
+
+
+def touch_notes(library: Library, fragments: Sequence[Fragment]) -> None:
+    """Call this once `write_notes` is committed: a reader that came sooner took the new lines for the user's own."""
+    for day in {library.clock.day(fragment.time) for fragment in fragments}:
+        with suppress(OSError):
+            os.utime(note_path(library, day))
 
 
 def repair_notes(library: Library) -> None:

@@ -5,12 +5,14 @@ import math
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 from msgspec.structs import astuple
 
 from core.capture import gaps, threads
+from core.capture.labelled_secrets import MASK, awaits_password, is_bare_password
 from core.capture.secrets import mask_secrets
 from core.capture.speech import spoken
 from core.capture.triggers import asks_to_save
@@ -68,7 +70,7 @@ def record(library: Library, scope: str, incoming: Sequence[Incoming], source: s
     new: dict[str, list[Message]] = {}
     with library.db.write():
         allowed = _allowed(library, scope, prepared)
-        for message in allowed:
+        for message in map(partial(_without_bare_password, library), allowed):
             if library.db.run(_INSERT, astuple(message)[1:]).rowcount:
                 new.setdefault(message.thread, []).append(message)
         for thread, messages in new.items():
@@ -112,6 +114,15 @@ def _prepare(incoming: Sequence[Incoming], scope: str, source: str, now: float) 
             source=source,
             project=item.project and well_formed(item.project),
         )
+
+
+def _without_bare_password(library: Library, message: Message) -> Message:
+    """People send a password by itself, after the message that asks for it or announces it."""
+    if is_bare_password(message.text):
+        sql = "SELECT text FROM messages WHERE scope = ? AND thread = ? ORDER BY seq DESC LIMIT 1"
+        if awaits_password(library.db.value(sql, (message.scope, message.thread)) or ""):
+            return structs.replace(message, text=MASK)
+    return message
 
 
 def _allowed(library: Library, scope: str, messages: list[Message]) -> list[Message]:

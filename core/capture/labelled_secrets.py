@@ -85,6 +85,17 @@ def mask_labelled(text: str) -> str:
     return "".join(parts) + text[copied:]
 
 
+def is_bare_password(text: str) -> bool:
+    """Whether a whole message could be the password that the one before it spoke of."""
+    return len(text) <= _REACH and text.isascii() and values.is_unmistakable_password(text.strip())
+
+
+def awaits_password(text: str) -> bool:
+    """Whether a message ends by asking for a password or announcing one."""
+    ending = text[-_REACH:]
+    return MASK not in ending and any(label["password"] for label in _LABEL.finditer(ending))
+
+
 def _secrets(label: re.Match[str]) -> Iterator[Span]:
     text, start = label.string, label.start()
     ends_phrase = label["password"] and not _NOUN_GOES_ON.match(text, label.end())

@@ -3,11 +3,11 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from core.capture import journal, threads
-from core.capture.daily_notes import write_notes
+from core.capture.daily_notes import touch_notes, write_notes
 from core.capture.triggers import Reason, Thread, due_reason
 from core.chats.routing import file_in_chat
 from core.distil.absorb import Kept, absorb
@@ -96,8 +96,8 @@ def _save(library: Library, seen: Thread, reason: Reason) -> Save | None:
             batch = journal.messages_after(library, thread.scope, thread.thread, thread.saved_seq, _BATCH)
             items = distil(library, batch, journal.messages_before(library, batch[0], _EARLIER)) if batch else []
             # Files are written before the commit, and skip what they hold, so a failure or a kill loses nothing.
-            with library.lock("files"), library.db.write():
-                _write_out(library, thread.scope, tally.add(batch, absorb(library, items)))
+            with library.lock("files"), ExitStack() as once_committed, library.db.write():
+                _write_out(library, thread.scope, tally.add(batch, absorb(library, items)), once_committed)
                 if threads.mark_saved(library, thread, batch[-1].seq if batch else thread.saved_seq):
                     if not (library.resident and reason == "import" and tally.messages >= _HISTORY_SPELL):
                         continue
@@ -112,9 +112,10 @@ def _was_answered(seen: Thread, now: Thread, reason: Reason) -> bool:
     return reason not in ("manual", "nightly") and now.saved_seq != seen.saved_seq
 
 
-def _write_out(library: Library, scope: str, fragments: Sequence[Fragment]) -> None:
+def _write_out(library: Library, scope: str, fragments: Sequence[Fragment], once_committed: ExitStack) -> None:
     if scope == OWNER:
         write_notes(library, fragments)
+        once_committed.callback(touch_notes, library, fragments)
     else:
         file_in_chat(library, scope, fragments)
 

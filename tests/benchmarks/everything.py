@@ -32,7 +32,7 @@ PEER_SIZE = 10_000
 LARGEST_ENCODED = 10_000
 PAGES = (
     "/",
-    "/search?q=meeting",
+    "/search?query=meeting",
     "/fragments",
     "/fragments/charts",
     "/synonyms",

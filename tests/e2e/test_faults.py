@@ -62,7 +62,7 @@ def test_a_full_disk_refuses_clearly_and_loses_nothing(program, tmp_path):
             program.api(name, **steps[name])
         program.api("save")
         program.api("heartbeat", force=True)
-        assert [each["kind"] for each in found(program, f"kept{number}x")].count("message") == 1
+        assert len(found(program, f"kept{number}x")) == 1
         assert program.api("import", **steps["import"])["imported"] == 0
         notes = "".join(note.read_text(encoding="utf-8") for note in workspace.glob("memory/*.md"))
         assert notes.count(f"kept{number}x") == 1

@@ -183,3 +183,9 @@ def test_a_secret_reaches_no_byte_on_disk_by_any_path(call, library, tmp_path, s
     stored = {path: path.read_bytes().lower() for path in library.places.home.rglob("*") if path.is_file()}
     assert any(b"the boat has" in data for data in stored.values())
     assert not [path for path, data in stored.items() if b"zx81qm4tn7" in data + bytes(path).lower()]
+
+
+def test_a_password_sent_by_itself_is_known_by_the_message_before(call):
+    call.say("Which model is it?", "Pixel9a", "What's the wifi password?", "Xk29!mqz", "密码发你：")
+    call.say("88886666", "Pixel9a")
+    assert [each["text"] for each in call("messages")["messages"]][1::2] == ["Pixel9a", MASK, MASK]
