@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from core.distil.claims import Claim, apart, overlap, words
 from core.distil.classifier import odds_of_change
-from core.distil.likeness import likeness
+from core.distil.likeness import likeness, rival_subjects
 from core.distil.replacements import gives_new_value
 from core.distil.withdrawals import takes_up, withdraws
 
@@ -34,6 +34,8 @@ def change_by_rule(old: Claim, new: Claim) -> Change | None:
         return Change.NONE
     if withdraws(old, new) or takes_up(old, new):
         return Change.CERTAIN
+    if rival_subjects(old, new):
+        return Change.NONE
     # What happened once stays true, whatever happens next.
     if "adding" in new.whole.tags or (old.past and old.whole.tags.isdisjoint(("marker", "kind:marriage", "link"))):
         return Change.NONE
@@ -42,11 +44,15 @@ def change_by_rule(old: Claim, new: Claim) -> Change | None:
 
 def _same_people(old: Claim, new: Claim) -> bool:
     """An update may leave out whom it concerns: my son's lesson is on Monday; the lesson moved to Friday."""
+    if not overlap(set(old.possessor), set(new.possessor)) and "switch" not in new.whole.tags:
+        return False
     # In "the landlord raised the rent", he is only the cause.
     causes = words(new.whole.affirmed[:1], "role") - old.people if "switch" in new.whole.tags else set()
-    if old.people == new.people - causes:
+    if old.people == new.people - causes or (
+        old.people & new.people & words(old.whole.affirmed, "role") and new.target
+    ):
         return True
-    named = words(new.whole.denied, "kind:name") & words(old.whole.affirmed)
+    named = (words(new.whole.denied) | old.people & words(new.whole.affirmed)) & words(old.whole.affirmed)
     return not new.people and "marker" in new.whole.tags and bool(named or "self" not in new.whole.tags)
 
 

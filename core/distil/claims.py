@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from core.distil.dating import STAMP
 from core.distil.lexicon import cues_in, has_han
 from core.distil.sentences import LONGEST_SENTENCE
 from core.distil.slots import Slot, slots
@@ -25,17 +26,27 @@ _REWRITES = tuple(
         (r"^比起([^，,我]{1,12})[，,]?(.+)", r"\2，不\1"),
         (r"\b(?:no longer|stopped|quit) (?:work(?:s|ing)?) (?:at|for)\b", "left"),
         (r"每个?(?=(?:周|星期|礼拜)[一二三四五六日天](?!次))", "每周"),
-        (r"\b(?:set|put|push|bump|move) (.{2,40}?) (?:up |down |back )?to\b", r"changed \1 to"),
+        (r"\bthey(?:'ve| have)? (?=(?:\w+ed|put|cut|brought) (?:the|my|our|me|us)\b)", ""),
+        (r"\b(?:set|put|push|bump|move|brought) (.{2,40}?) (?:up |down |back |forward )?to\b", r"changed \1 to"),
+        (r"\b(extended .{0,40}?)\b(?:through|until|till)\b", r"\1to"),
+        (r"(?:下个?[周月]|明天|今天|这个?[周月])起", "以后"),
+        (r"\b(?:to one|(?<=now )one)\b(?= \w)", "to 1"),
         (r"\bfrom (?:today|tomorrow|next \w+|(?-i:[A-Z])\w+(?= (?:the|we|i)\b))\b", "from now on"),
         (r"从(?:[今明]天|下个?[周月]|.{1,2}月份?)(?:起|开始)", "以后"),
         (r"\b(?:started )?us(?:e|ing) (\w+) as (?:my|our|the) ([\w ]{2,30})", r"\2 is \1"),
         (r"\b(?:i'm|i am) (?:so )?over (?!the\b|\d)", "I no longer like "),
         (r"\b(?:up|down) to (?=[$£€]?\d)", "changed to "),
-        (r"\b(\w+) and i (?:broke|split) up|\bbroke up with (\w+)", r"I left \1\2"),
-        (r"[和跟与](.{1,4})分手", r"离开\1"),
+        (r"\b(\w+) and i (?:have |are |got )?(?:broken? up|split(?: up)?|divorced|separated)", r"I left \1"),
+        (r"\b(?:broke|split) up with\b", "left"),
+        (r"[和跟与](.{1,4})(?:分手|离婚|分了)", r"离开\1"),
         (r"再也不", "不再"),
+        (r"带着.{0,2}(?:孩子|娃)|(?<=\w) with my (?:\w+ )?(?:parents|kids|children|dog|cat)(?= in\b)", ""),
+        (r"\b(?:started|begun|began) (?=(?:eat|drink|lik|enjoy)ing)", "now "),
+        (r"\b(stopped|quit|gave up|given up|no longer|don't) drink(?:ing)?(?=$|[,.!]| (?:any|in|last))", r"\1 alcohol"),
     )
 )
+_COMPLETED = re.compile(r"(?i)[了啦](?:$|[，,。！! ])|\b(?:just|i've|we've|has been|have been)\b|刚|最近")
+_POSSESSOR = re.compile(r"(?![我咱新现目最以今])[^\W\d的]{2,3}(?=的)")
 _LONGEST_THING = 3
 _NOTHING = frozenset[str]()
 
@@ -52,6 +63,7 @@ class Claim(NamedTuple):
     """`gist` is equal only for statements that say the same in one language. `whole` joins the clauses.
 
     `predicate` is what follows "is" or "switched to", `target` only the latter.
+    `completed` is a weak sign of news, such as "just" or a closing 了.
     """
 
     gist: str
@@ -62,7 +74,9 @@ class Claim(NamedTuple):
     verbs: frozenset[str] = _NOTHING
     target: frozenset[str] = _NOTHING
     predicate: frozenset[str] = _NOTHING
+    possessor: str = ""
     past: bool = False
+    completed: bool = False
 
 
 def words(row: Iterable[Token], tag: str | None = None) -> frozenset[str]:
@@ -86,7 +100,7 @@ def claim_of(text: str) -> Claim:
     # A whole document is never one fact that another could replace.
     if len(text) > LONGEST_SENTENCE:
         return Claim(verbatim)
-    plain = text
+    plain = STAMP.sub("", text)
     for pattern, rewritten in _REWRITES:
         plain = pattern.sub(rewritten, plain)
     row = tokens(plain)
@@ -106,7 +120,9 @@ def claim_of(text: str) -> Claim:
         verbs=words(row, "light"),
         target=target,
         predicate=target or _following(row, [number for number, token in enumerate(row) if "link" in token.tags][:1]),
+        possessor=found[0] if (found := _POSSESSOR.match(plain)) else "",
         past="past" in cues_in(text),
+        completed=bool(_COMPLETED.search(text)),
     )
 
 

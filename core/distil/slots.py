@@ -12,39 +12,46 @@ _VALUE = rf"(?P<value>(?:(?!\b(?:{_LINKS})\b)[^,;!?()—]){{2,60}})"
 _NAME = r"(?P<value>(?-i:[A-Z])[\w&.'-]*+(?: (?-i:[A-Z])[\w&.-]*+){0,3})"
 _FEW = r"(?:[\w-]{1,20} ){0,4}?"
 _I_AM = r"(?:i'?m|i am|we'?re|we are)"
-_DWELLING = r"(?:flat|apartment|house|place|home|condo|lease)"
+_DWELLING = r"(?:flat|apartment|house|place|home|condo|lease|cottage|studio|room|bungalow)"
 _PLACE = rf"(?P<value>(?:(?![了做当的住]|工作|上班)[{HAN}\w ]){{2,20}})"
 _SHORT = rf"(?P<value>(?:(?![在了])[{HAN}\w ]){{2,14}}?)"
 _WAYS = {
     "home": (
-        r"\b(?:liv(?:e|es|ing)|based|resid(?:e|es|ing)|settled|located|renting)"
-        rf"(?: now| here| back| down| downtown)? (?:in|at|on|out of) {_VALUE}",
-        r"\b(?:mov(?:ed?|ing)|relocat\w+|emigrated) (?:back |house |over |out |home |up |down |across \w+ )?"
+        r"\b(?:liv(?:e|es|ing)|(?<=ve )lived|based|resid(?:e|es|ing)|settled|located|renting)"
+        rf"(?: now| here| back| down| downtown| alone| we| with {_FEW}\w+)? (?:in|at|on|out of) {_VALUE}",
+        r"\b(?:mov(?:ed?|ing)|relocat\w+|emigrated|retired|(?:(?<=i )|(?<=we )|(?<='ve ))shifted) "
+        r"(?:back |house |over |out |home |up |down |across \w+ )?"
         rf"(?:from {_FEW})?(?:in)?to (?!an? |the (?!us|uk)){_VALUE}",
         rf"\b(?:(?:home |new |my )address|(?<!work )home)(?: is|:)(?: now)?(?: in| at)? {_VALUE}",
-        r"\b(?:my|our|new|(?:signed|into) an?|bought an?(?=.{0,60}\b(?:live|moved))) "
+        r"\b(?:my|our|new|(?:signed|into|rent|renting) an?|bought an?(?=.{0,60}\b(?:live|moved))) "
         rf"(?:new |own )?{_DWELLING}(?: is)?"
         rf"(?: now)? in {_NAME}",
         rf"\b{_I_AM}(?: now(?= in)| back for good|(?= in [\w ]{{2,20}} (?:now|these days|for good))) in {_NAME}",
         rf"\b{_NAME} is (?:now )?(?:my |our )?(?:new )?home\b",
+        rf"\b(?:call|an?) {_NAME} (?:home|resident)\b",
+        rf"(?:\bback(?=.{{2,30}} for good)|\bi stay|^{_I_AM}(?= in \w+\.?$)) in {_NAME}",
         r"(?:(?<![记抓坚挡忍])住(?![院宿过酒址这那])[在到进]?|定居在?|搬家?[到去来回至进]|"
-        r"(?:住址|家庭?地址|新地址|新家)(?:[是在]|改[成为])|(?:(?<=我)家|房子)在|坐标|(?:^|(?<=我)|现在|目前)人在|常驻"
-        rf"|移居|移民到?)了?{_PLACE}",
-        rf"[在到去来回]{_SHORT}(?:定居|生活|发展|安家|租房|住(?![院宿过]))",
+        r"(?:住址|家庭?地址|新地址|新家)(?:[是在]|改[成为])|(?:(?<=[我们的])家|房子)在|坐标|(?:^|(?<=我)|现在|目前)人在|常驻"
+        rf"|移居|移民到?|落户在?|迁[居往]|(?<=家)迁到|(?<=回国了[，,])现在在)了?{_PLACE}",
+        rf"在{_SHORT}[买租]了.{{0,3}}房.{{0,8}}[搬住]",
+        rf"\b{_I_AM} from {_NAME}(?= and (?:i )?still live)",
+        rf"[在到去来回]{_SHORT}(?:定居|生活|发展|安家|安顿|养老|落脚|租房|住(?![院宿过]))",
     ),
     "employer": (
         rf"\b(?:work(?:s|ing)?|employed)(?: now| full.time| over)? (?:as {_FEW})?(?:at|for|by) (?!me\b|you\b){_VALUE}",
         r"\b(?:job|position|role|gig|first (?:day|week)|employer|company(?= is)|hired|"
         rf"(?:accepted|took|signed) \w+ offer)(?: is)?(?: now)? (?:as {_FEW})?"
         rf"(?:at |with |by |from |(?<=is )|(?<=now )){_NAME}",
+        rf"\b(?:job|position|role|first day) (?:at|with) {_VALUE}",
         rf"\b(?:joined|joining|start(?:ed|ing)?(?: work)? at|(?:jobs|companies),? {_FEW}(?:at|with|to)) {_NAME}",
         rf"\b(?:(?:{_I_AM}|is)(?: now)? (?:an?|the) {_FEW}at|{_I_AM}"
         rf"(?: now (?:at|with)| (?:at|with)(?= \w+ now))) {_NAME}",
         r"(?:入职|跳槽?[到去]|就职于|任职于|供职于|(?:公司|东家|单位)是|新工作是?在|(?<=职)[，,]?去|"
         rf"(?:(?<=工作)|(?<=工作了)|(?<=职了))[，,](?:现在)?[去在]|加入(?=.{{2,8}}公司))了?{_PLACE}",
-        rf"(?:在|[到去]了?){_SHORT}(?:工作|上班|任职|就职|入职|实习|干了|当(?![时然地天])|做"
+        rf"(?:在|[到去]了?){_SHORT}(?:工作|上班|任职|就职|入职|报到|实习|干了|当(?![时然地天])|做"
         r"(?=[前后产运销设开测研数算财会]))",
-        rf"(?<=我)(?:现在)?是{_SHORT}的(?:员工|.{{0,4}}(?:工程师|程序员|经理|设计师))",
+        rf"(?<=我)(?:现在|就)?是{_SHORT}的(?:员工|.{{0,6}}(?:师|员|经理|总监)|人了)",
+        rf"接了{_SHORT}的 ?offer",
     ),
     "age": (
         r"(?:\b(?:i'?m|i am|turned)(?: now)? |今年|满|已经|我)"
@@ -53,25 +60,29 @@ _WAYS = {
     ),
     "school": (
         rf"\b(?:(?:stud(?:y|ies|ying)|student|enrolled) at|transferred to) {_NAME}",
+        rf"\b(?:go(?:es)? to|attends?|start(?:ed|s)? at) {_NAME}(?: school|(?<=school)|(?<=academy)|(?<=primary)"
+        r"|(?<=college)|(?<=university)|(?<=elementary)|(?<=high))",
         rf"(?:就读于|转学[到去]了?){_PLACE}",
         rf"在{_SHORT}(?:上学|读书|念书)",
     ),
     "occupation": (
         r"\b(?:work(?:s|ing)?(?: now)? as|promoted to|(?:job|my) (?:title|role) is(?: now)?|retrained as|"
         rf"(?:job|career) as) {_VALUE}",
-        rf"(?:转行做|(?:职业|职位)是|升职?[为成]|(?<=我)是做|(?<=[升转][职行]了[，,])现在[是做])了?{_PLACE}",
+        rf"(?:[转改]行[做当]|(?:职业|职位)是|升职?[为成]|(?<=我)是做|(?<=[升转][职行]了[，,])现在[是做])了?{_PLACE}",
     ),
 }
 _PATTERNS = [(name, re.compile(way, re.IGNORECASE)) for name, ways in _WAYS.items() for way in ways]
 _JOBLESS = re.compile(
     r"(?i)\b(?:(?:quit|left|lost) my job|(?:got|been|was) (?:laid off|fired|made redundant)|i(?:'ve)? "
-    r"(?:resigned|retired))\b|辞职了|离职了|被裁|失业了|退休了"
+    r"(?:resigned|retired|went freelance)|i'?m (?:now )?(?:unemployed|self-employed|freelancing|between jobs))\b"
+    r"|辞职了|离职了|被裁|失业了|退休了|待业|单干了"
 )
 _CLAUSE_START = re.compile(r"(?i)[,;:，；：—]| and (?!i\b)| but | so ")
 _NOT_NOW = re.compile(
     r"(?i)\b(?:used to|not|never|no longer|if|want|hope|thinking|consider\w*|might|may|would|were|plan\w*|dream\w*)\b"
     r"|n't|'d\b|以前|之前|曾经|原来|小时候|不|没|想|考虑|可能|如果|打算|出差|旅游|旅行"
 )
+_POSSESSED = re.compile(r"(?i)^ ?my (?!family|new|own)\w+ (?:just |has |is )?$")
 _VAGUE = ("dwelling", "premises", "setting", "kind:daypart")
 _OWNERS = ("person", "other", "role", "kind:name", "body")
 
@@ -118,7 +129,8 @@ def _owner(before: str) -> frozenset[str]:
     lead = tokens(clauses[-1])
     mine = [number for number, token in enumerate(lead) if "self" in token.tags]
     if mine:
-        lead = [token for token in lead[mine[-1] :] if not token.tags.isdisjoint(_OWNERS)]
+        possessed = _POSSESSED.search(clauses[-1])
+        lead = [token for token in lead[mine[-1] :] if possessed or not token.tags.isdisjoint(_OWNERS)]
     elif not any(token.telling for token in lead):
         # A clause with no subject of its own is about whoever the sentence began with.
         lead = [token for token in tokens(clauses[0])[:2] if not token.tags.isdisjoint(_OWNERS)]

@@ -18,7 +18,7 @@ SCALARS = ("time", "daypart", "day", "number")
 _SOME_DAY = date(2001, 7, 4)
 _NUMERAL = re.compile(
     r"(?<![周期拜\d])(?:[一二两三四五六七八九十][零一二两三四五六七八九十百千万]{1,8}+(?!起)"
-    r"|[二两三四五六七八九十](?=[点岁个只楼层号次年天台辆杯片人口周分秒小公斤])|一(?=[楼岁号片粒]|点[半钟开])|"
+    r"|[二两三四五六七八九十](?=[点岁个只楼层号次年天台辆杯片人口周分秒小公斤])|一(?=[楼岁号片粒杯]|点[半钟开])|"
     r"(?<=[午晨])一(?=点))"
 )
 _HOURS = "one two three four five six seven eight nine ten eleven twelve".split()
@@ -55,6 +55,11 @@ class Token(NamedTuple):
     def kind(self) -> str | None:
         """What this is a value of: `day`, `editor`, `name`…"""
         return _kind(self.tags)
+
+    @property
+    def measures(self) -> bool:
+        """Whether it is a time, a number or a unit."""
+        return self.kind in SCALARS or "unit" in self.tags
 
     @property
     def telling(self) -> bool:
@@ -136,7 +141,7 @@ def _spaced_word(written: str, first: bool) -> Token:
         return _value(word[:-2], "number")
     if "@" in word or any(map(str.isdigit, word)):
         return _value(word, "number")
-    for form in (word, stem(word)):
+    for form in (word, stem(word), word.removesuffix("s")):
         for _, entry in lexicon("concepts").at([form], 0):
             if form == word or entry.tags.isdisjoint(("filler", "adding")):
                 return Token(*entry)

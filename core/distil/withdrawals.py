@@ -56,9 +56,9 @@ def _covers(stated: Clause, denied: Sequence[Token], loosely: bool) -> bool:
     if loosely:
         wanted = words(token for token in denied if token.kind and token.kind not in SCALARS) or wanted
     known = words(stated.affirmed) | {token.kind for token in stated.affirmed}
-    if all(token.kind in SCALARS or "unit" in token.tags for token in denied) or not wanted <= known:
+    if all(token.measures for token in denied) or not wanted <= known:
         return False
-    besides = [token for token in stated.affirmed if token.word not in wanted and token.kind not in SCALARS]
+    besides = [token for token in stated.affirmed if token.word not in wanted and not token.measures]
     return len(besides) <= (_MOST_BESIDES if loosely else 1)
 
 

@@ -20,10 +20,10 @@ from tests.core.distil import labelled
 FOLDS = 6
 # Single words and pairs of groups are trusted less than groups of words, which carry over to other people's wording.
 DETAIL_SCALE = 0.5
-PENALTY, MEANING_PENALTY, CHANGE_PENALTY = 0.5, 0.12, 1
+PENALTY, MEANING_PENALTY, CHANGE_PENALTY = 0.5, 0.12, 2
 # Taken off the log-odds: junk and a wrongly outdated fact cost more than a miss, which search still finds.
-CAUTION, MEANING_CAUTION, CHANGE_CAUTION = 0.45, 0.15, 0.3
-UNRELATED_PAIRS = 150
+CAUTION, MEANING_CAUTION, CHANGE_CAUTION = 0.55, 0.35, 0.8
+UNRELATED_PAIRS = 500
 SMALLEST_WEIGHT = 0.02
 
 
@@ -67,9 +67,8 @@ def encode(texts):
 
 
 def report(name, odds, keep):
-    print(
-        f"{name}, cross-validated: keeps {np.mean(odds[keep] > 0):.1%} of facts, {np.mean(odds[~keep] > 0):.1%} of junk"
-    )
+    right, wrong = np.mean(odds[keep] > 0), np.mean(odds[~keep] > 0)
+    print(f"{name}, cross-validated: says yes to {right:.1%} of those it should, and {wrong:.1%} of the rest")
 
 
 class Table:
@@ -117,15 +116,18 @@ def fit_change():
         for label in ("changed", "compatible")
     )
     # In a real store, most statements that share a word have nothing to do with each other.
-    crossed = [(old, new) for pair in compatible for old in pair for _, new in changed if likeness(old, new)]
+    facts = [claim_of(each.marked or each.text) for each in labelled.messages(held_back=False) if each.label != "junk"]
+    crossed = [(old, new) for old in facts for _, new in changed + compatible if likeness(old, new)]
     unrelated = random.Random(0).sample([pair for pair in crossed if change_by_rule(*pair) is None], UNRELATED_PAIRS)
     rows = [
-        (alike, [number < len(changed)])
+        (alike, number < len(changed))
         for number, pair in enumerate(changed + compatible + unrelated)
         if (alike := likeness(*pair))
     ]
-    table = Table([alike for alike, _ in rows])
-    return table.named(fit(table.inputs, np.array([label for _, label in rows]), CHANGE_PENALTY)[:, 0], CHANGE_CAUTION)
+    table = Table([alike for alike, _ in rows], scale=lambda name: DETAIL_SCALE if "+" in name else 1)
+    labels = np.array([[label] for _, label in rows])
+    report("changes", out_of_fold(table.inputs, labels, CHANGE_PENALTY) - CHANGE_CAUTION, labels[:, 0])
+    return table.named(fit(table.inputs, labels, CHANGE_PENALTY)[:, 0], CHANGE_CAUTION)
 
 
 if __name__ == "__main__":
