@@ -67,15 +67,13 @@ def _native_environment() -> Path:
 
 def _interpreter() -> str:
     """Debian's Python where it is new enough: it is optimised, and holds no path of the machine that built it."""
+    if not shutil.which("apt-get"):
+        return sys.executable
+    # The second brings the shared library, whose own package has another name in each release.
+    install_with_apt("python3", "libpython3-dev")
     system = "/usr/bin/python3"
-    if not (shutil.which("apt-get") and shutil.which(system)):
-        return sys.executable
     minor = int(output_of(system, "-c", "import sys; print(sys.version_info.minor)"))
-    if minor < _OLDEST_PYTHON_MINOR:
-        return sys.executable
-    # This brings the shared library, whose own package has another name in each release.
-    install_with_apt("libpython3-dev")
-    return system
+    return system if minor >= _OLDEST_PYTHON_MINOR else sys.executable
 
 
 @cache
