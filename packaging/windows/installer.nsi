@@ -64,7 +64,8 @@ LangString Kept ${LANG_SIMPCHINESE} "你的记忆仍保留在 $LOCALAPPDATA\memt
 
 !macro RemoveProgram
     ${If} ${FileExists} "$INSTDIR\memtray.exe"
-        ExecWait '"$INSTDIR\memtray-tray.exe" quit'
+        nsExec::Exec /TIMEOUT=90000 '"$INSTDIR\memtray.exe" quit'
+        Pop $0
         !insertmacro WaitUntilFree memtray.exe
         !insertmacro WaitUntilFree memtray-tray.exe
         RMDir /r "$INSTDIR\_internal"

@@ -31,10 +31,15 @@ def check_pages(program):
         assert b"<html" in body
 
 
+def start_mcp(program):
+    # Under Wine, Python cannot start with a file as a standard stream.
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen([program.path, "mcp"], env=program.environ, **pipes)
+
+
 def check_mcp(program):
     """After `check_search_by_meaning`."""
-    command = [program.path, "mcp"]
-    with subprocess.Popen(command, env=program.environ, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+    with start_mcp(program) as server:
 
         def send(method, **message):
             server.stdin.write(json.dumps({"jsonrpc": "2.0", "method": method} | message).encode() + b"\n")
@@ -47,7 +52,8 @@ def check_mcp(program):
         assert "memory_fragment_search" in [tool["name"] for tool in send("tools/list", id=2)["tools"]]
         found = send("tools/call", id=3, params={"name": "memory_fragment_search", "arguments": {"query": "花生"}})
         assert "过敏" in found["content"][0]["text"]
-    assert server.returncode == 0
+        complaint = server.communicate()[1]
+    assert server.returncode == 0, complaint
 
 
 def check_import(program, folder, folder_as_seen):

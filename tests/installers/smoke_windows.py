@@ -9,11 +9,12 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.installers.checks import built, check_import, check_mcp, check_pages, check_search_by_meaning
+from tests.installers.checks import built, check_import, check_mcp, check_pages, check_search_by_meaning, start_mcp
 from tests.support import ROOT, Program, require, wait_until
 
 RUN_KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run"
 ABORTED = 2
+NO_STREAMS = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
 UNDER_WINE = sys.platform != "win32"
 # With no panel, Wine keeps tray icons in a window of its own, in the corner.
 ICON_PLACE, FIRST_ITEM_PLACE = (12, 40), (70, 11)
@@ -27,7 +28,7 @@ class Windows:
 
     def run(self, *command):
         command = ["wine", *command] if UNDER_WINE else command
-        return subprocess.run(command, env=self.environ, cwd=self.folder, stdin=subprocess.DEVNULL).returncode
+        return subprocess.run(command, env=self.environ, cwd=self.folder, timeout=300, **NO_STREAMS).returncode
 
     def run_nsis(self, program, place_option, status=0):
         """NSIS wants its last option unquoted, spaces and all."""
@@ -40,8 +41,7 @@ class Windows:
     def start_tray(self):
         """As the Start menu does, with no console."""
         tray = self.program("memtray-tray")
-        nothing = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        tray.process = subprocess.Popen([tray.path, "--background"], env=self.environ, cwd=self.folder, **nothing)
+        tray.process = subprocess.Popen([tray.path, "--background"], env=self.environ, cwd=self.folder, **NO_STREAMS)
         wait_until(lambda: (tray.home / "app.json").exists() or tray.process.poll() is not None)
         tray.info = json.loads((tray.home / "app.json").read_text())
         return tray
@@ -113,8 +113,7 @@ def test_a_click_in_the_tray_saves(windows):
 
 def test_nothing_is_changed_while_an_agent_uses_the_program(windows):
     (mark := windows.installed / "_internal" / "mark").touch()
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([windows.program("memtray").path, "mcp"], env=windows.environ, **pipes) as server:
+    with start_mcp(windows.program("memtray")) as server:
         server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
         server.stdin.flush()
         assert server.stdout.readline()
