@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from core.capture import gaps
 from core.library import Library
 from core.places import Places
 from core.store.files import read_bytes, write_bytes
@@ -12,16 +13,15 @@ def keep_barred(library: Library) -> None:
     """Call this after a forget is committed."""
     with library.lock("files"):
         keys = library.db.rows("SELECT key, until FROM forgotten")
-        scopes = library.db.rows("SELECT scope, stop FROM gaps WHERE start = 0 AND stop IS NOT NULL")
-        data = json.dumps({"keys": list(map(list, keys)), "scopes": list(map(list, scopes))}).encode()
+        scopes = gaps.barred_pasts(library)
+        data = json.dumps({"keys": list(map(list, keys)), "scopes": scopes}).encode()
         if (keys or scopes) and data != read_bytes(_path(library.places)):
             write_bytes(_path(library.places), data)
 
 
 def bar_again(library: Library, kept_in: Places) -> None:
     barred = json.loads(read_bytes(_path(kept_in)) or "{}")
-    sql = "INSERT INTO forgotten VALUES (?, ?) ON CONFLICT DO UPDATE SET until = max(until, excluded.until)"
-    library.db.run_many(sql, barred.get("keys", []))
+    gaps.bar_until(library, barred.get("keys", []))
     library.db.run_many("INSERT INTO gaps SELECT ?, 0, ? EXCEPT SELECT * FROM gaps", barred.get("scopes", []))
 
 

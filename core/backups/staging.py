@@ -75,7 +75,7 @@ def _carry_over(present: Path, stage: Library, salvaged: Sequence[str]) -> None:
                 stage.db.run(f"DELETE FROM {table}")
             for row in _readable_rows(source, table):
                 with suppress(sqlite3.IntegrityError):
-                    stage.db.run(f"REPLACE INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+                    stage.db.insert(table, row, "REPLACE")
 
 
 def _is_readable(source: sqlite3.Connection, table: str) -> bool:

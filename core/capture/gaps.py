@@ -11,15 +11,16 @@ from core.store.database import AMONG
 EVERYWHERE = "*"
 
 
-def open_gap(library: Library, scope: str = EVERYWHERE) -> None:
-    """Stop storing what is said from now on."""
+def set_gap(library: Library, is_open: bool, scope: str = EVERYWHERE) -> bool:
+    """Stop storing what is said from now on, or start again. Say whether that is a change."""
     with library.db.write():
-        if not gap_is_open(library, scope):
+        if is_open == gap_is_open(library, scope):
+            return False
+        if is_open:
             library.db.run("INSERT INTO gaps VALUES (?, ?, NULL)", (scope, library.clock.now()))
-
-
-def close_gap(library: Library, scope: str = EVERYWHERE) -> None:
-    library.db.run("UPDATE gaps SET stop = ? WHERE scope = ? AND stop IS NULL", (library.clock.now(), scope))
+        else:
+            library.db.run("UPDATE gaps SET stop = ? WHERE scope = ? AND stop IS NULL", (library.clock.now(), scope))
+    return True
 
 
 def gap_is_open(library: Library, scope: str = EVERYWHERE) -> bool:
@@ -29,6 +30,12 @@ def gap_is_open(library: Library, scope: str = EVERYWHERE) -> bool:
 def bar_the_past(library: Library, scope: str) -> None:
     """Never store again what was said in this scope until now."""
     library.db.run("INSERT INTO gaps VALUES (?, 0, ?)", (scope, library.clock.now()))
+
+
+def barred_pasts(library: Library) -> list[tuple[str, float]]:
+    """The scopes whose past is barred, each with the time until which."""
+    rows = library.db.rows("SELECT scope, stop FROM gaps WHERE start = 0 AND stop IS NOT NULL")
+    return [(scope, stop) for scope, stop in rows]
 
 
 def gaps_of(library: Library, scope: str) -> list[tuple[float, float]]:
@@ -44,8 +51,13 @@ def text_key(scope: str, text: str) -> str:
 def bar_forgotten(library: Library, *, ids: Iterable[str] = (), text_keys: Iterable[str] = ()) -> None:
     """Bar these ids for good, and these texts if said before now: the owner may choose to say them again."""
     now = library.clock.now()
-    barred = [*((key, math.inf) for key in ids), *((key, now) for key in text_keys)]
-    library.db.run_many("REPLACE INTO forgotten VALUES (?, ?)", barred)
+    bar_until(library, [*((key, math.inf) for key in ids), *((key, now) for key in text_keys)])
+
+
+def bar_until(library: Library, bars: Iterable[tuple[str, float]]) -> None:
+    """Bar each key for what was said until its time. A longer bar that it already has stays."""
+    sql = "INSERT INTO forgotten VALUES (?, ?) ON CONFLICT DO UPDATE SET until = max(until, excluded.until)"
+    library.db.run_many(sql, bars)
 
 
 def any_forgotten(library: Library) -> bool:

@@ -40,7 +40,6 @@ class Turn(Struct, kw_only=True):
     other: str = ""
 
 
-_FIELDS = Turn.__struct_fields__
 SENT = "kind = 'out' AND action = 'allow'"
 
 
@@ -64,6 +63,5 @@ def store_turn(library: Library, turn: Turn, text: str) -> None:
     """Only of a message that was held back is any text kept, so that the owner can see what it was."""
     shown = turn.action != "allow" and not is_closed(library, turn.scope)
     turn.excerpt = " ".join(mask_secrets(well_formed(text)).split())[:_EXCERPT_CHARACTERS] if shown else ""
-    sql = f"REPLACE INTO chat_turns ({', '.join(_FIELDS)}) VALUES ({', '.join(':' + name for name in _FIELDS)})"
-    library.db.run(sql, msgspec.structs.asdict(turn))
+    library.db.insert("chat_turns", msgspec.structs.asdict(turn), "REPLACE")
     library.db.run("DELETE FROM chat_turns WHERE time < ?", (library.clock.now() - _KEPT_SECONDS,))

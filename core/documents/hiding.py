@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from core.capture import gaps
 from core.library import Library
+from core.store.database import AMONG
 from core.store.state import get_state, set_state
 
 _REVISION = "documents_revision"
@@ -21,7 +22,7 @@ def hidden_among(library: Library, scope: str, texts: Sequence[str]) -> set[str]
     if not gaps.any_forgotten(library):
         return set()
     by_key = [(_key(scope, text), text) for text in texts]
-    sql = "SELECT key FROM forgotten WHERE key IN (SELECT value FROM json_each(?))"
+    sql = f"SELECT key FROM forgotten WHERE key {AMONG}"
     barred = set(library.db.column(sql, (json.dumps([key for key, _ in by_key]),)))
     return {text for key, text in by_key if key in barred}
 

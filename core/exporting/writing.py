@@ -55,8 +55,7 @@ def _check_target(library: Library, target: Path) -> None:
 
 
 def _write(library: Library, folder: Path) -> dict[str, int]:
-    library.db.run("BEGIN")
-    try:
+    with library.db.reading():
         # The first read fixes what this transaction sees, so the rows agree with the files copied under the same lock.
         with library.lock("files"):
             fragments = select_fragments(library, "ORDER BY seq")
@@ -72,8 +71,6 @@ def _write(library: Library, folder: Path) -> dict[str, int]:
             _write_rows(folder, table, map(dict, rows))
         _write_rows(folder, "hot_entries", select_entries(library, "ORDER BY rowid"))
         readable.write_markdown(library, folder, fragments)
-    finally:
-        library.db.connection.rollback()
     now = library.clock.iso(library.clock.now())
     manifest = layout.Manifest("memtray", layout.VERSION, now, sorted(owner_scopes(library)))
     (folder / layout.MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))

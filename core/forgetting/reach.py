@@ -9,9 +9,9 @@ from core.forgetting.finding import InFile, Item
 from core.fragments.history import versions
 from core.fragments.records import Fragment, associations_of, select_fragments
 from core.library import Library
+from core.store.database import AMONG
 
 Record = TypeVar("Record", Message, Fragment)
-AMONG = "IN (SELECT value FROM json_each(?))"
 # An equal text that is shorter than this many bytes, such as "ok", is a coincidence and no copy.
 _DISTINCTIVE = 12
 

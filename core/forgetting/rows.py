@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from core.capture import gaps
 from core.capture.journal import Message, select_messages
-from core.forgetting.reach import AMONG, ids_of
+from core.forgetting.reach import ids_of
 from core.fragments.records import Fragment, revise_fragment, select_fragments
 from core.library import Library
+from core.store.database import AMONG
 
 _OF_A_FRAGMENT = ("fragment_revisions", "fragment_repeats", "note_lines", "chat_lines")
 

@@ -9,13 +9,14 @@ from core.fragments.strength import current_weight
 from core.fragments.synonyms import Synonyms
 from core.library import Library
 from core.scopes import OWNER, View
+from core.store.database import AMONG
 
 _PUBLIC = ("id", "content", "category", "layer", "source", "role", "speaker", "shared", "state")
 _PRIVATE = ("scope", "importance", "project", "superseded_by", "revision", "uses", "extra")
 
 
 def describe_fragments(library: Library, view: View, fragments: Sequence[Fragment]) -> list[dict[str, Any]]:
-    sql = "SELECT id, message_id FROM messages WHERE id IN (SELECT value FROM json_each(?))"
+    sql = f"SELECT id, message_id FROM messages WHERE id {AMONG}"
     rows = library.db.rows(sql, (json.dumps([fragment.message for fragment in fragments]),))
     message_ids = {row["id"]: row["message_id"] for row in rows}
     return [_describe(library, view, fragment, message_ids) for fragment in fragments]

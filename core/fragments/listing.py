@@ -12,6 +12,7 @@ from core.fragments.strength import UNUSED_DAYS, current_weight_sql
 from core.fragments.synonyms import phrase_of
 from core.library import Library
 from core.scopes import View
+from core.store.database import AMONG
 
 Sort = Literal["time", "oldest", "weight", "uses", "used"]
 _WEIGHT_BANDS = 10
@@ -68,7 +69,7 @@ def fragments_naming(library: Library, view: View, words: list[str], limit: int)
     wanted = [f" {' '.join(phrase)} " for phrase in phrases]
     spaced = ((seq, f" {' '.join(phrase_of(content))} ") for seq, content in rows)
     found = [seq for seq, content in spaced if any(phrase in content for phrase in wanted)]
-    clauses = "WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY time DESC LIMIT ?"
+    clauses = f"WHERE seq {AMONG} ORDER BY time DESC LIMIT ?"
     return select_fragments(library, clauses, (json.dumps(found), limit)), len(found)
 
 

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from core.library import Library
+from core.store.database import AMONG
 
 Layer = Literal["surface", "deep"]
 Source = Literal["explicit", "inferred"]
@@ -72,7 +73,7 @@ def get_fragment(library: Library, id: str) -> Fragment | None:
 def fragments_with_ids(library: Library, ids: Iterable[str]) -> list[Fragment]:
     """Return those that exist, in the order given."""
     wanted = list(dict.fromkeys(ids))
-    found = select_fragments(library, "WHERE id IN (SELECT value FROM json_each(?))", (json.dumps(wanted),))
+    found = select_fragments(library, f"WHERE id {AMONG}", (json.dumps(wanted),))
     by_id = {fragment.id: fragment for fragment in found}
     return [by_id[id] for id in wanted if id in by_id]
 
@@ -87,8 +88,7 @@ def insert_fragment(library: Library, fragment: Fragment) -> Fragment:
     """Store a new fragment. With no associations given, it gets the words of its content."""
     if not fragment.associations:
         fragment = msgspec.structs.replace(fragment, associations=associations_of(fragment.content))
-    sql = f"INSERT INTO fragments ({', '.join(_FIELDS)}) VALUES ({', '.join(':' + name for name in _FIELDS)})"
-    library.db.run(sql, _row(fragment))
+    library.db.insert("fragments", _row(fragment))
     return fragment
 
 

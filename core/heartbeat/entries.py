@@ -76,8 +76,7 @@ def entries_in_block(library: Library) -> list[Entry]:
 
 
 def store_entry(library: Library, entry: Entry) -> None:
-    sql = f"REPLACE INTO hot_entries ({', '.join(_FIELDS)}) VALUES ({', '.join(':' + name for name in _FIELDS)})"
-    library.db.run(sql, msgspec.to_builtins(entry))
+    library.db.insert("hot_entries", msgspec.to_builtins(entry), "REPLACE")
 
 
 def latest_revision(library: Library) -> int:

@@ -92,8 +92,7 @@ def _place_note(job: Job, rows: Rows, file: File, name: PurePosixPath) -> None:
 
 
 def _erased_chat_folders(library: Library) -> set[Path]:
-    erased = library.db.column("SELECT scope FROM gaps WHERE start = 0")
-    return {locate(library, scope, type).folder for scope in erased for type in SHELVES}
+    return {locate(library, scope, type).folder for scope, _ in gaps.barred_pasts(library) for type in SHELVES}
 
 
 def _place_chat_file(job: Job, rows: Rows, file: File, target: Path, scope: str | None) -> None:

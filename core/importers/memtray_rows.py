@@ -83,9 +83,8 @@ class Rows:
                     raise unreadable(file, error) from None
                 yield batch
 
-    def _insert(self, table: str, row: Mapping[str, Any]) -> int:
-        sql = f"INSERT OR IGNORE INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-        return self._library.db.run(sql, list(row.values())).rowcount
+    def _insert(self, table: str, row: Mapping[str, Any]) -> None:
+        self._library.db.insert(table, row, "IGNORE")
 
     def _admit(self, table: str, record: Message | Fragment, text: str) -> bool:
         """Count a record, and say whether to store it."""
@@ -152,7 +151,4 @@ class Rows:
                         self._insert("gaps", {"scope": gap.scope, "start": gap.start, "stop": stop})
         for bars in self._batches("forgotten", layout.ForgottenRow):
             with self._job.writing():
-                db.run_many(
-                    "INSERT INTO forgotten VALUES (?, ?) ON CONFLICT DO UPDATE SET until = max(until, excluded.until)",
-                    [(bar.key, math.inf if bar.until is None else bar.until) for bar in bars],
-                )
+                gaps.bar_until(self._library, [(bar.key, math.inf if bar.until is None else bar.until) for bar in bars])

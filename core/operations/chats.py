@@ -147,8 +147,7 @@ def chat_exclude(
     """Store nothing more of a chat, or with `excluded` false start again. What it already holds is kept."""
     scope = listing.named_chat(library, view, id, type).scope
     with library.db.write():
-        if excluded != gaps.gap_is_open(library, scope):
-            (gaps.open_gap if excluded else gaps.close_gap)(library, scope)
+        if gaps.set_gap(library, excluded, scope):
             add_event(library, "chat_excluded" if excluded else "chat_included", scope)
     return {"scope": scope, "excluded": excluded}
 

@@ -79,7 +79,6 @@ def messages(
 def pause(library: Library, *, paused: bool = True) -> Result:
     """Pause or resume capture. What is said during a pause is never stored."""
     with library.db.write():
-        if paused != gaps.gap_is_open(library):
-            (gaps.open_gap if paused else gaps.close_gap)(library)
+        if gaps.set_gap(library, paused):
             add_event(library, "paused" if paused else "resumed")
     return {"paused": paused}

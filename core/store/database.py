@@ -73,10 +73,10 @@ class Database:
         finally:
             self.connection.rollback()
 
-    def insert(self, table: str, row: Mapping[str, object], on_conflict: OnConflict = "ABORT") -> bool:
-        """Store a row whose keys are the columns' names, and say whether it went in."""
+    def insert(self, table: str, row: Mapping[str, object], on_conflict: OnConflict = "ABORT") -> None:
+        """Store a row whose keys are the columns' names."""
         sql = f"INSERT OR {on_conflict} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-        return self.run(sql, list(row.values())).rowcount > 0
+        self.run(sql, list(row.values()))
 
     def run(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)
