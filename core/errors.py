@@ -23,6 +23,15 @@ def not_available(name: str) -> UserError:
     return UserError("`{name}` is not available here.", "The owner can run it with memtray.", name=name)
 
 
+def too_large(path: object, limit_bytes: int) -> UserError:
+    return UserError(
+        "{path} is larger than {megabytes} MB, so it is not read.",
+        "Split it into smaller files.",
+        path=path,
+        megabytes=limit_bytes // 2**20,
+    )
+
+
 def file_error(error: OSError) -> UserError:
     """Explain a failed read or write."""
     return UserError(

@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from core.backups.copies import backups, unused_name
 from core.clock import DAY, Clock
@@ -19,7 +19,7 @@ from core.places import Places, home_folder
 from core.problems import clear_problem, report_problem
 from core.store.backups import check_sound, copy_database, is_damage
 from core.store.database import connect
-from core.store.files import make_private_folder
+from core.store.locks import APP_LOCK, process_lock
 from core.store.state import get_state, set_state
 
 Outcome = TypeVar("Outcome")
@@ -33,12 +33,12 @@ def open_library(environ: Mapping[str, str], *, resident: bool = False, clock: C
     places, clock = Places(home_folder(environ)), clock or Clock()
     if library := _opened(environ, places, resident, clock):
         return library
-    with FileLock(make_private_folder(places.locks) / "recovery", mode=0o600), ExitStack() as held:
+    with process_lock(places, "recovery"), ExitStack() as held:
         if library := _opened(environ, places, resident, clock):
             return library
         if not resident:
             try:
-                held.enter_context(FileLock(places.locks / "app", timeout=0, mode=0o600))
+                held.enter_context(process_lock(places, APP_LOCK, seconds=0))
             except Timeout:
                 raise _needs_restart() from None
         aside, backup = _replace_files(places, clock)

@@ -17,7 +17,7 @@ _WHOLE_SCOPE = re.compile(r"(?!group:|tel:)([a-z][\w-]*):(.+)", re.IGNORECASE | 
 
 def named_chat(library: Library, view: View, id: str | None, type: ChatType | None = None) -> Chat:
     """`id` is a WhatsApp id or a whole scope. From inside a chat there is only that chat, whatever is named."""
-    if not view.widened().everything:
+    if view.in_chat:
         return locate(library, view.scope)
     if id is None:
         raise UserError("No chat was named.", "Give its `id`; `memtray chat list` shows them.")

@@ -11,6 +11,7 @@ from core.documents.records import Document
 from core.errors import UserError
 from core.library import Library
 from core.scopes import OWNER
+from core.store.stamps import file_stamp
 
 # Lighter than a Path, which matters when years of notes are listed.
 File = os.DirEntry[str]
@@ -53,12 +54,6 @@ def note_files(workspace: Path) -> list[File]:
 
 def note_paths(workspace: Path) -> list[Path]:
     return [Path(file) for file in note_files(workspace)]
-
-
-def file_stamp(file: File | Path) -> str:
-    """Changes when the file does."""
-    status = file.stat()
-    return f"{status.st_mtime_ns}:{status.st_size}"
 
 
 def note_owner(library: Library, path: Path) -> str | None:

@@ -8,12 +8,13 @@ from core.capture.secrets import mask_secrets
 from core.documents.dating import day_in
 from core.documents.hiding import documents_revision, hidden_among
 from core.documents.layers import Layer, abstract, overview
-from core.documents.listing import file_stamp, workspace_documents
+from core.documents.listing import workspace_documents
 from core.documents.passages import said_pieces
 from core.documents.records import Document
 from core.errors import UserError
 from core.library import Library
 from core.scopes import OWNER
+from core.store.stamps import file_stamp
 from core.tokens import count_tokens
 
 _ABSTRACTS_KEPT = 256

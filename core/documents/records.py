@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from core import limits
-from core.errors import UserError
+from core.errors import too_large
 from core.store.files import read_text
 
 Kind = Literal["memory", "note", "archive", "chat"]
@@ -27,12 +27,7 @@ class Document(NamedTuple):
 
     def read(self) -> str:
         if self.path.stat().st_size > limits.MARKDOWN_BYTES:
-            raise UserError(
-                "{path} is larger than {megabytes} MB, so it is not read.",
-                "Split it into smaller files.",
-                path=self.path,
-                megabytes=limits.MARKDOWN_BYTES // 2**20,
-            )
+            raise too_large(self.path, limits.MARKDOWN_BYTES)
         return read_text(self.path)
 
 

@@ -92,7 +92,7 @@ def _describe_in_file(library: Library, view: View, item: InFile, around: int) -
         "time": library.clock.iso(passage.time),
         "scope": document.scope,
         # A folder's name can give away the owner's user name, or another chat's.
-        "path": str(document.path) if view.widened().everything else document.path.name,
+        "path": document.path.name if view.in_chat else str(document.path),
         "line": passage.line,
         "heading": passage.heading,
         "passages": [

@@ -91,7 +91,7 @@ def restore_last_compaction(library: Library, view: View) -> list[Fragment]:
 
 
 def _last_run_key(view: View) -> str:
-    return _LAST_RUN if view.widened().everything else f"{_LAST_RUN}:{view.scope}"
+    return f"{_LAST_RUN}:{view.scope}" if view.in_chat else _LAST_RUN
 
 
 def _is_spared(fragment: Fragment, now: float) -> bool:

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from core.library import Library
+from core.recall.words import keywords
 from core.store.database import AMONG
 
 Layer = Literal["surface", "deep"]
@@ -79,8 +80,6 @@ def fragments_with_ids(library: Library, ids: Iterable[str]) -> list[Fragment]:
 
 
 def associations_of(content: str) -> list[str]:
-    from core.recall.words import keywords
-
     return keywords(content)[:_MOST_ASSOCIATIONS]
 
 

@@ -14,6 +14,7 @@ from core.library import Library
 from core.problems import watched
 from core.scopes import View
 from core.store.files import read_text, write_bytes
+from core.store.stamps import file_stamp
 
 SynonymMap = dict[str, list[str]]
 Phrase = tuple[str, ...]
@@ -34,13 +35,13 @@ class Synonyms:
 
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._stamp: tuple[int, ...] | None = None
+        self._stamp: str | None = None
         self._groups: dict[Phrase, list[dict[Phrase, str]]] = {}
         self._lengths: dict[str, set[int]] = {}
 
     def matches(self, text: str, view: View | None = None) -> dict[str, list[str]]:
         """For each phrase of the map in the text, its alternatives. A chat's view gets none: the words are private."""
-        if view is not None and not view.widened().everything:
+        if view is not None and view.in_chat:
             return {}
         self._refresh()
         groups, lengths = self._groups, self._lengths
@@ -57,9 +58,7 @@ class Synonyms:
     def _refresh(self) -> None:
         """Follow the file. While it is broken, the last good map stays in use and `status` names the line."""
         path = self._library.places.synonyms
-        status = path.stat() if path.exists() else None
-        stamp = (status.st_mtime_ns, status.st_size, status.st_ino) if status else ()
-        if stamp != self._stamp:
+        if (stamp := file_stamp(path)) != self._stamp:
             with watched(self._library, _PROBLEM):
                 self._index(masked(read_map(path)))
             self._stamp = stamp

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core.capture.journal import Message
+from core.distil.distiller import distil
 from core.documents.dating import day_in
-from core.documents.listing import File, file_stamp, note_files, note_owner
+from core.documents.listing import File, note_files, note_owner
 from core.documents.passages import passages
 from core.documents.records import Document, Passage
 from core.documents.weighing import is_lesson, is_major
@@ -22,6 +23,7 @@ from core.heartbeat.hot import Hot
 from core.importers.nested import IMPORTED
 from core.library import Library
 from core.scopes import OWNER
+from core.store.stamps import file_stamp
 from core.store.state import get_state, set_state
 from core.tokens import count_tokens
 
@@ -108,8 +110,6 @@ def _entries(library: Library, path: Path, day: date) -> Iterator[Entry]:
 def _statements(library: Library, passage: Passage) -> list[str]:
     """A note's line with its topic or, of a conversation that the host wrote down, what a save would keep."""
     if passage.speaker == "user":
-        from core.distil.distiller import distil
-
         said = Message(0, passage.id, OWNER, "", None, "user", None, passage.time, passage.text, "note", None)
         return [item.text for item in distil(library, [said])]
     if passage.speaker or passage.is_code:

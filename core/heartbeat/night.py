@@ -1,8 +1,7 @@
 """The heartbeat: the nightly job, and the little that is done between nights."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -15,6 +14,7 @@ from core.documents.listing import memory_file
 from core.errors import UserError
 from core.events import add_event
 from core.forgetting.traces import clear_traces
+from core.fragments.compaction import compact
 from core.heartbeat import intake, nights
 from core.heartbeat.committing import commit_changes, history_state
 from core.heartbeat.entries import KINDS, Entry
@@ -22,9 +22,10 @@ from core.heartbeat.eviction import evict
 from core.heartbeat.following import PROBLEM, any_stale, follow
 from core.heartbeat.hot import changing
 from core.library import Library
-from core.problems import as_user_errors, clear_problem, report_problem, watched
+from core.problems import reported, watched
 from core.scopes import EVERY_SCOPE, View
 from core.store.files import remove_drafts
+from core.store.stamps import file_stamp
 from core.store.state import get_state, set_state
 
 Summary = dict[str, Any]
@@ -50,7 +51,7 @@ def heartbeat(library: Library, *, force: bool = False) -> Summary:
 
 def maintain(library: Library, *, update: bool, archive: bool) -> Summary:
     """Bring the block up to date. A failure is raised, and shown in `status` until it is mended."""
-    with _reported(library, PROBLEM), library.lock("files"):
+    with reported(library, PROBLEM), library.lock("files"):
         days = intake.changed_days(library) if update else []
         with changing(library) as hot:
             follow(hot)
@@ -108,8 +109,6 @@ def _run(library: Library, day: date) -> Summary:
 
 
 def _keep_house(library: Library) -> None:
-    from core.fragments.compaction import compact
-
     library.db.run("DELETE FROM events WHERE time < ?", (library.clock.now() - _EVENT_DAYS * DAY,))
     compact(library, View(EVERY_SCOPE), "gentle", unattended=True)
     repair_notes(library)
@@ -134,17 +133,6 @@ def _summary(added: list[Entry], archived: list[Entry]) -> Summary:
     return counts | {f"archived_{kind}": by_kind[kind] for kind in KINDS} | {"major_events": major}
 
 
-@contextmanager
-def _reported(library: Library, key: str) -> Iterator[None]:
-    try:
-        with as_user_errors():
-            yield
-    except UserError as error:
-        report_problem(library, key, error)
-        raise
-    clear_problem(library, key)
-
-
 class _Watch:
     """What the scheduler remembers from one minute to the next."""
 
@@ -162,6 +150,5 @@ class _Watch:
 
     def memory_changed(self) -> bool:
         path = memory_file(self._library.workspace)
-        status = path.stat() if path.exists() else None
-        before, self._stamp = self._stamp, (path, status and (status.st_ctime_ns, status.st_mtime_ns, status.st_size))
+        before, self._stamp = self._stamp, (path, file_stamp(path))
         return before != self._stamp

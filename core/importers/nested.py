@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from core import limits
 from core.capture.secrets import mask_secrets
-from core.errors import UserError
+from core.errors import UserError, too_large
 from core.importers.job import Job
 from core.importers.source import File, Source
 from core.store.encodings import decode
@@ -50,12 +50,7 @@ def _open(path: Path) -> IO[bytes]:
 def text_of(file: File) -> str:
     """The text of a file that is read whole, in whatever encoding it was saved."""
     if file.size > _READ_WHOLE_BYTES:
-        raise UserError(
-            "{path} is larger than {megabytes} MB, so it is not read.",
-            "Split it into smaller files.",
-            path=file.path,
-            megabytes=_READ_WHOLE_BYTES // 2**20,
-        )
+        raise too_large(file.path, _READ_WHOLE_BYTES)
     with file.open() as stream:
         return re.sub("\r\n?", "\n", decode(stream.read(), file.path).text)
 
