@@ -7,10 +7,11 @@ from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
-from core.fragments.records import Fragment
+from core.fragments.records import Fragment, attributed
 from core.heartbeat.changes import edit_own_file
 from core.library import Library
 from core.store.files import append_lines
+from core.text import markdown_line
 
 # A note without this mark has been overwritten. In one that has it, a missing line was removed on purpose.
 MARK = "<!-- memtray:saved -->"
@@ -69,16 +70,8 @@ def _without(line: str, text: str) -> str:
     return "".join(kept for kept in text.splitlines(keepends=True) if kept.rstrip() != line)
 
 
-def attributed(library: Library, fragment: Fragment) -> str:
-    """The fragment's text, after the name of whoever said it."""
-    who = library.translate("Assistant") if fragment.role == "assistant" else fragment.speaker
-    return f"{who}: {fragment.content}" if who else fragment.content
-
-
 def _line(library: Library, fragment: Fragment) -> str:
-    text = attributed(library, fragment)
-    # One line, with no comment that could pass for one of memtray's marks or hide what follows.
-    return f"- {library.clock.local(fragment.time):%H:%M} {' '.join(text.split())}".replace("<!--", "<\\!--")
+    return f"- {library.clock.local(fragment.time):%H:%M} {markdown_line(attributed(library, fragment))}"
 
 
 def append_to_note(library: Library, day: date, new: list[str]) -> None:

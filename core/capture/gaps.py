@@ -1,12 +1,12 @@
 """What must never be stored: what was said in a pause or an excluded chat, and what was forgotten."""
 
-import hashlib
 import json
 import math
 from collections.abc import Iterable
 
 from core.library import Library
 from core.store.database import AMONG
+from core.text import hex_digest
 
 EVERYWHERE = "*"
 
@@ -45,7 +45,7 @@ def gaps_of(library: Library, scope: str) -> list[tuple[float, float]]:
 
 def text_key(scope: str, text: str) -> str:
     """Recognises forgotten text without keeping it."""
-    return hashlib.blake2b(f"{scope}\n{' '.join(text.casefold().split())}".encode(), digest_size=16).hexdigest()
+    return hex_digest(f"{scope}\n{' '.join(text.casefold().split())}", 16)
 
 
 def bar_forgotten(library: Library, *, ids: Iterable[str] = (), text_keys: Iterable[str] = ()) -> None:

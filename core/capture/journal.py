@@ -1,6 +1,5 @@
 """Every message, stored once and word for word."""
 
-import hashlib
 import math
 import uuid
 from collections import Counter
@@ -18,6 +17,7 @@ from core.capture.speech import spoken
 from core.capture.triggers import asks_to_save
 from core.library import Library
 from core.scopes import OWNER, View
+from core.text import hex_digest, well_formed
 
 Speaker = Literal["user", "assistant"]
 API, IMPORT = "api", "import"
@@ -145,15 +145,8 @@ def journal_id(scope: str, thread: str, key: str) -> str:
 
     Ids start alike within a thread, and again where keys do, so that a batch touches few pages of each index.
     """
-    parts = {f"{scope}\0{thread}": 2, f"\0{key[:6]}": 1, f"{scope}\0{thread}\0{key}": 9}
-    return "msg_" + "".join(
-        hashlib.blake2b(part.encode(errors="replace"), digest_size=size).hexdigest() for part, size in parts.items()
-    )
-
-
-def well_formed(text: str) -> str:
-    """Replace half an emoji, which JSON can carry and SQLite cannot."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    place = f"{scope}\0{thread}"
+    return "msg_" + hex_digest(place, 2) + hex_digest(f"\0{key[:6]}", 1) + hex_digest(f"{place}\0{key}", 9)
 
 
 def select_messages(library: Library, clauses: str, parameters: Sequence[object] = ()) -> list[Message]:

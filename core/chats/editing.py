@@ -1,10 +1,8 @@
 """The owner's edits of a chat's files, refused if the file changed since it was read."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
-from core.capture.journal import well_formed
 from core.capture.secrets import mask_secrets
 from core.chats.folders import FILES, Chat
 from core.chats.meta import Meta, edit_meta
@@ -13,6 +11,7 @@ from core.errors import UserError
 from core.library import Library
 from core.store.encodings import newline_of
 from core.store.files import edit_text, read_text
+from core.text import hex_digest, well_formed
 
 
 def describe_files(chat: Chat) -> list[dict[str, Any]]:
@@ -56,4 +55,4 @@ def _describe(path: Path) -> dict[str, Any]:
 
 
 def _version(text: str) -> str:
-    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+    return hex_digest(text, 8)

@@ -9,6 +9,7 @@ from core.chats.routing import line_for
 from core.fragments.records import Fragment
 from core.library import Library
 from core.scopes import OWNER
+from core.text import plain_form
 from core.tokens import count_tokens
 
 # A shorter text, such as "ok", is found inside many lines that have nothing to do with it.
@@ -17,20 +18,20 @@ _DISTINCTIVE_TOKENS = 6
 
 def erase(library: Library, scope: str, fragments: Sequence[Fragment], texts: Sequence[str]) -> None:
     """Remove these fragments' lines, and every line that says one of the texts. No import brings them back."""
-    forgotten = {_plain(text_of(text)) for text in (*texts, *(fragment.content for fragment in fragments))} - {""}
+    forgotten = {plain_form(text_of(text)) for text in (*texts, *(fragment.content for fragment in fragments))} - {""}
     distinctive = [text for text in forgotten if count_tokens(text) >= _DISTINCTIVE_TOKENS]
-    removed: set[str] = set()
+    own, removed = set[str](), set[str]()
 
     def unwanted(line: str) -> bool:
-        said = _plain(text_of(line))
+        said = plain_form(text_of(line))
         if {said, said.partition(": ")[2]} & forgotten or line in own or any(text in said for text in distinctive):
             removed.add(text_of(line))
             return True
         return False
 
     with library.lock("files"), library.db.write():
-        sql = "DELETE FROM chat_lines WHERE fragment = ? RETURNING line"
-        own = {line for fragment in fragments for line in library.db.column(sql, (fragment.id,))}
+        for fragment in fragments:
+            own.update(library.db.column("DELETE FROM chat_lines WHERE fragment = ? RETURNING line", (fragment.id,)))
         for path in [] if scope == OWNER else locate(library, scope).markdown():
             remove_lines(path, unwanted)
         gaps.bar_forgotten(library, text_keys=[gaps.text_key(scope, text) for text in removed])
@@ -39,11 +40,6 @@ def erase(library: Library, scope: str, fragments: Sequence[Fragment], texts: Se
 
 def follow_fragment(library: Library, before: Fragment, after: Fragment) -> None:
     """Reword an edited fragment's line, drop a trashed one's, and put back a restored one's."""
-    if before.scope == OWNER or (before.content, before.state == "trashed") == (
-        after.content,
-        after.state == "trashed",
-    ):
-        return
     with library.lock("files"), library.db.write():
         if not (row := library.db.row("SELECT scope, file, line FROM chat_lines WHERE fragment = ?", (after.id,))):
             return
@@ -53,7 +49,3 @@ def follow_fragment(library: Library, before: Fragment, after: Fragment) -> None
         if wanted and after.state != "trashed":
             add_lines(path, [line])
         library.db.run("UPDATE chat_lines SET line = ? WHERE fragment = ?", (line, after.id))
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().replace("<\\!--", "<!--").split())

@@ -1,6 +1,5 @@
 """Where each chat's files are: under memtray's home, out of reach of a host's search of its workspace."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from core.chats.ids import WHATSAPP, ChatType, canonical_scope, type_of
 from core.chats.meta import read_meta
 from core.errors import UserError
 from core.library import Library
+from core.text import hex_digest
 
 FileName = Literal["context.md", "decisions.md", "people.md", "notes.md"]
 META = "meta.json"
@@ -64,7 +64,7 @@ def folder_name(scope: str) -> str:
     if plain := _PLAIN_ID.fullmatch(scope):
         return re.sub("[@.]", "-", plain[1] or plain[2])
     hint = "-".join(re.findall(r"[^\W_]+", scope.partition(":")[2].lower()))[:40]
-    return f"{hint}_{hashlib.blake2b(scope.encode(), digest_size=10).hexdigest()}"
+    return f"{hint}_{hex_digest(scope, 10)}"
 
 
 def locate(library: Library, scope: str, type: ChatType | None = None) -> Chat:

@@ -7,10 +7,11 @@ from core.capture import gaps
 from core.chats.folders import Chat, chats_on_disk, locate
 from core.chats.ids import WHATSAPP, ChatType, chat_scope
 from core.chats.meta import entries, read_meta
-from core.chats.profiles import cleaned, name_in
+from core.chats.profiles import clean, name_in
 from core.errors import UserError
 from core.library import Library
 from core.scopes import OWNER, View
+from core.text import map_texts
 
 _WHOLE_SCOPE = re.compile(r"(?!group:|tel:)([a-z][\w-]*):(.+)", re.IGNORECASE | re.DOTALL)
 
@@ -44,7 +45,7 @@ def chats_by_activity(library: Library, view: View) -> list[tuple[Chat, float]]:
 
 
 def describe_chat(library: Library, view: View, chat: Chat) -> dict[str, Any]:
-    meta = cleaned(read_meta(chat.meta))
+    meta = map_texts(clean, read_meta(chat.meta))
     channel, _, id = chat.scope.partition(":")
     last = library.db.value("SELECT max(time) FROM messages WHERE scope = ?", (chat.scope,))
     return {

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from core.store.files import edit_text, read_text
+from core.text import json_object
 
 Meta = dict[str, Any]
 _LOOSE_FIELD = re.compile(
@@ -25,11 +26,7 @@ def read_meta(path: Path) -> Meta:
 
 
 def parse_meta(text: str) -> Meta | None:
-    try:
-        meta = json.loads(text.strip() or "{}")
-    except (ValueError, RecursionError):
-        return None
-    return meta if isinstance(meta, dict) else None
+    return json_object(text.strip() or "{}")
 
 
 def edit_meta(path: Path, change: Callable[[Meta], Meta]) -> bool:

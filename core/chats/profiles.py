@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from core.capture import gaps
-from core.capture.journal import well_formed
 from core.capture.secrets import mask_secrets
 from core.chats.folders import FILES, Chat, locate
 from core.chats.ids import ChatType, canonical_scope, chat_scope, visible
@@ -14,6 +13,7 @@ from core.errors import UserError
 from core.library import Library
 from core.scopes import OWNER
 from core.store.files import make_private_folder
+from core.text import well_formed
 
 
 class Participant(NamedTuple):
@@ -91,15 +91,6 @@ def person_id(scope: str, id: str) -> str:
 
 def clean(name: str) -> str:
     return mask_secrets(visible(well_formed(name)))
-
-
-def cleaned(value: Any) -> Any:
-    """`clean`, for every text in a JSON value."""
-    if isinstance(value, dict):
-        return {key: cleaned(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [cleaned(each) for each in value]
-    return clean(value) if isinstance(value, str) else value
 
 
 def _entry(scope: str, person: Participant) -> Meta:

@@ -10,7 +10,7 @@ from core.chats.meta import entries, read_meta
 from core.chats.owners import owner_scopes
 from core.chats.profiles import Participant, note_chat, start_chat
 from core.clock import DAY
-from core.fragments.records import Fragment
+from core.fragments.records import Fragment, attributed
 from core.library import Library
 from core.scopes import OWNER
 
@@ -74,8 +74,7 @@ def log_line(library: Library, chat: Chat, file: str, content: str) -> tuple[Pat
 
 
 def line_for(library: Library, fragment: Fragment) -> str:
-    who = library.translate("Assistant") if fragment.role == "assistant" else fragment.speaker
-    return stamped(fragment.time, f"{who}: {fragment.content}" if who else fragment.content)
+    return stamped(fragment.time, attributed(library, fragment))
 
 
 def _owner_names(library: Library, chat: Chat) -> set[str]:

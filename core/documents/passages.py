@@ -1,6 +1,5 @@
 """A document as the passages that search returns."""
 
-import hashlib
 import re
 
 from core.capture.daily_notes import MARK, own_lines
@@ -16,6 +15,7 @@ from core.documents.records import PASSAGE_PREFIX, Document, Passage
 from core.heartbeat.repeats import repeating_lines
 from core.library import Library
 from core.scopes import View
+from core.text import hex_digest
 
 _PLEASANTRY = re.compile(r"(?i)(?:thanks?(?: you)?|ok(?:ay)?|noted|got it|sure|hi|hello|好的?|谢谢|收到|你好|嗯+)\W*+")
 _ITEM_START = re.compile(r"(?<=\n)(?=#|- )")
@@ -33,7 +33,7 @@ def passages(library: Library, document: Document) -> list[Passage]:
     for piece in said_pieces(_without_repeats(library, document, document.read())):
         heading = piece.headings[-1] if piece.headings else ""
         time = written_at(library.clock, piece.text, piece.headings, file_day) or changed
-        id = document.id_prefix + hashlib.blake2b(f"{heading}\n{piece.text}".encode(), digest_size=6).hexdigest()
+        id = document.id_prefix + hex_digest(f"{heading}\n{piece.text}", 6)
         found.setdefault(id, Passage(id, piece.text, time, piece.line, heading, piece.role, piece.is_code))
     hidden = hidden_among(library, document.scope, [passage.text for passage in found.values()])
     return [passage for passage in found.values() if passage.text not in hidden]

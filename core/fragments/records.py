@@ -79,6 +79,12 @@ def fragments_with_ids(library: Library, ids: Iterable[str]) -> list[Fragment]:
     return [by_id[id] for id in wanted if id in by_id]
 
 
+def attributed(library: Library, fragment: Fragment) -> str:
+    """The fragment's text, after the name of whoever said it."""
+    who = library.translate("Assistant") if fragment.role == "assistant" else fragment.speaker
+    return f"{who}: {fragment.content}" if who else fragment.content
+
+
 def associations_of(content: str) -> list[str]:
     return keywords(content)[:_MOST_ASSOCIATIONS]
 

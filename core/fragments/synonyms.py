@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path, PurePath
 from typing import Any
 
-from core.capture.journal import well_formed
 from core.errors import UserError
 from core.fragments.cleaning import storable
 from core.library import Library
@@ -15,6 +14,7 @@ from core.problems import watched
 from core.scopes import View
 from core.store.files import read_text, write_bytes
 from core.store.stamps import file_stamp
+from core.text import well_formed
 
 SynonymMap = dict[str, list[str]]
 Phrase = tuple[str, ...]

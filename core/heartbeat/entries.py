@@ -1,6 +1,5 @@
 """Entries of hot memory, as the database holds them."""
 
-import hashlib
 from collections.abc import Sequence
 from datetime import date
 from typing import Any, Literal
@@ -10,6 +9,7 @@ from msgspec import Struct
 
 from core.capture.secrets import mask_secrets
 from core.library import Library
+from core.text import hex_digest, markdown_line
 
 Kind = Literal["major", "learning", "daily"]
 # A `removed` entry was taken out by the user, and a `withdrawn` one because its source changed.
@@ -43,13 +43,13 @@ _FIELDS = Entry.__struct_fields__
 
 
 def one_line(text: str) -> str:
-    """The text as an entry has it: masked, and with no comment that could pass for a marker or hide what follows."""
-    return mask_secrets(" ".join(text.split())).replace("<!--", "<\\!--")
+    """The text as an entry has it. Its lines are joined first, as that can bring a secret next to its label."""
+    return markdown_line(mask_secrets(" ".join(text.split())))
 
 
 def entry_id(day: date | None, text: str) -> str:
     """Lines carry no ids, so an entry is known by its day and text. With no day, this is how its id begins."""
-    return f"hot_{hashlib.blake2b(text.encode(), digest_size=10).hexdigest()}_{day or ''}"
+    return f"hot_{hex_digest(text, 10)}_{day or ''}"
 
 
 def new_entry(kind: Kind, day: date, text: str, **fields: Any) -> Entry:

@@ -22,6 +22,7 @@ from core.library import Library
 from core.problems import watched
 from core.scopes import OWNER
 from core.store.files import read_text, remove_drafts
+from core.text import plain_form
 from core.tokens import count_tokens
 
 # A shorter text, such as "yes", is found inside too much that has nothing to do with it.
@@ -117,7 +118,7 @@ def _hide(library: Library, scope: str, forgotten: _Forgotten) -> list[Path]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.split()).replace("<\\!--", "<!--").casefold().rstrip(".。!！ ")
+    return plain_form(text).rstrip(".。!！ ")
 
 
 def _holds(whole: str, part: str) -> bool:

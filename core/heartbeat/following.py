@@ -2,8 +2,7 @@
 
 from msgspec.structs import replace
 
-from core.capture.daily_notes import attributed
-from core.fragments.records import Fragment, get_fragment
+from core.fragments.records import Fragment, attributed, get_fragment
 from core.heartbeat.entries import Entry, Kind, Place, new_entry, select_entries
 from core.heartbeat.hot import Hot, changing
 from core.library import Library

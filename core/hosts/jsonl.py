@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from core import limits
 from core.hosts.intake import Intake
 from core.hosts.transcripts import Cursor, Parser, Row
 from core.store.stamps import file_stamp
+from core.text import json_object
 
 _CHECKED_BYTES = 256
 # The start of an object, with no line end yet. A last line that is whole is read without waiting for one.
@@ -37,14 +37,6 @@ def follow_lines(intake: Intake, path: Path, parse: Parser) -> Cursor:
     return cursor
 
 
-def parse_row(line: bytes | str) -> Row | None:
-    try:
-        row = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    return row if isinstance(row, dict) else None
-
-
 def _new_rows(file: IO[bytes], cursor: Cursor, stamp: str) -> Iterator[Row | None]:
     file.seek(cursor.position)
     for row in _rows(file):
@@ -66,7 +58,7 @@ def _unpacked_rows(file: IO[bytes], cursor: Cursor, stamp: str) -> Iterator[Row 
 
 def _rows(file: IO[bytes]) -> Iterator[Row | None]:
     while line := file.readline(limits.REQUEST_BYTES):
-        row = parse_row(line)
+        row = json_object(line)
         while len(line) == limits.REQUEST_BYTES and not line.endswith(b"\n"):
             line, row = file.readline(limits.REQUEST_BYTES), None
         if row is None and _HALF_WRITTEN.fullmatch(line):

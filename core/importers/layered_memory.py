@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from core.capture import gaps, threads
-from core.capture.journal import Incoming, well_formed
+from core.capture.journal import Incoming
 from core.chats.documents import note_scope
 from core.errors import UserError
 from core.importers.job import Format, Job
@@ -15,6 +15,7 @@ from core.importers.nested import IMPORTED, files_under, parse_json, place_markd
 from core.importers.source import File, Source, open_source
 from core.importers.times import foreign_time
 from core.scopes import OWNER
+from core.text import well_formed
 
 _MEMORY = "MEMORY.md"
 _STATE = ".memory-trigger-state.json"

@@ -20,6 +20,7 @@ from core.importers.job import Format, Job
 from core.importers.nested import parse_json, text_of
 from core.importers.times import foreign_time
 from core.scopes import OWNER
+from core.text import map_texts
 
 _FRAGMENTS = "fragments.json"
 _SYNONYMS = "associations_map.json"
@@ -79,7 +80,7 @@ def _fragment(job: Job, entry: Any) -> Fragment | None:
     """Whatever has no place in a fragment, or an unusable value, is kept in `extra`."""
     if not isinstance(entry, dict) or not isinstance(entry.get("content"), str) or not entry["content"].strip():
         return None
-    clock, extra = job.library.clock, _masked(entry)
+    clock, extra = job.library.clock, map_texts(storable, entry)
 
     def take(name: str, kind: Any, default: Any = None) -> Any:
         with suppress(KeyError, msgspec.ValidationError):
@@ -114,14 +115,6 @@ def _fragment(job: Job, entry: Any) -> Fragment | None:
         extra=extra,
         **cleaned(texts),
     )
-
-
-def _masked(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {storable(key): _masked(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_masked(each) for each in value]
-    return storable(value) if isinstance(value, str) else value
 
 
 def _store(job: Job, fragment: Fragment) -> str:

@@ -1,7 +1,6 @@
 """WhatsApp's "Export chat": a .txt, or a zip or folder that holds one."""
 
 import codecs
-import hashlib
 import io
 import re
 import sqlite3
@@ -24,6 +23,7 @@ from core.importers.whatsapp_lines import Entry, Order, entries
 from core.importers.whatsapp_survey import Survey, local_time
 from core.library import Library
 from core.store.encodings import decode
+from core.text import hex_digest
 
 _THREAD = "whatsapp-export"
 _OWN_CHAT = f"{WHATSAPP}:export-"
@@ -124,20 +124,20 @@ def _messages(library: Library, found: Iterable[Entry], order: Order) -> Iterato
 
 def _key(entry: Entry, order: Order) -> str:
     """The same in any export of the chat, whatever the date format, the line ends or this machine's time zone."""
-    said = _digest(f"{entry.sender}\n{' '.join(entry.text.split())}", 6)
+    said = hex_digest(f"{entry.sender}\n{' '.join(entry.text.split())}", 6)
     return f"{local_time(entry, order):%Y%m%d%H%M}-{said}"
 
 
 def _own_scope(library: Library, survey: Survey, order: Order, title: str) -> str:
     """An export has no chat id, and many are called `_chat.txt`, so a chat is known by its messages and its title."""
     keys = list(dict.fromkeys(_key(entry, order) for entry in (*survey.first, *survey.last)))
-    titled = _digest(title, 3) if title else ""
+    titled = hex_digest(title, 3) if title else ""
     earlier: list[str] = library.db.column("SELECT scope FROM threads WHERE scope GLOB ?", (f"{_OWN_CHAT}*",))
     for scope in earlier:
         its_title = scope.removeprefix(_OWN_CHAT).partition("-")[2]
         if (not titled or its_title in ("", titled)) and _overlaps(library, scope, keys):
             return scope
-    return f"{_OWN_CHAT}{_digest(' '.join(keys[:_MESSAGES_IN_COMMON]), 5)}-{titled}".removesuffix("-")
+    return f"{_OWN_CHAT}{hex_digest(' '.join(keys[:_MESSAGES_IN_COMMON]), 5)}-{titled}".removesuffix("-")
 
 
 def _overlaps(library: Library, scope: str, keys: list[str]) -> bool:
@@ -155,10 +155,6 @@ def _title(source: Source, file: File) -> str:
 def _type(survey: Survey, title: str) -> ChatType:
     """A DM is named after one of its two people. On iOS, the first notice comes in the chat's name."""
     return "group" if len(survey.senders | {title or survey.notice_sender} - {""}) > 2 else "dm"
-
-
-def _digest(text: str, size: int) -> str:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=size).hexdigest()
 
 
 FORMAT = Format("whatsapp", lambda source: bool(_exports_in(source)), _run)

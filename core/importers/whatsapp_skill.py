@@ -10,11 +10,12 @@ from core.chats.folders import FILES, META, SHELVES, Chat, folder_name, locate, 
 from core.chats.ids import WHATSAPP, ChatType, chat_scope, type_of
 from core.chats.lines import add_lines, stamped, text_of, time_of
 from core.chats.meta import edit_meta, read_meta
-from core.chats.profiles import cleaned, start_chat
+from core.chats.profiles import clean, start_chat
 from core.documents.records import Document
 from core.importers.job import Format, Job
 from core.library import Library
 from core.store.files import read_text
+from core.text import map_texts
 
 _USUAL_FILES = {name for names in FILES.values() for name in names}
 
@@ -63,7 +64,7 @@ def _import_folder(job: Job, folder: SkillFolder, scope: str) -> None:
         if job.dry_run or (barred and not any(new.values())):
             return
         chat = start_chat(library, scope, folder.type)
-        theirs = cleaned(read_meta(folder.path / META))
+        theirs = map_texts(clean, read_meta(folder.path / META))
         edit_meta(chat.meta, lambda meta: meta | {key: value for key, value in theirs.items() if not meta.get(key)})
         for path, lines in new.items():
             add_lines(_target(chat, path), lines)

@@ -9,11 +9,11 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from core.capture.journal import well_formed
 from core.clock import Clock
 from core.dates import find_dates
 from core.recall import words
 from core.recall.entries import days, family
+from core.text import well_formed
 
 # Of a longer text, the start and the end say what it is about.
 _CHARACTERS_FROM_EACH_END = 400

@@ -4,8 +4,8 @@ import re
 from typing import Any, NamedTuple
 
 from core.capture.speech import spoken
-from core.hosts.jsonl import parse_row
 from core.hosts.openclaw.senders import Chat, Sender
+from core.text import json_object
 
 _CHANNELS = (
     "WhatsApp|Telegram|Signal|Slack|Discord|iMessage|BlueBubbles|Teams|Matrix|Mattermost|Google Chat|Zalo|WebChat"
@@ -69,7 +69,7 @@ def _blocks(text: str) -> list[Envelope]:
     found: list[dict[str, Any]] = []
     end = -1
     for block in _METADATA.finditer(text):
-        fields = parse_row(block[2]) or {}
+        fields = json_object(block[2]) or {}
         if block[1] != "Sender":
             found.append({"conversation": fields})
         elif found and "sender" not in found[-1] and not text[end : block.start()].strip():

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from core import limits
 from core.hosts.intake import Intake
-from core.hosts.jsonl import parse_row
 from core.hosts.openclaw.events import EventParser
 from core.hosts.openclaw.senders import Chat
 from core.hosts.openclaw.sessions import Session, fill_of, session_from
 from core.hosts.transcripts import UNKNOWN_FORMAT, Cursor, Row, UnreadableError
+from core.text import json_object
 
 DATABASE = "openclaw-agent.sqlite"
 DATABASES = f"agents/*/agent/{DATABASE}"
@@ -93,7 +93,7 @@ class _Store:
     def session(self, listed: sqlite3.Row) -> Session:
         key = str(listed["session_key"])
         node = self._link.execute("SELECT entry_json FROM session_nodes WHERE session_key = ?", (key,)).fetchone()
-        return session_from(key, (node and parse_row(node[0] or "")) or {})
+        return session_from(key, (node and json_object(node[0] or "")) or {})
 
     def chat(self, reference: str) -> Chat | None:
         if not {"conversation_id", "channel", "kind", "peer_id"} <= self._columns("conversations"):
@@ -109,7 +109,7 @@ class _Store:
         while page := self._link.execute(f"{sql} LIMIT {_PAGE}", (thread, cursor.position)).fetchall():
             for seq, plain, compressed in page:
                 cursor.position = seq + 1
-                yield parse_row(plain or _unpack(compressed or b""))
+                yield json_object(plain or _unpack(compressed or b""))
 
     def _columns(self, table: str) -> set[str]:
         return {name for (name,) in self._link.execute("SELECT name FROM pragma_table_info(?)", (table,))}

@@ -7,12 +7,13 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from core.hosts.intake import Intake
-from core.hosts.jsonl import follow_lines, parse_row
+from core.hosts.jsonl import follow_lines
 from core.hosts.openclaw.events import EventParser
 from core.hosts.openclaw.sessions import Session, fill_of, session_from
 from core.hosts.transcripts import UNKNOWN_FORMAT, Cursor, Dropped, UnreadableError
 from core.store.files import read_text
 from core.store.stamps import file_stamp
+from core.text import json_object
 
 INDEX = "sessions.json"
 # Other names, such as `.checkpoint.<id>.jsonl` and `.trajectory.jsonl`, are copies and traces.
@@ -56,7 +57,7 @@ def _index(path: Path) -> _Index:
 @lru_cache(maxsize=16)
 def _parsed_index(path: Path, stamp: str) -> _Index:
     # Without its index, a group's transcript could be taken for the owner's.
-    if (entries := parse_row(read_text(path) or "{}")) is None:
+    if (entries := json_object(read_text(path) or "{}")) is None:
         raise UnreadableError(UNKNOWN_FORMAT, path)
     known = {key: entry for key, entry in entries.items() if isinstance(entry, dict) and entry.get("sessionId")}
     sessions = {str(entry["sessionId"]): session_from(key, entry) for key, entry in known.items()}
