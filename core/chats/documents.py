@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from core.chats.folders import chats_on_disk
-from core.chats.ids import WHATSAPP, chat_scope
+from core.chats.ids import CHAT_IN_SESSION_KEY, WHATSAPP, chat_scope
 from core.chats.owners import owner_scopes
 from core.documents.records import Document
 from core.errors import UserError
@@ -13,7 +13,6 @@ from core.scopes import OWNER
 
 _SESSION_KEY = re.compile(r"(?m)^- \*\*Session Key\*\*: *+(\S+)")
 _SOURCE = re.compile(r"(?m)^- \*\*Source\*\*: *+([\w-]+)")
-_CHAT_IN_KEY = re.compile(r"agent:[^:]+:(?:([^:]+):(?:[^:]+:)??)??(group|channel|direct|dm):(.+?)(?::thread:.*)?")
 _ENVELOPE = re.compile(r"(?:\(untrusted[^\n]{0,60}\):|⟦openclaw:ctx⟧)\s*+```json([^`]*+)")
 _FIELD = re.compile(r'"(\w{1,40})": *+"?([^"\n,}]{1,300})')
 
@@ -34,10 +33,10 @@ def note_scope(library: Library, text: str) -> str | None:
     """Whose conversation a note in the workspace records. None if that is several scopes', or cannot be told."""
     source, owners = _SOURCE.search(text), owner_scopes(library)
     channel = source[1] if source else WHATSAPP
-    keyed = filter(None, map(_CHAT_IN_KEY.fullmatch, _SESSION_KEY.findall(text)))
+    keyed = filter(None, map(CHAT_IN_SESSION_KEY.fullmatch, _SESSION_KEY.findall(text)))
     envelopes = [dict(_FIELD.findall(body)) for body in _ENVELOPE.findall(text)]
     try:
-        scopes = {chat_scope(key[1] or channel, key[3], "group" if key[2] == "group" else None) for key in keyed}
+        scopes = {_scope_in(key, channel) for key in keyed}
         if not scopes:
             if any(each.get("is_group_chat", "").startswith("true") or "group_subject" in each for each in envelopes):
                 return None
@@ -49,3 +48,7 @@ def note_scope(library: Library, text: str) -> str | None:
         return None
     scopes = {OWNER if scope in owners else scope for scope in scopes} or {OWNER}
     return scopes.pop() if len(scopes) == 1 else None
+
+
+def _scope_in(key: re.Match[str], usual_channel: str) -> str:
+    return chat_scope(key["channel"] or usual_channel, key["id"], "group" if key["kind"] == "group" else None)

@@ -10,6 +10,11 @@ from core.scopes import OWNER
 ChatType = Literal["group", "dm"]
 WHATSAPP = "whatsapp"
 
+# OpenClaw's name for a session, where that is one chat's. A thread or a topic belongs to its chat.
+CHAT_IN_SESSION_KEY = re.compile(
+    r"(?:agent:[^:]+:)?(?:(?P<channel>[^:]+):(?:[^:]+:)??)??(?P<kind>group|channel|direct|dm):"
+    r"(?P<id>.+?)(?::(?:thread|topic):.*)?"
+)
 _LONGEST_ID = 300
 _EMOJI_JOINER = "\u200d"
 _CHANNEL = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")

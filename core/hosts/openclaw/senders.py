@@ -6,17 +6,13 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from core.chats.ids import WHATSAPP, chat_scope
+from core.chats.ids import CHAT_IN_SESSION_KEY, WHATSAPP, chat_scope
 from core.errors import UserError
 from core.scopes import OWNER
 
 # Stands for the channel where the host names none.
 NO_CHANNEL = "openclaw"
 
-_CHAT_KEY = re.compile(
-    r"(?:agent:[^:]+:)?(?:(?P<channel>[^:]+):(?:[^:]+:)??)??(?P<kind>group|channel|direct|dm):"
-    r"(?P<id>.+?)(?::(?:thread|topic):.*)?"
-)
 _AUTOMATIC_KEY = re.compile(r"(?:agent:[^:]+:)?(?:subagent|cron|hook|acp|internal-session-effects|dreaming)\b")
 _OWN_CLIENTS = re.compile(
     r"(?:openclaw|clawdbot|moltbot)-(?:control-ui|tui|macos|ios|android)|cli|gateway-client|webchat.*"
@@ -42,7 +38,7 @@ class Sender(NamedTuple):
 
 def chat_in_key(key: str) -> Chat | None:
     """The chat that a session key names. The main session, which all DMs may share, names none."""
-    if found := _CHAT_KEY.fullmatch(key):
+    if found := CHAT_IN_SESSION_KEY.fullmatch(key):
         return Chat(found["channel"], found["id"], found["kind"] in ("group", "channel"))
     return None
 

@@ -48,3 +48,8 @@ def test_such_a_note_is_found_only_in_its_chat_until_that_is_erased(call, librar
     assert call("search", query="kiln", scope="whatsapp:12@g.us")["results"]
     assert [copy["where"] for copy in call("chat_erase", id="12@g.us")["remaining"]] == [str(note)]
     assert call("chat_search", query="kiln")["results"] == []
+
+
+def test_a_note_of_a_topic_belongs_to_the_topics_chat(library):
+    note = "# Session: 2026-03-10\n- **Session Key**: agent:main:telegram:group:-100200:topic:7\n"
+    assert note_scope(library, note) == "telegram:-100200"
