@@ -1,7 +1,7 @@
 """Erase for good: from the files first, so that after a failure the same id can be forgotten again."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from core.capture import gaps
 from core.capture.daily_notes import remove_from_notes
@@ -25,6 +25,9 @@ from core.scopes import OWNER, View
 class Erased(NamedTuple):
     counts: dict[str, int]
     remaining: list[Copy]
+
+    def describe(self) -> dict[str, Any]:
+        return {"erased": self.counts, "remaining": [copy._asdict() for copy in self.remaining]}
 
 
 def forget(library: Library, view: View, ids: Sequence[str]) -> Erased:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from core.fragments.records import Fragment, associations_of
+from core.fragments.searching import Match
 from core.fragments.strength import current_weight
 from core.fragments.synonyms import Synonyms
 from core.library import Library
@@ -24,6 +25,11 @@ def describe_fragments(library: Library, view: View, fragments: Sequence[Fragmen
 
 def describe_fragment(library: Library, view: View, fragment: Fragment) -> dict[str, Any]:
     return describe_fragments(library, view, [fragment])[0]
+
+
+def describe_matches(library: Library, view: View, matches: Sequence[Match]) -> list[dict[str, Any]]:
+    described = describe_fragments(library, view, [match.fragment for match in matches])
+    return [each | {"relevance": round(match.relevance, 3)} for each, match in zip(described, matches, strict=True)]
 
 
 def _describe(library: Library, view: View, fragment: Fragment, message_ids: dict[str | None, str]) -> dict[str, Any]:

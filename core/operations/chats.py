@@ -15,7 +15,6 @@ from core.errors import UserError
 from core.events import add_event
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name, Text
-from core.operations.items import describe_erased
 from core.operations.registry import ANYONE, Result, operation
 from core.scopes import View
 
@@ -160,4 +159,4 @@ def chat_erase(
     from core.chats.removal import erase_chat
 
     chat = listing.known_chat(library, view, id, type)
-    return {"scope": chat.scope} | describe_erased(erase_chat(library, chat, allow_import=allow_import))
+    return {"scope": chat.scope} | erase_chat(library, chat, allow_import=allow_import).describe()

@@ -7,17 +7,14 @@ from msgspec import Meta
 
 from core.fragments import compaction, editing, listing, searching
 from core.fragments.cleaning import DEFAULT_CATEGORY, cleaned
-from core.fragments.describing import describe_fragment, describe_fragments
+from core.fragments.describing import describe_fragment, describe_fragments, describe_matches
 from core.fragments.records import Layer, Source
 from core.fragments.strength import UNUSED_DAYS
 from core.library import Library
-from core.operations.arguments import Count, Limit, Name, Share, Text
+from core.operations.arguments import Category, Content, Count, Limit, Name, Share, Text, Words
 from core.operations.registry import ANYONE, Result, operation
 from core.scopes import View
 
-Content = Annotated[str, Meta(max_length=20_000)]
-Category = Annotated[str, Meta(max_length=200)]
-Words = Annotated[tuple[Category, ...], Meta(max_length=1_000)]
 SUCCESS = {"success": True}
 
 # An agent's context is small, and a script expects the whole list.
@@ -59,13 +56,7 @@ def memory_fragment_search(
     Each result is strengthened.
     """
     matches = searching.search_fragments(library, view, query, temperature, limit, layer, weight_threshold)
-    return SUCCESS | describe_matches(library, view, searching.strengthen(library, view, matches))
-
-
-def describe_matches(library: Library, view: View, matches: list[searching.Match]) -> Result:
-    described = describe_fragments(library, view, [match.fragment for match in matches])
-    results = [each | {"relevance": round(match.relevance, 3)} for each, match in zip(described, matches, strict=True)]
-    return {"results": results}
+    return SUCCESS | {"results": describe_matches(library, view, searching.strengthen(library, view, matches))}
 
 
 @operation(ANYONE, reads_only=True)

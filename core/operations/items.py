@@ -27,14 +27,10 @@ def forget(library: Library, view: View, *, id: Name | None = None, ids: tuple[N
     """
     if id is None and not ids:
         raise UserError("`forget` needs an `id`.", "Give the `id` of a search result, or several as `ids`.")
-    return describe_erased(erasing.forget(library, view, ids if id is None else (id, *ids)))
+    return erasing.forget(library, view, ids if id is None else (id, *ids)).describe()
 
 
 @operation(destroys=True)
 def fragment_empty_trash(library: Library, view: View) -> Result:
     """Erase the fragments in the trash for good. The messages that they came from stay."""
-    return describe_erased(erasing.empty_trash(library, view))
-
-
-def describe_erased(erased: erasing.Erased) -> Result:
-    return {"erased": erased.counts, "remaining": [copy._asdict() for copy in erased.remaining]}
+    return erasing.empty_trash(library, view).describe()

@@ -4,8 +4,8 @@ from core.fragments import synonyms as synonym_map
 from core.fragments.describing import describe_fragments
 from core.fragments.listing import fragments_naming
 from core.library import Library
-from core.operations.arguments import Limit, Name
-from core.operations.fragments import SUCCESS, Words
+from core.operations.arguments import Limit, Name, Words
+from core.operations.fragments import SUCCESS
 from core.operations.registry import OWNER_AND_AGENT, Result, operation
 from core.scopes import View
 

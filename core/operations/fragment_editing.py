@@ -6,12 +6,11 @@ from msgspec import Meta
 
 from core.fragments import compaction, history, listing, searching
 from core.fragments.cleaning import cleaned, storable
-from core.fragments.describing import describe_fragment, describe_fragments
+from core.fragments.describing import describe_fragment, describe_fragments, describe_matches
 from core.fragments.editing import changing, find_fragment
 from core.fragments.records import Layer, Source, State, select_fragments
 from core.library import Library
-from core.operations.arguments import Count, Limit, Name, Share, Text
-from core.operations.fragments import Category, Content, Words, describe_matches
+from core.operations.arguments import Category, Content, Count, Limit, Name, Share, Text, Words
 from core.operations.registry import Result, operation
 from core.scopes import View
 
@@ -53,7 +52,7 @@ def fragment_preview(
 ) -> Result:
     """Search as `memory_fragment_search` does, without strengthening the results."""
     matches = searching.search_fragments(library, view, query, temperature, limit, layer, weight_threshold)
-    return describe_matches(library, view, matches)
+    return {"results": describe_matches(library, view, matches)}
 
 
 @operation(reads_only=True)
