@@ -5,11 +5,9 @@ from typing import Any
 
 import click
 
-from core.errors import UserError
 from core.language import Translate
+from desktop.cli.asking import require_consent
 from desktop.cli.output import short_time
-
-yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
 
 
 def plan_lines(plan: Mapping[str, Any]) -> Iterator[str]:
@@ -17,18 +15,9 @@ def plan_lines(plan: Mapping[str, Any]) -> Iterator[str]:
         yield "- " + f"{change['text']}\n{change['path']}".replace("\n", "\n    ")
 
 
-def confirm(question: str, default: bool) -> bool:
-    """Ask on standard error, which leaves standard output to `--json`."""
-    try:
-        return click.confirm(question, default, err=True)
-    except click.Abort:
-        raise UserError("Nothing was changed.", "To go ahead without being asked, add --yes.") from None
-
-
 def agree_to(plan: Mapping[str, Any], _: Translate) -> None:
     click.echo("\n".join(plan_lines(plan)), err=True)
-    if not confirm(_("Go ahead?"), default=False):
-        raise UserError("Nothing was changed.", "To go ahead without being asked, add --yes.")
+    require_consent(_("Go ahead?"))
 
 
 def host_lines(host: Mapping[str, Any], _: Translate) -> Iterator[str]:

@@ -4,12 +4,14 @@ from typing import Any
 import click
 
 from core.language import Translate
+from desktop.cli.asking import require_consent, yes_option
 from desktop.cli.commands.forget import erased_lines
 from desktop.cli.output import json_option, short_time, show
 from desktop.client import Client
 
 type_argument = click.argument("type", type=click.Choice(["group", "dm"]))
 id_argument = click.argument("id")
+limit_option = click.option("--limit", type=int, help="At most this many.")
 
 
 @click.group("chat")
@@ -59,7 +61,7 @@ def context(client: Client, /, as_json: bool, **arguments: Any) -> None:
 
 @command.command("search")
 @click.argument("query", nargs=-1, required=True)
-@click.option("--limit", type=int, help="At most this many.")
+@limit_option
 @json_option
 @click.pass_obj
 def search(client: Client, query: tuple[str, ...], limit: int | None, as_json: bool) -> None:
@@ -70,7 +72,7 @@ def search(client: Client, query: tuple[str, ...], limit: int | None, as_json: b
 
 
 @command.command("list")
-@click.option("--limit", type=int, help="At most this many.")
+@limit_option
 @json_option
 @click.pass_obj
 def list_(client: Client, limit: int | None, as_json: bool) -> None:
@@ -122,7 +124,7 @@ def assistant(
 
 
 @command.command("stopped")
-@click.option("--limit", type=int, help="At most this many.")
+@limit_option
 @json_option
 @click.pass_obj
 def stopped(client: Client, limit: int | None, as_json: bool) -> None:
@@ -157,7 +159,7 @@ def include(client: Client, id: str, as_json: bool) -> None:
 @command.command("erase")
 @id_argument
 @click.option("--allow-import", is_flag=True, help="Let its past be imported again, as after a wrong date order.")
-@click.option("--yes", is_flag=True, help="Do not ask first.")
+@yes_option
 @json_option
 @click.pass_obj
 def erase(client: Client, id: str, allow_import: bool, yes: bool, as_json: bool) -> None:
@@ -165,7 +167,7 @@ def erase(client: Client, id: str, allow_import: bool, yes: bool, as_json: bool)
     _ = client.translate
     if not yes:
         chat = client.call("chat_view", {"id": id})
-        click.confirm(_("Erase {scope} and its {messages} messages for good?", **chat), abort=True, err=True)
+        require_consent(_("Erase {scope} and its {messages} messages for good?", **chat))
     result = client.call("chat_erase", {"id": id, "allow_import": allow_import})
     show(result, as_json, lambda: erased_lines(client, result))
 

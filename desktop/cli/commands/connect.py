@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from desktop.cli.hosts import agree_to, confirm, plan_lines, yes_option
+from desktop.cli.asking import confirm, yes_option
+from desktop.cli.hosts import agree_to, plan_lines
 from desktop.cli.output import json_option, show
 from desktop.client import Client
 

@@ -1,6 +1,7 @@
 import click
 
-from desktop.cli.hosts import agree_to, plan_lines, yes_option
+from desktop.cli.asking import yes_option
+from desktop.cli.hosts import agree_to, plan_lines
 from desktop.cli.output import json_option, show
 from desktop.client import Client
 

@@ -4,20 +4,21 @@ from typing import Any
 
 import click
 
+from desktop.cli.asking import require_consent, yes_option
 from desktop.cli.output import json_option, say, show
 from desktop.client import Client
 
 
 @click.command("forget")
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@click.option("--yes", is_flag=True, help="Do not ask first.")
+@yes_option
 @json_option
 @click.pass_obj
 def command(client: Client, ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Erase search results for good, from the journal, the index and every file that memtray wrote."""
     if not yes and sys.stdin.isatty():
         say(*(client.call("open", {"id": id, "around": 0})["text"][:500] for id in ids))
-        click.confirm(client.translate("Erase this for good?"), abort=True, err=True)
+        require_consent(client.translate("Erase this for good?"))
     result = client.call("forget", {"ids": ids})
     show(result, as_json, lambda: erased_lines(client, result))
 
