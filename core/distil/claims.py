@@ -88,6 +88,11 @@ def overlap(one: Set[object], other: Set[object]) -> bool:
     return one <= other or other <= one
 
 
+def beyond_chance(shared: Set[str]) -> bool:
+    """One Chinese character in common means little."""
+    return len("".join(shared)) > 1
+
+
 def apart(old: Clause, new: Clause, tag: str) -> bool:
     """Whether both have words with this tag, and none in common."""
     before, after = words(old.affirmed + old.denied, tag), words(new.affirmed + new.denied, tag)

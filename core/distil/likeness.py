@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations, pairwise
 
-from core.distil.claims import Claim, apart, overlap, words
+from core.distil.claims import Claim, apart, beyond_chance, overlap, words
 from core.distil.tokens import SCALARS, Token
 
 _TAGS = frozenset(
@@ -48,21 +48,22 @@ def likeness(old: Claim, new: Claim) -> set[str]:
     leads = [bool(rest) and row[0] == rest[0] for row, rest in zip((before, after), own, strict=True)]
     units = [_counted(row) for row in (before, after)]
     alike, marked = kinds[0] & kinds[1], "marker" in new.whole.tags
-    if shared:
-        related = (marked or new.completed or alike & {*SCALARS}) and not words(after, "several") & shared
+    same_kind, same_unit = alike - {*SCALARS, "name"}, units[0] & units[1]
+    if beyond_chance(shared):
+        related = bool(marked or new.completed or alike & {*SCALARS}) and not words(after, "several") & shared
     else:
-        related = marked and new.whole.affirmed and (alike - {*SCALARS, "name"} or (units[0] & units[1] and not own[1]))
+        related = marked and bool(new.whole.affirmed) and bool(same_kind or (same_unit and not own[1]))
     if not related:
         return set()
     holds = {
-        "same kind": alike - {*SCALARS, "name"},
+        "same kind": same_kind,
         "two names": "name" in alike,
         "same scalar": alike & {*SCALARS},
         "other kinds": not overlap(*kinds),
         "scalar in one": kinds[0].isdisjoint(SCALARS) != kinds[1].isdisjoint(SCALARS),
         "other subjects": all(leads),
         "same subject": not any(leads),
-        "same unit": units[0] & units[1],
+        "same unit": same_unit,
         "other units": all(units) and units[0].isdisjoint(units[1]),
         "same verb": old.verbs & new.verbs,
         "denies shared": words(new.whole.denied) & shared,

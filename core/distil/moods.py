@@ -35,7 +35,7 @@ _ORDER = re.compile(
         |recommend|refactor|remove|rename|revert|review|rewrite|run|search|send|set|show|skip|sort|suggest
         |summari[sz]e|tell|text|translate|try|turn|undo|update|wrap|write)\ (?!is\b|was\b|of\b)
     |^(?:请|麻烦)?你?(?:帮我|帮忙|给我|替我|推荐|查一?下|查查|搜|写[一个封首篇]|翻译|解释|总结一|看一?下|看看
-        |列[出一个]|生成|打开|告诉|把|删掉|导航|加个|来个)"""
+        |列[出一个]|生成|打开|告诉|把|删掉|导航|加个|来个|给.{1, 8}[起取想编].{0, 2}[个句条])"""
 )
 _CLAUSE_BREAK = re.compile(
     rf"(?i)([,;](?!\d) ?|[，；]| [-–—] |—|(?<=[{HAN}]) (?=[{HAN}])| (?:so|but|and)"

@@ -1,6 +1,6 @@
 """A newer statement that gives the subject of an older one another value."""
 
-from core.distil.claims import Claim, Clause, apart, overlap, words
+from core.distil.claims import Claim, Clause, apart, beyond_chance, overlap, words
 from core.distil.tokens import SCALARS, Token
 
 _HOURS = {str(hour) for hour in range(1, 25)}
@@ -51,12 +51,21 @@ def _told(old: Clause, new: Clause, kind: str) -> bool:
     if _other_occasion(old, new, kind):
         return False
     before, after = _topic(old, kind), _topic(new, kind)
-    if shared := set(before) & set(after):
+    if beyond_chance(shared := set(before) & set(after)):
         return not _rivals(before, after, shared) and 2 * len(shared) >= min(len(set(before)), len(set(after)))
     if kind in (*SCALARS, "name") or (before and after and "self" not in old.tags & new.tags):
         return False
+    # Only one's own trade is replaced, not that of a colleague or of someone to meet.
+    if kind == "occupation" and not all(map(_is_own_trade, (old, new))):
+        return False
     sole, switched = "sole" in _values(new, kind)[0].tags or kind == "occupation", "switch" in new.tags
     return (sole and "tool" not in new.tags) if before and after else (sole or switched or not (before or after))
+
+
+def _is_own_trade(clause: Clause) -> bool:
+    kinds = [token.kind for token in clause.affirmed]
+    own = set(kinds) == {"occupation"} or ("self" in clause.tags and kinds[0] != "name")
+    return own and set(kinds).isdisjoint(SCALARS)
 
 
 def _other_occasion(old: Clause, new: Clause, kind: str) -> bool:

@@ -2,6 +2,7 @@
 
 from core.distil.changes import Change, change_by_rule
 from core.distil.claims import Claim, claim_of, words
+from core.distil.moods import is_question
 from core.distil.tokens import SCALARS
 
 _LONGEST = 200
@@ -9,7 +10,7 @@ _LONGEST = 200
 _STATED_AS = {
     ("live", "home", "city", "address", "城市", "家"): "moved move based relocated settled apartment flat house home "
     "搬 住 定居 常驻 坐标 租房 人在",
-    ("work", "company", "title", "role", "employer"): "joined hired promoted offer employer job work retired left "
+    ("work", "company", "title", "role", "employ"): "joined hired promoted offer employer job work retired left "
     "入职 跳槽 离职 升职 转行 退休 上班 工作",
     ("salary",): "earn raise pay make income 月薪 年薪 涨薪 薪水 收入",
     ("old", "age"): "turned 岁",
@@ -27,6 +28,7 @@ def may_update(older: str, newer: str, query: str, wants_a_figure: bool) -> bool
     if "marker" not in new.whole.tags and not new.completed:
         return False
     old, asked = claim_of(older), _subject(claim_of(query))
+    # A query that spells out the older statement asks for that one.
     if _subject(old) <= asked and not _has_figure(old):
         return False
     if wants_a_figure and _has_figure(old) and not _has_figure(new):
@@ -39,7 +41,7 @@ def may_update(older: str, newer: str, query: str, wants_a_figure: bool) -> bool
 
 def other_wordings(question: str) -> str:
     """For a question about a home, a job or the like, the words that its answer may hold instead of its own."""
-    asked = _subject(claim_of(question))
+    asked = _subject(claim_of(question[:_LONGEST])) if is_question(question[:_LONGEST]) else frozenset()
     return " ".join(ways for keys, ways in _STATED_AS.items() if asked.intersection(keys))
 
 
