@@ -1,4 +1,4 @@
-"""Generate docs/reference.md from the settings, limits, commands and operations: python -m tests.reference"""
+"""Generate docs/reference.md from the settings, commands and operations: python -m tests.reference"""
 
 import inspect
 import json
