@@ -60,6 +60,8 @@ def elsewhere(library: Library, reaches: Sequence[Reach]) -> Iterator[Copy]:
         yield Copy("git", str(workspace), _("The git history of {path} may still hold it.", path=workspace))
     if any(backups.glob("*.db")):
         yield Copy("backups", str(backups), _("Backups in {path} may hold it until they rotate.", path=backups))
+    for path in sorted(library.places.home.glob("damaged-*.db")):
+        yield Copy("damaged", str(path), _("The damaged database {path} may still hold it.", path=path))
     for event in list_events(library, _EXPORTS_NAMED, kinds=["exported"]):
         if Path(event["path"]).exists():
             yield Copy("export", event["path"], _("The export {path} may still hold it.", path=event["path"]))

@@ -225,3 +225,10 @@ def test_a_restored_database_forgets_again(call, library):
     reapply(library)
     assert texts(call) == ["kept"]
     assert call("status")["threads"][0]["unsaved"] == 1
+
+
+def test_a_damaged_database_that_was_set_aside_is_named(call, library):
+    call.say("The safe is behind the harbour painting.")
+    (aside := library.places.home / "damaged-2026-03-09T220000.db").touch()
+    remaining = call("forget", id=call("messages")["messages"][0]["id"])["remaining"]
+    assert str(aside) in [copy["where"] for copy in remaining]
