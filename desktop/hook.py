@@ -1,4 +1,4 @@
-"""What Claude Code and Codex run at each hook. Whatever happens, it exits 0 in time: memory must never block a prompt."""
+"""What Claude Code and Codex run at each hook. It always exits 0, and in time: memory must never block a prompt."""
 
 import json
 import os

@@ -36,9 +36,10 @@ def test_limit_keeps_the_newest_oldest_first(call):
 
 
 def test_envelopes_and_injected_context_are_not_speech(call):
+    recalled = "<memtray-context>\n- old line\n</memtray-context>\n\n"
     envelope = 'Conversation info (untrusted metadata):\n```json\n{"sender": "Odile"}\n```\n\n'
     call.say(
-        f"<memtray-context>\n- old line\n</memtray-context>\n\n{envelope}[Tue 2026-03-10 07:41 GMT+8] We open at eight.",
+        f"{recalled}{envelope}[Tue 2026-03-10 07:41 GMT+8] We open at eight.",
         "[[reply_to_current]] Noted.",
         "NO_REPLY",
         "HEARTBEAT_OK",
