@@ -15,6 +15,7 @@ from core.store.stamps import file_stamp
 
 # Lighter than a Path, which matters when years of notes are listed.
 File = os.DirEntry[str]
+IMPORTED = "memory/imported"
 ARCHIVE_FOLDERS = {"daily": "archive-daily", "major": "archive-major", "learning": "archive-learning"}
 # The host's dreams repeat real notes, and `whatsapp` holds other people's chats.
 _SKIPPED_NAMES = frozenset({"dreaming", "dreams.md", "whatsapp", "node_modules", "site-packages", "__pycache__"})

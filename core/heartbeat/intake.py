@@ -11,7 +11,7 @@ from typing import NamedTuple
 from core.capture.journal import Message
 from core.distil.distiller import distil
 from core.documents.dating import day_in
-from core.documents.listing import File, note_files, note_owner
+from core.documents.listing import IMPORTED, File, note_files, note_owner
 from core.documents.passages import passages
 from core.documents.records import Document, Passage
 from core.documents.weighing import is_lesson, is_major
@@ -20,7 +20,6 @@ from core.fragments.records import select_fragments
 from core.heartbeat.entries import Entry, Kind, new_entry, select_entries
 from core.heartbeat.following import entry_for
 from core.heartbeat.hot import Hot
-from core.importers.nested import IMPORTED
 from core.library import Library
 from core.scopes import OWNER
 from core.store.stamps import file_stamp

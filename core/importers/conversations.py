@@ -10,8 +10,8 @@ import msgspec
 
 from core.capture.journal import Incoming
 from core.importers.job import Format, Job
-from core.importers.nested import unreadable
 from core.importers.source import File, Source
+from core.importers.whole_files import unreadable
 from core.scopes import OWNER
 from core.store.encodings import decode
 

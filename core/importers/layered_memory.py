@@ -9,11 +9,12 @@ from msgspec import Meta, Struct
 from core.capture import gaps, threads
 from core.capture.journal import Incoming
 from core.chats.documents import note_scope
+from core.documents.listing import IMPORTED
 from core.errors import UserError
 from core.importers.job import Format, Job
-from core.importers.nested import IMPORTED, files_under, parse_json, place_markdown, text_of, unreadable
-from core.importers.source import File, Source, open_source
+from core.importers.source import File, Source, files_under, open_source
 from core.importers.times import foreign_time
+from core.importers.whole_files import parse_json, place_markdown, read_whole, unreadable
 from core.scopes import OWNER
 from core.text import well_formed
 
@@ -80,7 +81,7 @@ def _run(job: Job) -> None:
 
 def _copy_note(job: Job, note: File, target: Path) -> None:
     try:
-        text = text_of(note)
+        text = read_whole(note)
     except UserError:
         job.details.setdefault("unreadable_files", []).append(str(note.path))
         text = ""

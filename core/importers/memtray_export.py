@@ -7,16 +7,16 @@ import msgspec
 
 from core.capture import gaps
 from core.chats.folders import META, SHELVES, chats_on_disk, locate
-from core.chats.lines import text_of as said_in
+from core.chats.lines import text_of
 from core.chats.owners import owner_scopes, set_owner_scopes
-from core.documents.listing import memory_file
+from core.documents.listing import IMPORTED, memory_file
 from core.errors import UserError
 from core.exporting import layout
 from core.fragments.synonyms import add_synonyms, parse_map, unknown_synonyms
 from core.importers.job import Format, Job
 from core.importers.memtray_rows import Rows
-from core.importers.nested import IMPORTED, files_under, lines_lacking, parse_json, place_markdown, text_of, unreadable
-from core.importers.source import File
+from core.importers.source import File, files_under
+from core.importers.whole_files import lines_lacking, parse_json, place_markdown, read_whole, unreadable
 from core.library import Library
 from core.scopes import OWNER
 from core.settings import change_settings
@@ -77,7 +77,7 @@ def _place_note(job: Job, rows: Rows, file: File, name: PurePosixPath) -> None:
     if name.suffix.lower() != ".md" or name.parts[0] not in ("MEMORY.md", "memory"):
         return
     try:
-        text = rows.without_unwanted(text_of(file), merging=target.exists())
+        text = rows.without_unwanted(read_whole(file), merging=target.exists())
     except UserError:
         job.details.setdefault("unreadable_files", []).append(str(name))
         return
@@ -99,27 +99,27 @@ def _place_chat_file(job: Job, rows: Rows, file: File, target: Path, scope: str 
     """`scope` is that of the chat, if this home already has it."""
     library = job.library
     if target.suffix == ".md":
-        lines = rows.without_unwanted(text_of(file), merging=target.exists()).split("\n")
+        lines = rows.without_unwanted(read_whole(file), merging=target.exists()).split("\n")
         if scope:
-            lines = [line for line in lines if not gaps.is_forgotten(library, 0, gaps.text_key(scope, said_in(line)))]
+            lines = [line for line in lines if not gaps.is_forgotten(library, 0, gaps.text_key(scope, text_of(line)))]
         place_markdown(job, target, "\n".join(lines))
     elif target.name == META and not job.dry_run:
         with library.lock("files"):
             if not target.exists():
-                write_bytes(target, text_of(file).encode())
+                write_bytes(target, read_whole(file).encode())
 
 
 def _take_preferences(job: Job, files: dict[PurePosixPath, File], manifest: layout.Manifest) -> None:
     """What is already set here stays as it is."""
     library = job.library
     if file := files.get(PurePosixPath(layout.SYNONYMS)):
-        add_synonyms(library, unknown_synonyms(library, parse_map(text_of(file), file.path)))
+        add_synonyms(library, unknown_synonyms(library, parse_map(read_whole(file), file.path)))
     if file := files.get(PurePosixPath(layout.SETTINGS)):
         path = library.places.settings
         with library.lock("files"):
             kept = {*_named_settings(read_text(path)), *_LOCAL_SETTINGS}
             try:
-                theirs = _named_settings(text_of(file))
+                theirs = _named_settings(read_whole(file))
             except tomllib.TOMLDecodeError as error:
                 raise unreadable(file, error) from None
             change_settings(path, {name: value for name, value in theirs.items() if name not in kept})

@@ -20,9 +20,9 @@ from core.fragments.cleaning import storable
 from core.fragments.records import Fragment, insert_fragment
 from core.heartbeat.entries import Entry, get_entry, latest_revision, store_entry
 from core.importers.job import Job
-from core.importers.nested import unreadable
 from core.importers.source import File
 from core.importers.times import check_times
+from core.importers.whole_files import unreadable
 
 Row = TypeVar("Row")
 _BATCH = 1000

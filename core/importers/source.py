@@ -1,11 +1,12 @@
 """What the user pointed at: a file, a folder or a zip, seen as a list of files."""
 
+import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, NamedTuple
 
 from core import limits
@@ -63,6 +64,29 @@ def open_source(path: Path) -> Iterator[Source]:
         raise UserError(
             "The zip {path} is damaged: {reason}.", "Download or export it again.", path=path, reason=error
         ) from error
+
+
+def files_under(source: Source, folder: PurePosixPath) -> Iterator[File]:
+    """Every file below `folder`, named relative to it. Links, hidden names and names that could lead out are left."""
+    found = _walk(source.path, folder) if source.path.is_dir() else source.files
+    for file in found:
+        if file.path.is_relative_to(folder):
+            name = file.path.relative_to(folder)
+            if name.parts and all(_is_plain(part) for part in name.parts):
+                yield file._replace(path=name)
+
+
+def _is_plain(part: str) -> bool:
+    return not part.startswith((".", "/")) and "\\" not in part and not PureWindowsPath(part).drive
+
+
+def _walk(root: Path, folder: PurePosixPath) -> Iterator[File]:
+    for parent, folders, names in os.walk(root / folder):
+        folders[:] = sorted(filter(_is_plain, folders))
+        for path in sorted(Path(parent, name) for name in names):
+            if path.is_file() and not path.is_symlink():
+                name = PurePosixPath(path.relative_to(root).as_posix())
+                yield _on_disk(path)._replace(path=name)
 
 
 def check_size(path: object, size: int) -> None:

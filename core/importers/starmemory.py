@@ -17,8 +17,8 @@ from core.fragments.records import STARTING_WEIGHT, Fragment, Layer, Source, get
 from core.fragments.synonyms import SynonymMap, add_synonyms, parse_map, read_map, unknown_synonyms
 from core.importers import source as sources
 from core.importers.job import Format, Job
-from core.importers.nested import parse_json, text_of
 from core.importers.times import foreign_time
+from core.importers.whole_files import parse_json, read_whole
 from core.scopes import OWNER
 from core.text import map_texts
 
@@ -72,7 +72,7 @@ def _entries(file: sources.File) -> list[Any]:
 
 def _synonyms(source: sources.Source) -> SynonymMap:
     if file := source.find(_SYNONYMS):
-        return parse_map(text_of(file), file.path)
+        return parse_map(read_whole(file), file.path)
     return read_map(source.path.with_name(_SYNONYMS)) if source.path.suffix == ".json" else {}
 
 

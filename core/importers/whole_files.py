@@ -1,53 +1,22 @@
-"""The files deeper inside a folder or a zip, and reading or copying those that are taken whole."""
+"""Reading or copying the files that an import takes whole, instead of as a stream."""
 
 import json
-import os
 import re
-from collections.abc import Iterator
-from functools import partial
-from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import IO, Any
+from pathlib import Path
+from typing import Any
 
 from core import limits
 from core.capture.secrets import mask_secrets
 from core.errors import UserError, too_large
 from core.importers.job import Job
-from core.importers.source import File, Source
+from core.importers.source import File
 from core.store.encodings import decode
 from core.store.files import append_lines, read_text, write_bytes
 
-IMPORTED = "memory/imported"
 _READ_WHOLE_BYTES = 8 * limits.MARKDOWN_BYTES
 
 
-def files_under(source: Source, folder: PurePosixPath) -> Iterator[File]:
-    """Every file below `folder`, named relative to it. Links, hidden names and names that could lead out are left."""
-    found = _on_disk(source.path, folder) if source.path.is_dir() else source.files
-    for file in found:
-        if file.path.is_relative_to(folder):
-            name = file.path.relative_to(folder)
-            if name.parts and all(_is_plain(part) for part in name.parts):
-                yield file._replace(path=name)
-
-
-def _is_plain(part: str) -> bool:
-    return not part.startswith((".", "/")) and "\\" not in part and not PureWindowsPath(part).drive
-
-
-def _on_disk(root: Path, folder: PurePosixPath) -> Iterator[File]:
-    for parent, folders, names in os.walk(root / folder):
-        folders[:] = sorted(filter(_is_plain, folders))
-        for path in sorted(Path(parent, name) for name in names):
-            if path.is_file() and not path.is_symlink():
-                name = PurePosixPath(path.relative_to(root).as_posix())
-                yield File(name, path.stat().st_size, partial(_open, path))
-
-
-def _open(path: Path) -> IO[bytes]:
-    return path.open("rb")
-
-
-def text_of(file: File) -> str:
+def read_whole(file: File) -> str:
     """The text of a file that is read whole, in whatever encoding it was saved."""
     if file.size > _READ_WHOLE_BYTES:
         raise too_large(file.path, _READ_WHOLE_BYTES)
@@ -57,7 +26,7 @@ def text_of(file: File) -> str:
 
 def parse_json(file: File) -> Any:
     try:
-        return json.loads(text_of(file))
+        return json.loads(read_whole(file))
     except (json.JSONDecodeError, RecursionError) as error:
         raise unreadable(file, error) from None
 
