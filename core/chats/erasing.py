@@ -1,11 +1,10 @@
-"""Keeping a chat's files in step with what is edited, trashed and forgotten."""
+"""Taking what is forgotten out of a chat's files."""
 
 from collections.abc import Sequence
 
 from core.capture import gaps
 from core.chats.folders import locate
-from core.chats.lines import add_lines, remove_lines, text_of
-from core.chats.routing import line_for
+from core.chats.lines import remove_lines, text_of
 from core.fragments.records import Fragment
 from core.library import Library
 from core.scopes import OWNER
@@ -36,16 +35,3 @@ def erase(library: Library, scope: str, fragments: Sequence[Fragment], texts: Se
             remove_lines(path, unwanted)
         gaps.bar_forgotten(library, text_keys=[gaps.text_key(scope, text) for text in removed])
         library.db.run("UPDATE chat_turns SET excerpt = '' WHERE scope = ? AND excerpt != ''", (scope,))
-
-
-def follow_fragment(library: Library, before: Fragment, after: Fragment) -> None:
-    """Reword an edited fragment's line, drop a trashed one's, and put back a restored one's."""
-    with library.lock("files"), library.db.write():
-        if not (row := library.db.row("SELECT scope, file, line FROM chat_lines WHERE fragment = ?", (after.id,))):
-            return
-        path, line = locate(library, row["scope"]).folder / row["file"], line_for(library, after)
-        # A line that was removed by hand stays away.
-        wanted = remove_lines(path, lambda other: other == row["line"]) or before.state == "trashed"
-        if wanted and after.state != "trashed":
-            add_lines(path, [line])
-        library.db.run("UPDATE chat_lines SET line = ? WHERE fragment = ?", (line, after.id))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from core.chats.folders import Chat, FileName
-from core.chats.lines import add_lines, append_line, stamped, text_of, time_of
+from core.chats.folders import Chat, FileName, locate
+from core.chats.lines import add_lines, append_line, remove_lines, stamped, text_of, time_of
 from core.chats.meta import entries, read_meta
 from core.chats.owners import owner_scopes
 from core.chats.profiles import Participant, note_chat, start_chat
@@ -43,7 +43,7 @@ def file_in_chat(library: Library, scope: str, fragments: Sequence[Fragment]) ->
         owner_names = _owner_names(library, chat)
         for fragment in fragments:
             path = chat.file(_file_for(fragment, owner_names))
-            line = line_for(library, fragment)
+            line = _line_for(library, fragment)
             library.db.run("REPLACE INTO chat_lines VALUES (?, ?, ?, ?)", (fragment.id, scope, path.name, line))
             by_file.setdefault(path, []).append(line)
         for path, lines in by_file.items():
@@ -56,6 +56,19 @@ def _file_for(fragment: Fragment, owner_names: set[str]) -> FileName:
     if fragment.category == "fact" and _INTRODUCTION.search(fragment.content):
         return "people.md"
     return _FILE_FOR.get(fragment.category, "context.md")
+
+
+def follow_fragment(library: Library, before: Fragment, after: Fragment) -> None:
+    """Reword an edited fragment's line, drop a trashed one's, and put back a restored one's."""
+    with library.lock("files"), library.db.write():
+        if not (row := library.db.row("SELECT scope, file, line FROM chat_lines WHERE fragment = ?", (after.id,))):
+            return
+        path, line = locate(library, row["scope"]).folder / row["file"], _line_for(library, after)
+        # A line that was removed by hand stays away.
+        wanted = remove_lines(path, lambda other: other == row["line"]) or before.state == "trashed"
+        if wanted and after.state != "trashed":
+            add_lines(path, [line])
+        library.db.run("UPDATE chat_lines SET line = ? WHERE fragment = ?", (line, after.id))
 
 
 def log_line(library: Library, chat: Chat, file: str, content: str) -> tuple[Path, str]:
@@ -73,7 +86,7 @@ def log_line(library: Library, chat: Chat, file: str, content: str) -> tuple[Pat
     return path, line
 
 
-def line_for(library: Library, fragment: Fragment) -> str:
+def _line_for(library: Library, fragment: Fragment) -> str:
     return stamped(fragment.time, attributed(library, fragment))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from core.capture.journal import IMPORT
+from core.capture.journal import API, IMPORT
 from core.errors import UserError
 from core.events import list_events
 from core.forgetting.finding import neighbours
@@ -65,7 +65,7 @@ def elsewhere(library: Library, reaches: Sequence[Reach]) -> Iterator[Copy]:
     for event in list_events(library, _EXPORTS_NAMED, kinds=["exported"]):
         if Path(event["path"]).exists():
             yield Copy("export", event["path"], _("The export {path} may still hold it.", path=event["path"]))
-    for source in sorted({message.source for reach in reaches for message in reach.messages} - {"api"}):
+    for source in sorted({message.source for reach in reaches for message in reach.messages} - {API}):
         if source == IMPORT:
             yield Copy("import", "", _("The file that it was imported from still holds it."))
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from core.capture.daily_notes import note_path, remove_from_notes, write_notes
-from core.chats.erasing import follow_fragment
+from core.chats.routing import follow_fragment
 from core.fragments.records import Fragment
 from core.heartbeat.following import follow_fragments
 from core.library import Library

@@ -113,7 +113,8 @@ def memory_text(workspace: Path) -> str:
 def publish(library: Library) -> None:
     """Write the files. An entry is in its new place before it leaves the old one. Hold the "files" lock."""
     misfiled = select_entries(library, "WHERE filed != (place = 'archive')")
-    leaving, returning = ([entry for entry in misfiled if entry.filed == filed] for filed in (False, True))
+    leaving = [entry for entry in misfiled if not entry.filed]
+    returning = [entry for entry in misfiled if entry.filed]
     archives.file_entries(library, leaving)
     _mark_filed(library, leaving, True)
     edit_own_file(library, memory_file(library.workspace), lambda text: _published(library, text))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from core.capture.daily_notes import MARK, append_to_note, own_lines
+from core.capture.daily_notes import MARK, append_to_note, note_path, own_lines
 from core.documents.dating import day_in
 from core.documents.listing import memory_file, note_paths
 from core.errors import UserError
@@ -57,7 +57,7 @@ def _move_note(library: Library, path: Path, day: date) -> None:
     # A new note gets all of the day's lines, so those that the user removed are let go first.
     gone = [(str(day), line) for line in written if line not in present]
     library.db.run_many("DELETE FROM note_lines WHERE day = ? AND line = ?", gone)
-    note_change(library, library.workspace / "memory" / f"{day}.md")
+    note_change(library, note_path(library, day))
     append_to_note(library, day, own_lines(library, day))
     edit_text(path, lambda text: _without_saved(text, set(written)))
     _delete_if_bare(path, f"# {day}")

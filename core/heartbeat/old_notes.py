@@ -1,7 +1,6 @@
 """Move old daily notes to `memory/archive/`, on request. They stay searchable there."""
 
 from datetime import timedelta
-from pathlib import Path
 
 from core.documents.dating import day_in
 from core.documents.listing import note_paths
@@ -9,16 +8,16 @@ from core.heartbeat.changes import note_change
 from core.library import Library
 
 
-def archive_notes(library: Library, days: int, *, dry_run: bool) -> tuple[list[Path], list[Path]]:
-    """Move the notes that are more than `days` old. Return them, and those left because their name is taken there."""
+def archive_notes(library: Library, days: int, *, dry_run: bool) -> tuple[list[str], list[str]]:
+    """Move the notes that are more than `days` old. Return their names, and those left as theirs is taken."""
     folder, cutoff = library.workspace / "memory", library.clock.today() - timedelta(days=days)
-    moved, left = list[Path](), list[Path]()
+    moved, left = list[str](), list[str]()
     with library.lock("files"):
         for path in note_paths(library.workspace):
             if path.parent not in (folder, folder / "daily") or (day_in(path.name) or cutoff) >= cutoff:
                 continue
             target = folder / "archive" / path.relative_to(folder)
-            (left if target.exists() else moved).append(path)
+            (left if target.exists() else moved).append(path.relative_to(library.workspace).as_posix())
             if not (dry_run or target.exists()):
                 note_change(library, path)
                 note_change(library, target)

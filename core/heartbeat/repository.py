@@ -51,9 +51,9 @@ class Repository:
 
     def head(self) -> str | None:
         """The last commit, if there is one."""
-        return (
-            self.text("rev-list", "--max-count=1", "--ignore-missing", "HEAD").strip() or None if self.exists else None
-        )
+        if not self.exists:
+            return None
+        return self.text("rev-list", "--max-count=1", "--ignore-missing", "HEAD").strip() or None
 
     def file_at(self, commit: str, path: str) -> bytes:
         """A file as it was then; empty if it was not there."""

@@ -36,10 +36,7 @@ def archive(
 ) -> Result:
     """Only archive what the block has no room for. With `days`, move older daily notes to memory/archive/ instead."""
     if days is not None:
-        moved, left = (
-            [path.relative_to(library.workspace).as_posix() for path in paths]
-            for paths in archive_notes(library, days, dry_run=dry_run)
-        )
+        moved, left = archive_notes(library, days, dry_run=dry_run)
         return {"archived": len(moved), "notes": moved, "left": left, "dry_run": dry_run}
     if dry_run:
         raise UserError("A dry run is for moving old daily notes.", "Give `days` too, such as 30.")

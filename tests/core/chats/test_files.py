@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.chats.briefing import briefing
-from core.chats.erasing import erase, follow_fragment
+from core.chats.erasing import erase
 from core.chats.folders import locate
 from core.chats.lines import add_lines, stamped
 from core.chats.owners import set_owner_scopes
 from core.chats.profiles import Participant, note_chat
-from core.chats.routing import file_in_chat
+from core.chats.routing import file_in_chat, follow_fragment
 from core.errors import UserError
 from core.fragments.records import Fragment, insert_fragment, new_fragment_id, revise_fragment
 from core.scopes import View

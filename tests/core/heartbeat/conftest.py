@@ -2,6 +2,8 @@ import subprocess
 
 import pytest
 
+from core.capture.daily_notes import write_notes
+from core.fragments.records import Fragment, insert_fragment, new_fragment_id
 from core.heartbeat.block import find_block
 from core.settings import change_settings
 from core.store.files import read_text
@@ -65,8 +67,6 @@ def repository(space):
 @pytest.fixture
 def keep(library, call):
     """Store what a save would, whatever the distiller makes of the words."""
-    from core.capture.daily_notes import write_notes
-    from core.fragments.records import Fragment, insert_fragment, new_fragment_id
 
     def keep(content, scope="owner", **fields):
         call.say(content, scope=scope)

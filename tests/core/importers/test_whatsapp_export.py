@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import limits
+from core.capture import journal
 from core.errors import UserError
 from core.importers.whatsapp_lines import entries
 from core.importers.whatsapp_survey import local_time
@@ -256,7 +257,6 @@ def test_an_empty_file_and_a_missing_one_are_named_as_such(bring, call, tmp_path
 
 
 def test_progress_can_be_read_while_an_import_runs(bring, call, monkeypatch):
-    from core.capture import journal
 
     seen, record = [], journal.record
 
