@@ -8,12 +8,10 @@ import random
 import sys
 import tempfile
 import time
-from contextlib import closing
 from pathlib import Path
 
-from core.library import Library
 from tests.benchmarks.corpus import Corpus
-from tests.support import Calls
+from tests.benchmarks.measuring import scratch_memory
 
 
 def write_inputs(folder, count):
@@ -62,12 +60,9 @@ def measure(folder, call, elsewhere):
 
 
 def main(count):
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        write_inputs(folder, count)
-        one, other = (Library({"MEMTRAY_HOME": str(folder / name), "MEMTRAY_SEMANTIC": "0"}) for name in "ab")
-        with closing(one), closing(other):
-            measure(folder, Calls(one), Calls(other))
+    with tempfile.TemporaryDirectory() as folder, scratch_memory() as call, scratch_memory() as elsewhere:
+        write_inputs(Path(folder), count)
+        measure(Path(folder), call, elsewhere)
 
 
 if __name__ == "__main__":

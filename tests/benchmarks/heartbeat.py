@@ -7,20 +7,17 @@ import random
 import resource
 import statistics
 import sys
-import tempfile
 import time
-from contextlib import closing
-from pathlib import Path
 
 from core.backups.copies import back_up_night
-from core.library import Library
 from tests.benchmarks.corpus import Corpus
-from tests.support import Calls, FakeClock, scratch_environ
+from tests.benchmarks.measuring import scratch_memory
+from tests.support import FakeClock
 
 NIGHTS_AVERAGED = 9
 
 
-def cpu_seconds():
+def cpu_time_with_children():
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
 
@@ -42,18 +39,17 @@ def live_a_day(call, corpus, chance):
 
 def main(days=730):
     clock, corpus, chance, nights = FakeClock("2026-03-10T22:00"), Corpus(0), random.Random(0), []
-    with tempfile.TemporaryDirectory() as home:
-        environ = scratch_environ(Path(home)) | {"MEMTRAY_SEMANTIC": "0"}
-        with closing(Library(environ, clock=clock)) as library:
-            for _ in range(days):
-                live_a_day(call := Calls(library), corpus, chance)
-                start = cpu_seconds()
-                # The heartbeat then finds the night's backup made, so the two are timed apart.
-                back_up_night(library, clock.today())
-                backed_up = cpu_seconds()
-                assert call("heartbeat")["commit"]
-                nights.append((cpu_seconds() - start, cpu_seconds() - backed_up))
-                clock.advance(days=1)
+    with scratch_memory(clock=clock) as call:
+        for _ in range(days):
+            live_a_day(call, corpus, chance)
+            start = cpu_time_with_children()
+            # The heartbeat then finds the night's backup made, so the two are timed apart.
+            back_up_night(call.library, clock.today())
+            backed_up = cpu_time_with_children()
+            assert call("heartbeat")["commit"]
+            end = cpu_time_with_children()
+            nights.append((end - start, end - backed_up))
+            clock.advance(days=1)
     for name, costs in zip(("CPU, whole night", "CPU, without the backup"), zip(*nights, strict=True), strict=True):
         early, late = (statistics.median(costs[end - NIGHTS_AVERAGED : end]) * 1000 for end in (34, days))
         print(f"{name}: thirtieth night {early:.0f} ms, last {late:.0f} ms, ratio {late / early:.2f}")
