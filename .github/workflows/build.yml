@@ -16,8 +16,10 @@ jobs:
     container: { image: "debian:12", options: --privileged --init }
     timeout-minutes: 60
     steps:
-      - run: apt-get update && apt-get install --yes ca-certificates git python3-venv
+      - run: apt-get update && apt-get install --yes ca-certificates git npm python3-venv
       - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with: { micromamba-binary-path: /usr/local/bin/micromamba, init-shell: none }
       - run: .ci/run
       - uses: actions/upload-artifact@v4
         with: { name: memtray-deb, path: dist/, compression-level: 0, if-no-files-found: error }
