@@ -5,6 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 
+def user_home(environ: Mapping[str, str]) -> Path:
+    return Path(environ.get("USERPROFILE") or environ.get("HOME") or Path.home())
+
+
 def home_folder(environ: Mapping[str, str]) -> Path:
     if named := environ.get("MEMTRAY_HOME"):
         return Path(named).expanduser().absolute()

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from core.hosts.program import memtray_program
-from core.places import home_folder
+from core.places import home_folder, user_home
 from core.problems import as_user_errors
-from core.store.files import read_bytes, write_bytes
+from core.store.files import named_path, read_bytes, write_bytes
 
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 
@@ -47,7 +47,7 @@ class _LoginFile(Autostart):
         # A login session has not read the shell's profile, so a chosen place must be written down.
         places = {"MEMTRAY_HOME": home_folder(self._environ)} if self._environ.get("MEMTRAY_HOME") else {}
         if workspace := self._environ.get("MEMTRAY_WORKSPACE"):
-            places["MEMTRAY_WORKSPACE"] = Path(workspace).expanduser().absolute()
+            places["MEMTRAY_WORKSPACE"] = named_path(workspace)
         if places:
             command = ["/usr/bin/env", *(f"{name}={place}" for name, place in places.items()), *command]
         with as_user_errors():
@@ -57,15 +57,11 @@ class _LoginFile(Autostart):
         with as_user_errors():
             self.path.unlink(missing_ok=True)
 
-    @property
-    def _user_folder(self) -> Path:
-        return Path(self._environ.get("HOME") or Path.home())
-
 
 class DesktopEntry(_LoginFile):
     @property
     def path(self) -> Path:
-        config = self._environ.get("XDG_CONFIG_HOME") or self._user_folder / ".config"
+        config = self._environ.get("XDG_CONFIG_HOME") or user_home(self._environ) / ".config"
         return Path(config, "autostart", "memtray.desktop")
 
     def is_enabled(self) -> bool:
@@ -88,7 +84,7 @@ class LaunchAgent(_LoginFile):
 
     @property
     def path(self) -> Path:
-        return self._user_folder / "Library" / "LaunchAgents" / f"{self._LABEL}.plist"
+        return user_home(self._environ) / "Library" / "LaunchAgents" / f"{self._LABEL}.plist"
 
     def _content(self, command: list[str]) -> bytes:
         import plistlib

@@ -10,11 +10,11 @@ from core.clock import Clock
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.projects import project_of
 from core.hosts.connections import Connection
-from core.hosts.host import user_home
 from core.hosts.intake import Intake
 from core.hosts.jsonl import follow_lines
 from core.hosts.transcripts import Dropped, Entry, Fill, Row, Said, Skipped, State
 from core.library import Library
+from core.places import user_home
 
 _ROLES: dict[str, Speaker] = {
     "user_message": "user",

@@ -100,7 +100,3 @@ def find_host(name: str) -> Host:
     raise UserError(
         "There is no host called `{name}`.", "The hosts are: {names}.", name=name[:80], names=", ".join(hosts())
     )
-
-
-def user_home(environ: Mapping[str, str]) -> Path:
-    return Path(environ.get("USERPROFILE") or environ.get("HOME") or Path.home())

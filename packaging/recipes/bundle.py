@@ -16,20 +16,9 @@ def freeze(name: str, python: Callable[..., None] | None = None) -> Path:
     model = Path(os.environ.get("MEMTRAY_MODEL_DIR") or CACHE / "model").absolute()
     run(native_program("memtray"), "model", model)
     run(native_program("python"), PACKAGING / "icons.py", work / "icons")
-    arguments: list[str | Path] = [
-        *(
-            "-P",
-            "-m",
-            "PyInstaller",
-            "--log-level",
-            "WARN",
-            "--workpath",
-            work / "parts",
-            "--distpath",
-            work / "frozen",
-        ),
-        *(PACKAGING / "memtray.spec", "--", "--model", model, "--icons", work / "icons"),
-    ]
+    arguments: list[str | Path] = ["-P", "-m", "PyInstaller", "--log-level", "WARN"]
+    arguments += ["--workpath", work / "parts", "--distpath", work / "frozen"]
+    arguments += [PACKAGING / "memtray.spec", "--", "--model", model, "--icons", work / "icons"]
     if python:
         python(*arguments)
     else:

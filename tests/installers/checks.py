@@ -5,7 +5,7 @@ import subprocess
 
 from tests.support import ROOT
 
-PAGES = ("/", "/search?q=tea", "/fragments", "/hot", "/chats", "/activity", "/settings", "/welcome")
+PAGES = ("/", "/search?query=tea", "/fragments", "/hot", "/chats", "/activity", "/settings", "/welcome")
 
 
 def built(pattern):

@@ -8,7 +8,7 @@ from typing import Any
 
 from core.errors import UserError
 from core.hosts.connections import Connection
-from core.hosts.host import user_home
+from core.places import user_home
 from core.store.files import read_text
 from core.store.stamps import file_stamp
 

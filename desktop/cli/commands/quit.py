@@ -20,12 +20,14 @@ def command(client: Client, as_json: bool) -> None:
 
 
 def _stop(client: Client) -> bool:
-    from filelock import FileLock, Timeout
+    from filelock import Timeout
+
+    from core.store.locks import APP_LOCK, process_lock
 
     places = Places(client.home)
     try:
         resident.post(client.home, "app/quit", {}, timeout=_STOP_SECONDS)
-        with FileLock(places.locks / "app", timeout=_STOP_SECONDS, mode=0o600):
+        with process_lock(places, APP_LOCK, _STOP_SECONDS):
             return True
     except resident.NotRunningError:
         return False
