@@ -11,6 +11,7 @@ import simsimd
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from core.clock import DAY
 from core.recall import postings
 from core.recall.entries import KINDS, Trait, facet
 from core.recall.index import Index, code_of, unit
@@ -24,7 +25,7 @@ Mask = NDArray[np.bool_]
 
 _BY_KEYWORD, _BY_MEANING, _WITH_NEIGHBOURS = 80, 100, 20
 _NAME_AS_WORD = 0.15
-_DAYS_TOLD_LATER = 7 * 86_400
+_DAYS_TOLD_LATER = 7 * DAY
 
 
 class Filters(Struct, frozen=True, kw_only=True):

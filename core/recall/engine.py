@@ -16,7 +16,7 @@ from core.recall import following
 from core.recall.background import Background
 from core.recall.candidates import Field, Filters
 from core.recall.hits import Hit, find_hits, mark_matches
-from core.recall.index import Index, is_damage
+from core.recall.index import Index, needs_rebuilding
 from core.recall.model import Model
 from core.recall.query import Meaning, Query, read_query, shortened
 from core.recall.sources import texts_of
@@ -52,7 +52,7 @@ class Recall:
         def find(index: Index) -> list[Hit]:
             with _unless_disk_is_full():
                 self._get_ready(index)
-            with self._searching, index.reading():
+            with self._searching, index.db.reading():
                 return find_hits(self._library, Field(index, view, asked, wanted), limit)
 
         hits = self._with_index(find)
@@ -208,7 +208,7 @@ class Recall:
         try:
             return work(index)
         except sqlite3.DatabaseError as error:
-            if not is_damage(error):
+            if not needs_rebuilding(error):
                 raise
             _log.warning("The search index is being built anew: %s", error)
             return work(self._open(discarding=index))

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,9 +19,10 @@ from core.errors import UserError
 from core.fragments.records import fragments_with_ids
 from core.library import Library
 from core.recall.entries import Entry, fragment_entries, message_entries, passage_entries
-from core.recall.index import Index
+from core.recall.index import Index, unpacked
 from core.recall.paged import DamagedIndexError
 from core.recall.sources import messages_with_ids, stored_passages, texts_of
+from core.store.stamps import file_stamp
 
 if TYPE_CHECKING:
     from core.recall.encoder import Encoder
@@ -103,12 +105,17 @@ def list_files(library: Library, index: Index) -> tuple[int, ChangedFiles]:
 def _stamped(found: Iterable[Document], revision: int) -> Iterator[tuple[str, tuple[Document, str]]]:
     for document in found:
         try:
-            status = document.path.stat()
+            stamp = file_stamp(document.path)
         except OSError:
             continue
-        stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {revision} {document.scope}"
-        # As a URI, since a file's name need not be valid text.
-        yield document.path.as_uri(), (document, stamp)
+        if stamp:
+            yield _key(document.path), (document, f"{stamp} {revision} {document.scope}")
+
+
+@lru_cache(maxsize=256)
+def _key(path: Path) -> str:
+    """A URI, since a file's name need not be valid text."""
+    return path.as_uri()
 
 
 def follow_file(library: Library, index: Index, path: str, now: tuple[Document, str] | None) -> None:
@@ -157,7 +164,7 @@ def next_vectors(
                  WHERE source.item = entries.same_meaning_as
              ) AS borrowed FROM entries WHERE row >= ? AND row < ?"""
     entries = index.db.rows(sql, (marks["encoded"], upto))
-    vectors = {row: np.frombuffer(borrowed, np.int8).astype(np.float32) for row, *_, borrowed in entries if borrowed}
+    vectors = {row: unpacked(borrowed).astype(np.float32) for row, *_, borrowed in entries if borrowed}
     texts = texts_of(library, index, [entry["item"] for entry in entries if not entry["borrowed"]])
     wanted = {row: texts[item][start:stop] for row, item, start, stop, _ in entries if item in texts}
     return vectors | dict(zip(wanted, map_texts(encoder.vector, wanted.values()), strict=True)), upto

@@ -8,8 +8,8 @@ import json
 import secrets
 import sqlite3
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from core.recall.postings import Rows, digest
 from core.store.database import AMONG, Database
 
 # Raise this when terms, traits or tables change, and every index is built anew.
-FORMAT = 1
+FORMAT = 2
 FACTS = np.dtype(
     [
         ("scope", "<i8"),
@@ -57,6 +57,8 @@ CREATE INDEX passages_by_path ON passages (path);
 """
 # An episode is one sitting of a thread. A reply may come much later than that, and still be a neighbour.
 _EPISODE_PAUSE, _EPISODE_ROWS, _NEIGHBOUR_PAUSE = 3 * 3600, 50, 36 * 3600
+# Vectors are stored about this value, so that no byte is NUL and SQLite can join hundreds into one result.
+_ZERO = 128
 
 
 class Index:
@@ -84,7 +86,7 @@ class Index:
                 index.db.connection.executescript(f"BEGIN; {_SCHEMA} COMMIT")
         except sqlite3.DatabaseError as error:
             index.db.close()
-            if discarding or not is_damage(error):
+            if discarding or not needs_rebuilding(error):
                 raise
             return cls.open(folder, store_id, newest)
         index.delete_others()
@@ -103,15 +105,6 @@ class Index:
 
     def mark(self, name: str, value: int) -> None:
         self.db.run("UPDATE marks SET value = ? WHERE name = ?", (value, name))
-
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        """See one state of the index throughout."""
-        self.db.run("BEGIN")
-        try:
-            yield
-        finally:
-            self.db.connection.rollback()
 
     def add(self, entries: Sequence[Entry]) -> None:
         if not entries:
@@ -174,21 +167,20 @@ class Index:
         with self.db.write(), self.codes.editing() as codes:
             done = self.marks()["encoded"]
             for row in self.locate([row for row in vectors if row >= done]):
-                rounded = np.rint(vectors[row] * (127 / np.abs(vectors[row]).max())).astype(np.int8)
+                rounded = np.rint(vectors[row] * (127 / np.abs(vectors[row]).max()))
                 codes[row] = code_of(rounded)
-                self.db.run("INSERT INTO vectors VALUES (?, ?)", (row, rounded.tobytes()))
+                self.db.run("INSERT INTO vectors VALUES (?, ?)", (row, (rounded + _ZERO).astype(np.uint8).tobytes()))
             self.mark("encoded", max(done, upto))
 
     def vectors(self, rows: Rows) -> NDArray[np.float32]:
         """The unit vectors of these rows, which must be in order; zeros for a row that has none."""
-        sql = f"""SELECT json_group_array(row), group_concat(hex(vector), '') FROM vectors
-                 WHERE row {AMONG}"""
+        sql = f"SELECT json_group_array(row), CAST(group_concat(vector, '') AS BLOB) FROM vectors WHERE row {AMONG}"
         found, packed = self.db.rows(sql, (json.dumps(rows.tolist()),))[0]
-        places, values = np.searchsorted(rows, json.loads(found)), np.frombuffer(bytes.fromhex(packed or ""), np.int8)
-        if len(values) != len(places) * DIMENSIONS:
+        places = np.searchsorted(rows, json.loads(found))
+        if len(packed or b"") != len(places) * DIMENSIONS:
             raise DamagedIndexError("vectors")
         vectors = np.zeros((len(rows), DIMENSIONS), np.float32)
-        vectors[places] = values.reshape(-1, DIMENSIONS)
+        vectors[places] = unpacked(packed or b"").reshape(-1, DIMENSIONS)
         return unit(vectors)
 
     def scrub(self) -> None:
@@ -213,6 +205,10 @@ class _IndexDatabase(Database):
         return connection
 
 
+def unpacked(stored: bytes) -> NDArray[np.int8]:
+    return (np.frombuffer(stored, np.uint8) - np.uint8(_ZERO)).view(np.int8)
+
+
 def code_of(vector: NDArray[Any]) -> NDArray[np.uint8]:
     return np.packbits(vector > 0)
 
@@ -223,7 +219,7 @@ def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     return scaled
 
 
-def is_damage(error: sqlite3.DatabaseError) -> bool:
+def needs_rebuilding(error: sqlite3.DatabaseError) -> bool:
     """As opposed to a busy file or a full disk, which a new index would not cure."""
     name = getattr(error, "sqlite_errorname", "")
     signs = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_IOERR_SHORT_READ")

@@ -12,6 +12,7 @@ from core.errors import UserError
 from core.library import Library
 from core.problems import clear_problem, watched
 from core.recall import model_files as files
+from core.store.files import named_path
 
 if TYPE_CHECKING:
     from core.recall.encoder import Encoder
@@ -135,7 +136,7 @@ class Model:
 
 def _folder(named: str | None) -> Path:
     if named:
-        return Path(named).expanduser().absolute()
+        return named_path(named)
     if files.is_prepared(files.BUNDLED):
         return files.BUNDLED
     import platformdirs

@@ -1,7 +1,6 @@
 """Order the candidates, and say how relevant each is and why."""
 
 from functools import cache
-from itertools import compress
 
 import msgspec
 import numpy as np
@@ -69,13 +68,11 @@ def rank(field: Field, wanted: int) -> list[Ranked]:
     scores = np.round(scores + _SAME_PROJECT * among(rows, field.in_project), 4)
     reasons = _reasons(field, features) | {"synonym": among(rows, field.by_synonym)}
     order = np.lexsort((-rows, -field.facts["time"][rows], -scores))
-    holding = np.array(list(reasons.values())).T
-    order = order[(holding.any(axis=1) & (relevance >= field.filters.least))[order]]
-    columns = (column[order].tolist() for column in (rows, scores, relevance.round(3), holding))
-    return [
-        Ranked(row, score, chance, tuple(compress(reasons, why)))
-        for row, score, chance, why in zip(*columns, strict=True)
-    ]
+    holding = 2 ** np.arange(len(reasons)) @ np.array(list(reasons.values()))
+    order = order[((holding > 0) & (relevance >= field.filters.least))[order]]
+    *columns, patterns = (column[order].tolist() for column in (rows, scores, relevance.round(3), holding))
+    whys = {bits: tuple(name for place, name in enumerate(reasons) if bits >> place & 1) for bits in set(patterns)}
+    return list(map(Ranked, *columns, map(whys.__getitem__, patterns)))
 
 
 def standing(field: Field, features: Features, scores: Floats, prompt: Scorer) -> Features:
