@@ -30,7 +30,7 @@ def change_by_rule(old: Claim, new: Claim) -> Change | None:
         return Change.NONE
     if (verdict := _slot_change(old, new)) is not None:
         return verdict
-    if not _same_people(old, new) or apart(old.whole, new.whole, "setting") or apart(old.whole, new.whole, "label"):
+    if other_setting(old, new):
         return Change.NONE
     if withdraws(old, new) or takes_up(old, new):
         return Change.CERTAIN
@@ -40,6 +40,11 @@ def change_by_rule(old: Claim, new: Claim) -> Change | None:
     if "adding" in new.whole.tags or (old.past and old.whole.tags.isdisjoint(("marker", "kind:marriage", "link"))):
         return Change.NONE
     return Change.LIKELY if gives_new_value(old, new) else None
+
+
+def other_setting(old: Claim, new: Claim) -> bool:
+    """Whether they concern different people, places or numbered things."""
+    return not _same_people(old, new) or any(apart(old.whole, new.whole, tag) for tag in ("setting", "label"))
 
 
 def _same_people(old: Claim, new: Claim) -> bool:
@@ -65,7 +70,7 @@ def _slot_change(old: Claim, new: Claim) -> Change | None:
         return Change.NONE
     for was, now in shared:
         moved_away = (
-            was.name == "home" and "switch" in new.whole.tags and now.grain != "street" and was.grain != "country"
+            was.name == "home" and "marker" in new.whole.tags and now.grain != "street" and was.grain != "country"
         )
         if was.owner == now.owner and (was.grain == now.grain or moved_away) and not overlap(was.value, now.value):
             return Change.CERTAIN

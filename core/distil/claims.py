@@ -27,7 +27,10 @@ _REWRITES = tuple(
         (r"\b(?:no longer|stopped|quit) (?:work(?:s|ing)?) (?:at|for)\b", "left"),
         (r"每个?(?=(?:周|星期|礼拜)[一二三四五六日天](?!次))", "每周"),
         (r"\bthey(?:'ve| have)? (?=(?:\w+ed|put|cut|brought) (?:the|my|our|me|us)\b)", ""),
-        (r"\b(?:set|put|push|bump|move|brought) (.{2,40}?) (?:up |down |back |forward )?to\b", r"changed \1 to"),
+        (
+            r"\b(?:set|put|push|bump|move|brought|pulled) (.{2,40}?) (?:in |up |down |back |forward )?to\b",
+            r"changed \1 to",
+        ),
         (r"\b(extended .{0,40}?)\b(?:through|until|till)\b", r"\1to"),
         (r"(?:下个?[周月]|明天|今天|这个?[周月])起", "以后"),
         (r"\b(?:to one|(?<=now )one)\b(?= \w)", "to 1"),
@@ -40,6 +43,9 @@ _REWRITES = tuple(
         (r"\b(?:broke|split) up with\b", "left"),
         (r"[和跟与](.{1,4})(?:分手|离婚|分了)", r"离开\1"),
         (r"再也不", "不再"),
+        (r"(给.{1,6})换了", r"\1买了"),
+        (r"\bmy last day (?:at|with)\b", "left"),
+        (r"在(.{2,8})的最后一天", r"离开\1"),
         (r"带着.{0,2}(?:孩子|娃)|(?<=\w) with my (?:\w+ )?(?:parents|kids|children|dog|cat)(?= in\b)", ""),
         (r"\b(?:started|begun|began) (?=(?:eat|drink|lik|enjoy)ing)", "now "),
         (r"\b(stopped|quit|gave up|given up|no longer|don't) drink(?:ing)?(?=$|[,.!]| (?:any|in|last))", r"\1 alcohol"),
@@ -47,6 +53,7 @@ _REWRITES = tuple(
 )
 _COMPLETED = re.compile(r"(?i)[了啦](?:$|[，,。！! ])|\b(?:just|i've|we've|has been|have been)\b|刚|最近")
 _POSSESSOR = re.compile(r"(?![我咱新现目最以今])[^\W\d的]{2,3}(?=的)")
+_BEFORE_A_TRADE = ("become", "became", "当", "make")
 _LONGEST_THING = 3
 _NOTHING = frozenset[str]()
 
@@ -136,7 +143,9 @@ def _people(row: Sequence[Token]) -> frozenset[str]:
     first = next((part for part in _split(row) if any(token.telling for token in part)), [])
     verb = next((number for number, token in enumerate(first) if token.tags & {"link", "switch"}), 0)
     subject = first[:verb] if any("single" in token.tags for token in first[:verb]) else first
-    return words(subject, "person") | words(subject, "other") | words(first, "role")
+    # In "I've become a manager", the role is a trade and no other person.
+    trade = next((number for number, token in enumerate(first) if token.word in _BEFORE_A_TRADE), len(first))
+    return words(subject, "person") | words(subject, "other") | words(first[:trade], "role")
 
 
 def _split(row: Sequence[Token]) -> list[list[Token]]:

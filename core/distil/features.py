@@ -37,6 +37,7 @@ _SHAPES = {
     "i-am-a": re.compile(
         r"(?i)\b(?:i'?m|i am|we'?re|we are) (?:an?|from)\b|\bi (?:have|own|'ve got) (?:an?|two|three|\d)|我是|我有"
     ),
+    "exception": re.compile(r"[a-z](?:Error|Exception)\b"),
     "shout": re.compile("[!！]"),
 }
 

@@ -81,6 +81,7 @@ def _keys(content: str, state: str) -> list[str]:
 def _subjects(claim: Claim) -> list[str]:
     row = claim.whole.affirmed + claim.whole.denied
     found = [f"@{slot.name} {sorted(slot.owner)}" for slot in claim.slots]
+    found += [slot.name for slot in claim.slots if slot.name == "occupation"]
     found += [token.kind for token in row if token.kind and token.kind not in (*SCALARS, "name")]
     found += [token.word for token in row if token.kind not in SCALARS]
     return list(dict.fromkeys(found))[:_MOST_KEYS]

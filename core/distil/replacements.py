@@ -9,7 +9,15 @@ _LONGEST_VALUE = 3
 
 
 def gives_new_value(old: Claim, new: Claim) -> bool:
-    return any(rule(old, new) for rule in (_new_of_a_kind, _new_predicate, _new_object))
+    return any(rule(old, new) for rule in (_new_of_a_kind, _new_trade, _new_predicate, _new_object))
+
+
+def _new_trade(old: Claim, new: Claim) -> bool:
+    """I'm a teacher; I work as a counsellor now."""
+    was = words(old.whole.affirmed, "kind:occupation")
+    if not was or "marker" not in new.whole.tags or not _is_own_trade(old.whole):
+        return False
+    return any(slot.name == "occupation" and was.isdisjoint(slot.value) for slot in new.slots)
 
 
 def _new_of_a_kind(old: Claim, new: Claim) -> bool:
@@ -64,7 +72,8 @@ def _told(old: Clause, new: Clause, kind: str) -> bool:
 
 def _is_own_trade(clause: Clause) -> bool:
     kinds = [token.kind for token in clause.affirmed]
-    own = set(kinds) == {"occupation"} or ("self" in clause.tags and kinds[0] != "name")
+    names_someone = "name" in kinds and (kinds[0] == "name" or "where" not in clause.tags)
+    own = set(kinds) == {"occupation"} or ("self" in clause.tags and not names_someone)
     return own and set(kinds).isdisjoint(SCALARS)
 
 

@@ -28,6 +28,7 @@ _WAYS = {
         rf"(?: now)? in {_NAME}",
         rf"\b{_I_AM}(?: now(?= in)| back for good|(?= in [\w ]{{2,20}} (?:now|these days|for good))) in {_NAME}",
         rf"\b{_NAME} is (?:now )?(?:my |our )?(?:new )?home\b",
+        rf"\b{_NAME} is where (?:i|we) live\b",
         rf"\b(?:call|an?) {_NAME} (?:home|resident)\b",
         rf"(?:\bback(?=.{{2,30}} for good)|\bi stay|^{_I_AM}(?= in \w+\.?$)) in {_NAME}",
         r"(?:(?<![记抓坚挡忍])住(?![院宿过酒址这那])[在到进]?|定居在?|搬家?[到去来回至进]|"
@@ -43,6 +44,7 @@ _WAYS = {
         rf"(?:accepted|took|signed) \w+ offer)(?: is)?(?: now)? (?:as {_FEW})?"
         rf"(?:at |with |by |from |(?<=is )|(?<=now )){_NAME}",
         rf"\b(?:job|position|role|first day) (?:at|with) {_VALUE}",
+        rf"\bi(?:'m| am)? do(?:ing)? {_FEW}(?:at|for) {_NAME}",
         rf"\b(?:joined|joining|start(?:ed|ing)?(?: work)? at|(?:jobs|companies),? {_FEW}(?:at|with|to)) {_NAME}",
         rf"\b(?:(?:{_I_AM}|is)(?: now)? (?:an?|the) {_FEW}at|{_I_AM}"
         rf"(?: now (?:at|with)| (?:at|with)(?= \w+ now))) {_NAME}",
@@ -68,6 +70,7 @@ _WAYS = {
     "occupation": (
         r"\b(?:work(?:s|ing)?(?: now)? as|promoted to|(?:job|my) (?:title|role) is(?: now)?|retrained as|"
         rf"(?:job|career) as) {_VALUE}",
+        r"现在[做当](?P<value>\w{1,6}[师员长])",
         rf"(?:[转改]行[做当]|(?:职业|职位)是|升职?[为成]|(?<=我)是做|(?<=[升转][职行]了[，,])现在[是做])了?{_PLACE}",
     ),
 }

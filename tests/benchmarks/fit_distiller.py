@@ -22,7 +22,7 @@ FOLDS = 6
 DETAIL_SCALE = 0.5
 PENALTY, MEANING_PENALTY, CHANGE_PENALTY = 0.5, 0.12, 2
 # Taken off the log-odds: junk and a wrongly outdated fact cost more than a miss, which search still finds.
-CAUTION, MEANING_CAUTION, CHANGE_CAUTION = 0.55, 0.35, 0.8
+CAUTION, MEANING_CAUTION, CHANGE_CAUTION = 0.45, 0.3, 0.8
 UNRELATED_PAIRS = 500
 SMALLEST_WEIGHT = 0.02
 
@@ -34,7 +34,8 @@ def examples():
         parts = [text for sentence in own_sentences(message.text) for text in statements(sentence)]
         if message.role == "user" and (message.label == "junk" or message.marked or len(parts) == 1):
             found |= {text: message.label if text in (message.marked or text) else "junk" for text in parts}
-    updates = (text for pair in labelled.pairs("changed", held_back=False) for text in pair)
+    updates = [text for pair in labelled.pairs("changed", held_back=False) for text in pair]
+    updates += [older for older, _ in labelled.pairs("compatible", held_back=False)]
     return list((dict.fromkeys(updates, "kept") | found).items())
 
 

@@ -29,7 +29,10 @@ def _lines(pattern, held_back):
 
 
 def messages(held_back, language="*"):
-    """A line is a message under its `## category`. `A: ` marks an assistant's, ⏎ a new line, and «…» the fact in it."""
+    """A line is a message under its `## category`. `A: ` marks an assistant's, ⏎ a new line, and «…» the fact in it.
+
+    Under `## kept` are facts with no category.
+    """
     return [
         Labelled(
             label,
