@@ -52,10 +52,10 @@ def _continues(old: Claim, new: Claim, asked: frozenset[str]) -> bool:
     # That both are about Finn, whom the query names, says nothing.
     whom = asked & (old.people | words(old.whole.affirmed, "kind:name"))
     shared, topic = before & after - whom, asked & before - whom
+    kinds = _kinds(old) & _kinds(new)
     if "marker" in new.whole.tags:
-        return bool(shared or asked & after - whom or _kinds(old) & _kinds(new) - {*SCALARS, "name"})
-    covered = bool(topic) and topic <= after
-    return bool(new.completed and shared & asked) or (covered and bool(_kinds(old) & _kinds(new)))
+        return bool(shared or asked & after - whom or kinds - {"name"})
+    return bool(new.completed and shared & asked) or bool(topic and topic <= after and kinds)
 
 
 def other_wordings(question: str) -> str:
@@ -70,7 +70,7 @@ def _subject(claim: Claim) -> frozenset[str]:
 
 
 def _kinds(claim: Claim) -> set[str]:
-    return {token.kind for token in claim.whole.affirmed if token.kind}
+    return {token.kind for token in claim.whole.affirmed if token.kind} - {*SCALARS}
 
 
 def _has_figure(claim: Claim) -> bool:
