@@ -1,9 +1,7 @@
 """The resident process's threads for recall: one prepares the encoder, one follows the store, and two encode."""
 
-import ctypes
 import logging
 import os
-import platform
 import sys
 import threading
 import time
@@ -13,6 +11,7 @@ from contextlib import suppress
 
 from core.library import Library
 from core.problems import watched
+from core.recall.allocator import share_one_arena
 from core.recall.following import MapTexts
 from core.recall.model import Model
 
@@ -22,7 +21,6 @@ _STORE_SECONDS, _FILES_SECONDS = 5, 60
 _STOP_SECONDS = 5
 _ENCODING_THREADS = 2
 _SWITCH_SECONDS = 0.0002
-_M_ARENA_MAX = -8
 
 
 class Background:
@@ -78,9 +76,7 @@ class Background:
 def _tune_process() -> None:
     # A search lets go of the interpreter dozens of times. By default a busy import would keep it for 5 ms each time.
     sys.setswitchinterval(_SWITCH_SECONDS)
-    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
-        # By default each thread keeps the most memory that it ever used, which comes to some 40 MB.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    share_one_arena()
 
 
 def _give_way() -> None:

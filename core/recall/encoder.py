@@ -11,6 +11,7 @@ import onnxruntime
 import sentencepiece
 from numpy.typing import NDArray
 
+from core.recall.allocator import give_back_freed_memory
 from core.recall.model_files import DIMENSIONS, GRAPH, LONGEST_INPUT, TOKENIZER, WORD_TABLE
 
 Vectors = NDArray[np.float32]
@@ -26,6 +27,8 @@ class Encoder:
 
     def __init__(self, folder: Path) -> None:
         self._tokenizer = sentencepiece.SentencePieceProcessor(model_proto=(folder / TOKENIZER).read_bytes())
+        # Each of these two takes 20 MB more to load than to keep.
+        give_back_freed_memory()
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # With no pool of its own it never spins while idle, and callers choose how many cores to use.
@@ -34,6 +37,7 @@ class Encoder:
         # The higher levels fuse the normalisations into an operator that is several times slower.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         self._session = onnxruntime.InferenceSession(str(folder / GRAPH), options, ["CPUExecutionProvider"])
+        give_back_freed_memory()
         with (folder / WORD_TABLE).open("rb") as file:
             self._mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self._words = np.frombuffer(self._mapped, WORD_ROW, self._tokenizer.get_piece_size() + 1)

@@ -200,8 +200,6 @@ class _IndexDatabase(Database):
         connection = super()._open()
         # What a power cut takes from the index is simply indexed again.
         connection.execute("PRAGMA synchronous = NORMAL")
-        # Every request thread has a connection, and the system caches the file once for them all.
-        connection.execute("PRAGMA cache_size = -400")
         return connection
 
 

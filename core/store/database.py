@@ -41,6 +41,8 @@ class Database:
     def _open(self) -> sqlite3.Connection:
         connection = connect(self.path)
         connection.execute("PRAGMA synchronous = FULL")
+        # Every thread has a connection, and the system caches the file once for them all.
+        connection.execute("PRAGMA cache_size = -400")
         # What is forgotten must not linger in free pages.
         connection.execute("PRAGMA secure_delete = ON")
         with self._opening:

@@ -1,6 +1,6 @@
 """Time every feature through every interface, at several sizes of store. Linux only.
 
-    python -m tests.benchmarks.everything [--sizes 1000 10000 …] [--peer COMMAND] [--endurance]
+    python -m tests.benchmarks.everything [--sizes 1000 10000 …] [--stores FOLDER] [--peer COMMAND] [--endurance]
 
 `--peer` runs a command at 10,000 messages with {"texts", "queries"} on its standard input, and prints what it prints.
 """
@@ -74,23 +74,25 @@ def settle(program):
 
 
 def fill(program, messages, size):
-    encoded = size <= LARGEST_ENCODED
+    encoded, is_new = size <= LARGEST_ENCODED, not program.home.exists()
     program.environ["MEMTRAY_SEMANTIC"] = str(int(encoded))
     settle(program.start())
-    recording, start = 0, time.perf_counter()
-    while batch := list(islice(messages, 500)):
-        recording += timed(lambda: program.api("record", messages=batch))
-    report("recorded and keyword-searchable, a second", round(size / recording))
-    program.api("save")
-    settle(program)
-    report(f"saved and {'encoded' if encoded else 'indexed'}, a second", round(size / (time.perf_counter() - start)))
+    if is_new:
+        recording, start = 0, time.perf_counter()
+        while batch := list(islice(messages, 500)):
+            recording += timed(lambda: program.api("record", messages=batch))
+        report("recorded and keyword-searchable, a second", round(size / recording))
+        program.api("save")
+        settle(program)
+        seconds = time.perf_counter() - start
+        report(f"saved and {'encoded' if encoded else 'indexed'}, a second", round(size / seconds))
+        report("first heartbeat, s", f"{timed(lambda: program.api('heartbeat', force=True)):.1f}")
+        settle(program)
     if not encoded:
         program.stop()
         add_random_vectors(program.environ)
         program.environ["MEMTRAY_SEMANTIC"] = "1"
         settle(program.start())
-    report("first heartbeat, s", f"{timed(lambda: program.api('heartbeat', force=True)):.1f}")
-    settle(program)
 
 
 def add_random_vectors(environ):
@@ -211,13 +213,14 @@ def endure(program, corpus):
     importing.join()
 
 
-def measure(size, peer, endurance):
+def measure(size, folder, peer, endurance):
     print(f"{size:,} messages", flush=True)
     corpus = Corpus(size)
     messages, queries = corpus.messages(size), [corpus.question() for _ in range(202)]
     if size == PEER_SIZE:
         messages = iter(listed := list(messages))
-    with tempfile.TemporaryDirectory() as name, Program(scratch_environ(Path(name)), Path(name)) as program:
+    folder.mkdir(parents=True, exist_ok=True)
+    with Program(scratch_environ(folder), folder) as program:
         if size == PEER_SIZE and peer:
             work = json.dumps({"texts": [message["text"] for message in listed], "queries": queries})
             ran = subprocess.run(
@@ -236,8 +239,10 @@ def measure(size, peer, endurance):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, PEER_SIZE, 100_000, 1_000_000])
+    parser.add_argument("--stores", help="keep the stores in this folder, and use those that are there")
     parser.add_argument("--peer")
     parser.add_argument("--endurance", action="store_true", help=endure.__doc__)
     options = parser.parse_args()
-    for each in options.sizes:
-        measure(each, options.peer, options.endurance)
+    with tempfile.TemporaryDirectory() as scratch:
+        for each in options.sizes:
+            measure(each, Path(options.stores or scratch, str(each)), options.peer, options.endurance)
