@@ -164,7 +164,8 @@ def _with_roles(row: Sequence[Token]) -> list[Token]:
     has_role = any("role" in token.tags for token in row)
 
     def placed(number: int, token: Token) -> Token:
-        if token.kind == "number" and number < verb:
+        counted_off = 0 < number < len(row) - 1 and row[number - 1].word == "number" and not row[number + 1].kind
+        if token.kind == "number" and (number < verb or counted_off):
             return Token(token.word, frozenset({"label"}))
         return Token(token.word, frozenset({"kind:name"})) if has_role and "capital" in token.tags else token
 

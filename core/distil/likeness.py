@@ -38,7 +38,7 @@ def _qualified(row: Sequence[Token], shared: frozenset[str]) -> set[str]:
 
 
 def likeness(old: Claim, new: Claim) -> set[str]:
-    """Empty unless both are short and share a subject, and the newer one speaks of a change or has another value."""
+    """Empty unless both are short and share a subject, and the newer one gives some sign of a change."""
     before, after = (claim.whole.affirmed + claim.whole.denied for claim in (old, new))
     if max(len(before), len(after)) > _LONGEST or (overlap(words(before), words(after)) and not new.whole.denied):
         return set()
@@ -49,8 +49,9 @@ def likeness(old: Claim, new: Claim) -> set[str]:
     units = [_counted(row) for row in (before, after)]
     alike, marked = kinds[0] & kinds[1], "marker" in new.whole.tags
     same_kind, same_unit = alike - {*SCALARS, "name"}, units[0] & units[1]
+    # 买了3本书 and 买了5本书 are two events: 了 is a sign only where the older statement has none.
     if beyond_chance(shared):
-        related = bool(marked or new.completed or alike & {*SCALARS}) and not words(after, "several") & shared
+        related = (marked or (new.completed and not old.completed)) and not words(after, "several") & shared
     else:
         related = marked and bool(new.whole.affirmed) and bool(same_kind or (same_unit and not own[1]))
     if not related:

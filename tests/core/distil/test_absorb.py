@@ -161,3 +161,11 @@ def test_feeding_recalled_context_back_grows_nothing(keep, call):
         keep(f"{context}\nthanks")
         keep("\n".join(context.splitlines()[1:-1]), *(each.content for each in before), role="assistant")
     assert keep("It turns out that the outage was caused by an expired TLS certificate.", role="assistant") == before
+
+
+@pytest.mark.parametrize(
+    "pattern", ["阿橙的第{}只茶壶", "Teapot {} from the market", "Test fact number {} about gardening", "买了{}本书"]
+)
+def test_a_numbered_series_stays_whole(call, pattern):
+    outcomes = [call("memory_fragment_add", content=pattern.format(number))["outcome"] for number in range(2, 6)]
+    assert outcomes == ["new"] * 4
