@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from core.distil.updates import other_wordings
 from core.fragments.synonyms import Synonyms
 from core.library import Library
 from core.recall import following
@@ -53,7 +54,10 @@ class Recall:
             with _unless_disk_is_full():
                 self._get_ready(index)
             with self._searching, index.db.reading():
-                return find_hits(self._library, Field(index, view, asked, wanted), limit)
+                hits = find_hits(self._library, Field(index, view, asked, wanted), limit)
+                if not hits and not asked.meaning and asked.is_personal and (others := other_wordings(asked.text)):
+                    hits = find_hits(self._library, Field(index, view, self.read(view, others), wanted), limit)
+                return hits
 
         hits = self._with_index(find)
         mark_matches(hits, asked)

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from core.capture.journal import Message
+from core.distil.updates import may_update
 from core.fragments.records import Fragment, fragments_with_ids, get_fragment
 from core.library import Library
 from core.recall import words
@@ -22,6 +23,7 @@ from core.recall.sources import StoredPassage, fragments_by_message, messages_wi
 _LONGEST_SUCCESSION = 100
 # The same words on another day are another memory, but a much repeated line must not fill the results.
 _MOST_COPIES = 3
+_RIVALS_FOR_FIRST = 3
 _CROWD, _WIDER_LOOKS = 60, (300, 2000)
 
 
@@ -63,11 +65,24 @@ def describe_hit(library: Library, hit: Hit) -> dict[str, Any]:
 
 def find_hits(library: Library, field: Field, limit: int) -> list[Hit]:
     """The best memories. Where copies, or the passages of one long text, took most candidates' places, look further."""
+    shown, limit = limit, max(limit, _RIVALS_FOR_FIRST)
     for wanted in (limit, *(more for more in _WIDER_LOOKS if more > limit)):
         ranked = rank(field, wanted)
         hits = list(islice(_distinct(_resolved(library, field, ranked, limit + 2), field), limit))
         if len(hits) == limit or len(ranked) < max(2 * wanted, _CROWD):
             break
+    return _update_first(hits, field.query)[:shown]
+
+
+def _update_first(hits: list[Hit], query: Query) -> list[Hit]:
+    """A question matches a fact's first wording better than its speaker's later "it moved to Friday"."""
+    for later in hits[1:_RIVALS_FOR_FIRST] if query.is_question and not query.periods else ():
+        best = hits[0]
+        same_voice = best.role == later.role == "user" and (best.scope, best.speaker) == (later.scope, later.speaker)
+        current = later.time > best.time and not later.outdated and best.project == later.project
+        if same_voice and current and may_update(best.text, later.text, query.text, bool(query.wants - {"name"})):
+            later.score = best.score
+            return [later, *(hit for hit in hits if hit is not later)]
     return hits
 
 

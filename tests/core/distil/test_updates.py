@@ -32,3 +32,18 @@ def test_only_a_question_about_a_known_subject_has_other_wordings():
     assert "入职" in other_wordings("我在哪工作？").split()
     assert not other_wordings("I live for this")
     assert not other_wordings("What is my blood type?")
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "query"),
+    [
+        ("I ride a Trek.", "My Trek was stolen so I ride a Giant now.", "What bike do I ride?"),
+        ("I'm based in Glasgow", "We moved to Bristol", "Where do I live?"),
+    ],
+)
+def test_a_search_shows_the_update_first(call, clock, older, newer, query):
+    for text in (older, newer):
+        call.say(text, thread=text)
+        call("save")
+        clock.advance(days=7)
+    assert [each["text"] for each in call("search", query=query, limit=1)["results"]] == [newer]
