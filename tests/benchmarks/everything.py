@@ -30,6 +30,8 @@ from tests.support import Program, scratch_environ, wait_until
 PEER_SIZE = 10_000
 # Encoding a million messages takes most of an hour, so a larger store gets random vectors.
 LARGEST_ENCODED = 10_000
+# Likewise, only the newest of a still larger store are distilled.
+LARGEST_SAVED = 100_000
 PAGES = (
     "/",
     "/search?query=meeting",
@@ -77,6 +79,14 @@ def fill(program, messages, size):
     encoded, is_new = size <= LARGEST_ENCODED, not program.home.exists()
     program.environ["MEMTRAY_SEMANTIC"] = str(int(encoded))
     settle(program.start())
+    if is_new and size > LARGEST_SAVED:
+        program.api("settings_update", changes={"triggers.auto_save": False})
+        older = islice(messages, size - LARGEST_SAVED)
+        while batch := list(islice(older, 5000)):
+            program.api("record", messages=batch)
+        program.api("clear")
+        program.api("settings_update", changes={"triggers.auto_save": True})
+        size = LARGEST_SAVED
     if is_new:
         recording, start = 0, time.perf_counter()
         while batch := list(islice(messages, 500)):
