@@ -12,7 +12,7 @@ from core.clock import Clock
 from core.dates import Mention, find_dates
 from core.documents.records import Document, Passage
 from core.fragments.records import Fragment
-from core.recall import words
+from core.recall import topics, words
 from core.tokens import count_tokens
 
 KINDS = ("message", "fragment", "memory", "note", "archive", "chat")
@@ -169,7 +169,7 @@ def _entries(
         passage = text[start:stop]
         terms = set(words.terms(passage))
         traits = _traits(passage, terms)
-        terms.update([*filter(None, map(family, terms))], about)
+        terms.update([*filter(None, map(family, terms))], topics.told(terms), about)
         if traits & Trait.TIME or (traits & Trait.NUMBER and re.search(r"\d[-/]\d|May", passage)):
             terms.update(*map(days, find_dates(passage, clock.day(time), "nearest")))
         yield Entry(

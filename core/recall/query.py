@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from core.clock import Clock
 from core.dates import find_dates
-from core.recall import words
+from core.recall import topics, words
 from core.recall.entries import days, family
 from core.text import well_formed
 
@@ -20,7 +20,7 @@ _CHARACTERS_FROM_EACH_END = 400
 _MOST_TERMS = 200
 _WORD, _PART_OF_WORD, _LONE_CHARACTER, _CHARACTER, _BETWEEN_WORDS, _FAMILY = 1.0, 0.7, 0.7, 0.3, 0.2, 0.3
 _PARTICLES = frozenset("的了着是在有和与也都就还又很把被我你您他她它们这那哪谁啥几吗呢吧啊呀哦嗯啦嘛么什怎不没个一")
-_WITHIN_DATE, _LIGHT = 0.4, 0.5
+_WITHIN_DATE, _LIGHT, _TOPIC = 0.4, 0.5, 0.15
 _LIGHT_TERMS = frozenset(
     term for word in words.LIGHT_WORDS for term in words.terms(word) if len(term) > 1 or term == word
 )
@@ -85,6 +85,7 @@ class Query(Struct, frozen=True):
 
     text: str
     weights: dict[str, float]
+    topics: dict[str, float]
     words: list[str]
     synonyms: list[Synonym]
     periods: list[Period]
@@ -115,9 +116,11 @@ def read_query(text: str, clock: Clock, synonyms: dict[str, list[str]]) -> Query
         outside = dict(_weighted(undated))
         weights = {term: outside.get(term, weight * _WITHIN_DATE) for term, weight in weights.items()}
     weights = {term: weight * (_LIGHT if is_light(term) else 1) for term, weight in weights.items()}
+    about = topics.asked(weights)
     return Query(
         text=text,
-        weights=weights,
+        weights=weights | {topic: _TOPIC * weight for topic, weight in about.items()},
+        topics=about,
         words=matching,
         synonyms=[_synonym(phrase, alternatives) for phrase, alternatives in synonyms.items()],
         periods=periods,

@@ -9,7 +9,9 @@ from msgspec import Struct
 from assets import FOLDER
 from core.recall.candidates import Field, Floats
 from core.recall.features import Candidates, Features, among, describe
-from core.recall.query import is_light
+from core.recall.postings import Rows
+from core.recall.query import Query
+from core.recall.relevance import phrasing, standing
 
 WEIGHTS = FOLDER / "recall" / "ranking.json"
 _SAME_PROJECT = 1.0
@@ -38,10 +40,15 @@ class Scorer:
     def __init__(self, network: Network) -> None:
         self._names, self._offset = network.features, network.offset
         self._linear, self._hidden = np.array(network.linear), np.array(network.hidden).reshape(len(network.linear), -1)
+        self._by_name = dict(zip(network.features, network.linear, strict=False))
         self._biases, self._output = np.array(network.biases), np.array(network.output)
 
     def __call__(self, features: Features) -> Floats:
         return self.of_table(np.array([features[name] for name in self._names]).T)
+
+    def of_present(self, names: set[str]) -> float:
+        """The linear score where these features are 1 and the rest 0."""
+        return self._offset + sum(self._by_name[name] for name in sorted(self._by_name.keys() & names))
 
     def of_table(self, table: Floats) -> Floats:
         scores: Floats = table @ self._linear + np.tanh(table @ self._hidden + self._biases) @ self._output
@@ -59,14 +66,13 @@ def rank(field: Field, wanted: int) -> list[Ranked]:
     rows = field.candidates(wanted)
     if not len(rows):
         return []
-    features = describe(Candidates(field, rows))
+    features = features_of(field, rows)
     kind = "meaning" if field.meaning else "keywords"
     scores = _scorers()[kind](features)
-    relevance = 1 / (
-        1 + np.exp(-_scorers()[f"{kind}_relevance"](standing(field, features, scores, _scorers()["prompt"])))
-    )
+    odds = _scorers()[f"{kind}_relevance"](standing(field, features, scores, needs_of(field.query, _scorers())))
+    relevance = 1 / (1 + np.exp(-odds))
     scores = np.round(scores + _SAME_PROJECT * among(rows, field.in_project), 4)
-    reasons = _reasons(field, features) | {"synonym": among(rows, field.by_synonym)}
+    reasons = _reasons(field, rows, features)
     order = np.lexsort((-rows, -field.facts["time"][rows], -scores))
     holding = 2 ** np.arange(len(reasons)) @ np.array(list(reasons.values()))
     order = order[((holding > 0) & (relevance >= field.filters.least))[order]]
@@ -75,39 +81,34 @@ def rank(field: Field, wanted: int) -> list[Ranked]:
     return list(map(Ranked, *columns, map(whys.__getitem__, patterns)))
 
 
-def standing(field: Field, features: Features, scores: Floats, prompt: Scorer) -> Features:
-    """What tells a candidate that answers the query from one that is merely the best of a bad lot."""
-    query, everywhere = field.query, np.ones(len(scores))
-    named = ("words_covered", "words_all", "words_telling", "words_telling_share", "question", "query_length")
-    named_too = ("only_asks", "date_within", "words_asked", "meaning", "meaning_plain", "meaning_stressed_plain")
-    known = [term for term, rows in zip(field.terms, field.matches, strict=True) if len(rows)]
-    unknown = [term for term in query.words if term not in known and term not in field.speakers]
-    found = {name: features[name] for name in (*named, *named_too) if name in features} | {
-        "behind": np.maximum(scores - scores.max(), -8),
-        "personal": everywhere * query.is_personal,
-        "about_speaker": everywhere * bool(field.speakers),
-        "about_known_name": everywhere * any(name in known for name in query.names),
-        "unknown_words": everywhere * len(unknown) / len(query.words or [""]),
-        "memory_size": everywhere * np.log(min(max(field.size, 30), 1000)),
-        "best_covered": features["best_covered"],
+def features_of(field: Field, rows: Rows) -> Features:
+    each = Candidates(field, rows)
+    places = [field.terms.index(topic) for topic in field.query.topics]
+    has, weights = each.has[places][:, each.at[0]], field.weights[places]
+    shared, strengths = weights @ has, np.array([*field.query.topics.values()])
+    return describe(each) | {
+        "topics": shared / max(shared.max(), 1e-6),
+        "topics_covered": shared / max(field.weights.sum(), 1e-6),
+        "topics_strongest": (strengths[:, None] * has).max(axis=0, initial=0),
     }
-    # A question about the world may share a word with a memory; one about the asker need share none.
-    impersonal = not (query.is_personal or field.speakers)
-    found["impersonal_uncovered"] = impersonal * (1 - features["words_covered"])
-    found["impersonal_unmatched"] = impersonal * (1 - features["words_telling_share"])
-    found["says_little"] = everywhere * (all(map(is_light, query.words)) and not query.periods)
-    if field.meaning:
-        found["sounds_personal"] = everywhere * prompt.of_table(field.meaning.vector)
-        found["best_meaning"] = everywhere * features["meaning_plain"][np.argsort(-scores)[:3]].max()
-    return found
 
 
-def _reasons(field: Field, features: Features) -> dict[str, np.ndarray]:
+def needs_of(query: Query, scorers: dict[str, Scorer]) -> dict[str, float]:
+    needs = {"phrasing": scorers["phrasing"].of_present(phrasing(query))}
+    return needs | (
+        {"sounds_personal": float(scorers["prompt"].of_table(query.meaning.vector))} if query.meaning else {}
+    )
+
+
+def _reasons(field: Field, rows: Rows, features: Features) -> dict[str, np.ndarray]:
     # Someone who types a word or two wants what has them; a question may be answered by what follows them.
     asking = field.query.is_question or len(field.query.words) > 3
     closeness = features.get("meaning_plain", np.zeros_like(features["words"]))
+    beyond_topics = features["words_covered"] - features["topics_covered"] > 1e-6
     return {
-        "keyword": (features["words_any"] > 0) | (asking & (features["words"] > 0.2)),
+        "keyword": (features["words_any"] > 0) | (asking & beyond_topics & (features["words"] > 0.2)),
+        "synonym": among(rows, field.by_synonym),
+        "topic": (features["topics_strongest"] > 0) & (asking or field.filters.least > 0),
         "meaning": closeness >= (_CLOSE_ENOUGH_FOR_A_QUESTION if asking else _CLOSE_MEANING),
         "conversation": asking & (features["in_dialogue"] > 0) & (features["words_window"] > features["words"]),
         "speaker": (features["other_speaker"] == 0) & bool(field.speakers),

@@ -22,15 +22,15 @@ _LONGEST_RUN = 200
 _stemmers = threading.local()
 
 
-def _listed(name: str) -> str:
+def listed(name: str) -> str:
     return (FOLDER / "recall" / name).read_text(encoding="utf-8")
 
 
-STOP_WORDS = frozenset(_listed("stop_words.txt").split())
+STOP_WORDS = frozenset(listed("stop_words.txt").split())
 # Words that say little about a topic, and words that make a prompt no more than a greeting or a nod.
-LIGHT_WORDS = frozenset(_listed("light_words.txt").split())
-SMALL_TALK = frozenset(_listed("small_talk.txt").split())
-_BASE_FORMS = {form: forms[0] for forms in map(str.split, _listed("irregular.txt").splitlines()) for form in forms}
+LIGHT_WORDS = frozenset(listed("light_words.txt").split())
+SMALL_TALK = frozenset(listed("small_talk.txt").split())
+_BASE_FORMS = {form: forms[0] for forms in map(str.split, listed("irregular.txt").splitlines()) for form in forms}
 
 
 def pieces(text: str) -> list[tuple[str, str]]:

@@ -20,14 +20,13 @@ from core.library import Library
 from core.recall import words
 from core.recall.candidates import Field, Filters
 from core.recall.engine import Recall
-from core.recall.features import Candidates, describe
-from core.recall.ranking import WEIGHTS, Network, Scorer, standing
+from core.recall.ranking import WEIGHTS, Network, Scorer, features_of
 from core.recall.sources import messages_with_ids
 from core.scopes import View
 from tests.benchmarks import recall_cases as cases
+from tests.benchmarks.fit_gate import FOLDS, OWN, Adam, fit_gate, rounded
 from tests.support import FakeClock
 
-FOLDS, LEADING = 5, 6
 HIDDEN, NETWORKS, STEPS, BATCH = 12, 6, 500, 96
 DECAY_LINEAR, DECAY_HIDDEN, DROPOUT = 0.0015, 0.003, 0.1
 
@@ -48,6 +47,8 @@ def training_cases(paths):
     own = {name: cases.invented(name) for name in cases.INVENTED}
     yield from ((case, None) for case in own.values())
     yield cases.mixed(), None
+    yield cases.needing_memory(), None
+    yield from ((case, None) for case in cases.beginnings())
     for path in paths:
         found = list(cases.published(path))
         yield from ((case, number % FOLDS if len(found) > 1 else None) for number, case in enumerate(found))
@@ -63,7 +64,7 @@ def typed_keywords(case, count):
     terms = {message["id"]: set(words.terms(message["text"])) for message in case.messages}
     speakers = {message.get("speaker", "").casefold() for message in case.messages}
     questions = {}
-    for message in chance.sample(case.messages, count):
+    for message in chance.sample(case.messages, count * (len(case.messages) > count)):
         if known := [word for word in words.keywords(message["text"]) if word not in speakers]:
             query = " ".join(chance.sample(known, min(len(known), chance.randint(1, 3))))
             questions[query] = {id for id, held in terms.items() if held >= set(words.terms(query))}
@@ -77,8 +78,8 @@ def unanswerable(case):
         prompts += [query for name in ("people-zh", "chat-zh", "chat-en") for query in cases.invented(name).questions][
             ::4
         ]
-    elif case.name not in ("mixed", "crowded"):
-        prompts = random.Random(len(case.messages)).sample(prompts, 25)
+    elif case.name not in ("mixed", "crowded", *cases.LIVES, "coding"):
+        prompts = random.Random(str(case.messages[:5])).sample(prompts, 8 if case.name == "tiny" else 25)
     return case._replace(name="none", questions=dict.fromkeys(prompts, ()))
 
 
@@ -101,11 +102,11 @@ def examples_of(library, case, fold, semantic):
             items = [item for item, _, _ in map(recall.index.locate(rows.tolist()).get, rows.tolist())]
             messages = messages_with_ids(library, items)
             right = np.array([item in messages and messages[item].message_id in evidence for item in items])
-            features = describe(Candidates(field, rows))
+            features = features_of(field, rows)
         else:
             features, right = {}, np.zeros(0, bool)
         # A question that recurs in another case, or in translation, must fall in the same fold.
-        dealt = number if case.name not in (*cases.INVENTED, "mixed", "crowded", "none") else sum(text.encode())
+        dealt = number if case.name not in OWN else sum(text.encode())
         yield Example(case.name, dealt % FOLDS if fold is None else fold, features, right, len(evidence), field)
 
 
@@ -125,7 +126,7 @@ def table(example, names):
 
 def fit(examples, names):
     """Several small networks, each fitted to a softmax loss, and averaged into one."""
-    examples = [example for example in examples if example.right.any()]
+    examples = [example for example in examples if example.right.any() for _ in range(_turns(example))]
     tables = [table(example, names) for example in examples]
     whole = np.concatenate(tables)
     mean, spread = whole.mean(axis=0), np.maximum(whole.std(axis=0), 0.15)
@@ -136,25 +137,26 @@ def fit(examples, names):
     linear, hidden, biases, output = zip(*fits, strict=True)
     hidden = np.concatenate(hidden, axis=1) / spread[:, None]
     biases, output = np.concatenate(biases) - mean @ hidden, np.concatenate(output) / NETWORKS
-    return Network(names, *map(_rounded, (np.mean(linear, axis=0) / spread, hidden, biases, output)))
+    return Network(names, *map(rounded, (np.mean(linear, axis=0) / spread, hidden, biases, output)))
+
+
+def _turns(example):
+    """A tiny store leaves nothing to order, and the published sets must not drown among the invented ones."""
+    return 0 if example.name == "tiny" else 1 if example.name in (*OWN, "keywords") else 3
 
 
 def _descend(tables, rights, chance):
     width = tables[0].shape[1]
     weights = [np.zeros(width), chance.normal(0, 0.1, (width, HIDDEN)), np.zeros(HIDDEN), chance.normal(0, 0.3, HIDDEN)]
     weights = [each.astype(np.float32) for each in weights]
-    momenta, squares = [0 * each for each in weights], [0 * each for each in weights]
-    for step in range(1, STEPS + 1):
+    descent = Adam(weights, STEPS)
+    for _ in range(STEPS):
         batch = chance.integers(len(tables), size=BATCH)
         kept = ((chance.random((BATCH, width)) > DROPOUT) / (1 - DROPOUT)).astype(np.float32)
         slopes = _slopes(
             weights, [tables[at] * keep for at, keep in zip(batch, kept, strict=True)], [rights[at] for at in batch]
         )
-        rate = 0.03 * (1 - step / STEPS) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-        for weight, slope, momentum, square in zip(weights, slopes, momenta, squares, strict=True):
-            momentum += 0.1 * (slope - momentum)
-            square += 0.01 * (slope**2 - square)
-            weight -= rate * momentum / (np.sqrt(square) + 1e-8)
+        descent.step(slopes)
     return weights
 
 
@@ -197,48 +199,6 @@ def cross_validate(examples, names):
     return {name: np.mean(figures, axis=0) for name, figures in found.items()}
 
 
-def fit_relevance(examples, semantic):
-    """Logistic regression on each query's leading candidates: is this one evidence? Follows `cross_validate`."""
-    tables, rights, counts = [], [], []
-    for fold in range(FOLDS):
-        prompt = Scorer(fit_prompt([each for each in examples if each.fold != fold])) if semantic else None
-        for example in (each for each in examples if each.fold == fold and each.features):
-            scores = example.features["unseen_score"]
-            leading, found = np.argsort(-scores)[:LEADING], standing(example.field, example.features, scores, prompt)
-            tables.append(np.array([*found.values()]).T[leading])
-            rights.append(example.right[leading])
-            counts.append(np.full(len(leading), _count(example)))
-    return _logistic(list(found), *map(np.concatenate, (tables, rights, counts)), penalty=0.3)
-
-
-def fit_prompt(examples):
-    """From a prompt's meaning alone, the log-odds that it needs a memory, and not general knowledge or none."""
-    impersonal = set(cases.needing_no_memory())
-    queries = {each.field.query.text: each for each in examples if each.name != "keywords"}
-    vectors = np.array([each.field.meaning.vector for each in queries.values()])
-    counts = np.array([_count(each) ** 2 for each in queries.values()])
-    return _logistic([], vectors, np.array([text not in impersonal for text in queries]), counts, penalty=0.5)
-
-
-def _count(example):
-    """The benchmarks' questions are many, and unlike what people type to an agent."""
-    return 1 if example.name in (*cases.INVENTED, "mixed", "crowded", "none") else 0.3
-
-
-def _logistic(names, given, right, counts, penalty):
-    given = np.column_stack([given, np.ones(len(given))])
-    weights, ridge = np.zeros(given.shape[1]), np.diag([penalty] * (given.shape[1] - 1) + [0])
-    for _ in range(12):
-        chance = 1 / (1 + np.exp(-given @ weights))
-        curvature = (given.T * counts * chance * (1 - chance)) @ given + ridge
-        weights -= np.linalg.solve(curvature, given.T @ (counts * (chance - right)) + ridge @ weights)
-    return Network(names, _rounded(weights[:-1]), offset=round(float(weights[-1]), 4))
-
-
-def _rounded(values):
-    return values.astype(float).round(4).tolist()
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -252,8 +212,7 @@ def main():
         print(f"{kind:12}    @1    @5   @10   all")
         for name, figures in cross_validate(examples, names).items():
             print(f"  {name:10}", *(f"{figure:.3f}" for figure in figures))
-        networks |= {kind: fit(examples, names), f"{kind}_relevance": fit_relevance(examples, kind == "meaning")}
-    networks["prompt"] = fit_prompt(examples)
+        networks |= {kind: fit(examples, names)} | fit_gate(kind, examples)
     if arguments.write:
         WEIGHTS.write_bytes(msgspec.json.encode(networks) + b"\n")
 

@@ -1,6 +1,7 @@
 """Memories with questions about them: the invented ones in tests/data/recall, and benchmark files given by path."""
 
 import json
+import random
 from collections import defaultdict
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -9,7 +10,8 @@ from core.recall.engine import Recall
 from tests.support import DATA, Calls
 
 TODAY = "2026-06-15T12:00"
-INVENTED = ("facts-zh", "people-zh", "facts-en", "chat-zh", "chat-en", "agent")
+LIVES = ("life-en", "life-zh", "home-en", "home-zh")
+INVENTED = ("facts-zh", "people-zh", "facts-en", "chat-zh", "chat-en", "agent", "coding", "mates", *LIVES)
 
 
 class Case(NamedTuple):
@@ -42,6 +44,11 @@ def needing_no_memory(unseen=False):
     return _lines("unseen-no-memory.txt" if unseen else "no-memory.txt")
 
 
+def needing_memory():
+    """Prompts with no memory to answer them, which show only how people ask for one."""
+    return Case("prompts", invented("agent").messages[:1], dict.fromkeys(_lines("needs-memory.txt"), ()))
+
+
 def published(path):
     """Each line is `{"messages": [{id, thread, speaker, time, text}], "questions": [{text, evidence}]}`."""
     for case in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
@@ -57,6 +64,16 @@ def together(name, *cases):
 
 def mixed():
     return together("mixed", *map(invented, ("facts-zh", "chat-zh", "chat-en", "agent")))
+
+
+def beginnings():
+    """Stores of one to five memories, as a new user has."""
+    chance = random.Random(0)
+    for life in map(invented, LIVES):
+        for size in (1, 1, 1, 2, 2, 3, 3, 4, 5, 5):
+            messages = chance.sample(life.messages, size)
+            ids = {message["id"] for message in messages}
+            yield Case("tiny", messages, {query: each for query, each in life.questions.items() if each <= ids})
 
 
 def load(library, case, scope="owner"):
