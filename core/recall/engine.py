@@ -19,7 +19,7 @@ from core.recall.candidates import Field, Filters
 from core.recall.hits import Hit, find_hits, mark_matches
 from core.recall.index import Index, needs_rebuilding
 from core.recall.model import Model
-from core.recall.query import Meaning, Query, read_query, shortened
+from core.recall.query import Meaning, Query, both_ends, read_query
 from core.recall.sources import texts_of
 from core.scopes import View
 from core.store.state import get_state
@@ -64,7 +64,7 @@ class Recall:
         return hits
 
     def read(self, view: View, query: str, semantic: bool = True) -> Query:
-        text = shortened(query)
+        text = both_ends(query)
         asked = read_query(text, self._library.clock, self._library.part(Synonyms).matches(text, view))
         encoder = self._model.encoder if semantic and asked.weights else None
         return replace(asked, meaning=Meaning(*encoder.encode_tokens(text))) if encoder else asked

@@ -24,7 +24,7 @@ from core.recall.postings import Rows, digest
 from core.store.database import AMONG, Database
 
 # Raise this when terms, traits or tables change, and every index is built anew.
-FORMAT = 2
+FORMAT = 3
 FACTS = np.dtype(
     [
         ("scope", "<i8"),

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from core.clock import Clock
+from core.clock import DAY, Clock
 from core.dates import find_dates
 from core.recall import topics, words
 from core.recall.entries import days, family
@@ -80,7 +80,7 @@ class Meaning(Struct, frozen=True):
 class Query(Struct, frozen=True):
     """`words` are the terms that make a match by themselves; the other `weights` only add to one.
 
-    `is_personal` is a query about the one who asks it.
+    `topics` are among the `weights` too, but faintly. `is_personal` is a query about the one who asks it.
     """
 
     text: str
@@ -101,7 +101,7 @@ def is_light(term: str) -> bool:
     return term in _LIGHT_TERMS or (term.isdigit() and len(term) < 3)
 
 
-def shortened(text: str) -> str:
+def both_ends(text: str) -> str:
     text = text.strip()
     if len(text) > 2 * _CHARACTERS_FROM_EACH_END:
         text = f"{text[:_CHARACTERS_FROM_EACH_END]} {text[-_CHARACTERS_FROM_EACH_END:]}"
@@ -208,5 +208,5 @@ def _periods(clock: Clock, first: date, last: date, years: int) -> Iterator[Peri
     if first.year - years > 1971 and last.year < 2999:
         length = clock.end_of(last) - clock.start_of(first)
         for back in range(years):
-            start = clock.start_of(date(first.year - back, first.month, 1)) + (first.day - 1) * 86_400
+            start = clock.start_of(date(first.year - back, first.month, 1)) + (first.day - 1) * DAY
             yield Period(start, start + length, 0.8 if back else 1.0)

@@ -82,6 +82,7 @@ def rank(field: Field, wanted: int) -> list[Ranked]:
 
 
 def features_of(field: Field, rows: Rows) -> Features:
+    """What `describe` knows of each row, and how far it shares the query's topics."""
     each = Candidates(field, rows)
     places = [field.terms.index(topic) for topic in field.query.topics]
     has, weights = each.has[places][:, each.at[0]], field.weights[places]
@@ -94,22 +95,23 @@ def features_of(field: Field, rows: Rows) -> Features:
 
 
 def needs_of(query: Query, scorers: dict[str, Scorer]) -> dict[str, float]:
+    """The log-odds that the query needs a memory at all, by each way of judging it alone."""
     needs = {"phrasing": scorers["phrasing"].of_present(phrasing(query))}
-    return needs | (
-        {"sounds_personal": float(scorers["prompt"].of_table(query.meaning.vector))} if query.meaning else {}
-    )
+    if query.meaning:
+        needs["sounds_personal"] = float(scorers["prompt"].of_table(query.meaning.vector))
+    return needs
 
 
 def _reasons(field: Field, rows: Rows, features: Features) -> dict[str, np.ndarray]:
     # Someone who types a word or two wants what has them; a question may be answered by what follows them.
     asking = field.query.is_question or len(field.query.words) > 3
     closeness = features.get("meaning_plain", np.zeros_like(features["words"]))
+    on_topic = (features["topics_strongest"] > 0) & (asking or field.filters.least > 0)
     beyond_topics = features["words_covered"] - features["topics_covered"] > 1e-6
     return {
         "keyword": (features["words_any"] > 0) | (asking & beyond_topics & (features["words"] > 0.2)),
         "synonym": among(rows, field.by_synonym),
-        "topic": (features["topics_strongest"] > 0) & (asking or field.filters.least > 0),
-        "meaning": closeness >= (_CLOSE_ENOUGH_FOR_A_QUESTION if asking else _CLOSE_MEANING),
+        "meaning": on_topic | (closeness >= (_CLOSE_ENOUGH_FOR_A_QUESTION if asking else _CLOSE_MEANING)),
         "conversation": asking & (features["in_dialogue"] > 0) & (features["words_window"] > features["words"]),
         "speaker": (features["other_speaker"] == 0) & bool(field.speakers),
         "date": features["date_within"] + features["date_told"] > 0,

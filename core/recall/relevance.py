@@ -8,7 +8,8 @@ from core.recall.features import Features
 from core.recall.query import Query, is_light
 
 _BORROWED = """words_covered words_all words_telling words_telling_share words_asked best_covered question query_length
-    only_asks date_within in_dialogue topics topics_covered topics_strongest meaning meaning_plain meaning_stressed_plain"""
+    only_asks date_within in_dialogue topics topics_covered topics_strongest meaning meaning_plain
+    meaning_stressed_plain"""
 _CHARACTERS_READ = 160
 
 
@@ -29,7 +30,6 @@ def _shape(word: str, query: Query) -> str:
 
 
 def standing(field: Field, features: Features, scores: Floats, needs: dict[str, float]) -> Features:
-    """`needs` has the log-odds, by each way of judging the query alone, that it needs a memory at all."""
     query = field.query
     known = [term for term, rows in zip(field.terms, field.matches, strict=True) if len(rows)]
     unknown = [term for term in query.words if term not in known and term not in field.speakers]

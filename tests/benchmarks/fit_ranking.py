@@ -79,7 +79,7 @@ def unanswerable(case):
             ::4
         ]
     elif case.name not in ("mixed", "crowded", *cases.LIVES, "coding"):
-        prompts = random.Random(str(case.messages[:5])).sample(prompts, 8 if case.name == "tiny" else 25)
+        prompts = random.Random(str(case.messages[:5])).sample(prompts, 60 if case.name == "tiny" else 25)
     return case._replace(name="none", questions=dict.fromkeys(prompts, ()))
 
 

@@ -31,7 +31,7 @@ def test_other_words_and_another_language_find_a_memory(encoder_on, call):
     call.say("I'm allergic to peanuts", "我的车是白色的比亚迪", "The meeting is on Friday")
     for query, expected in {"我对什么过敏？": "peanuts", "which vehicle do I drive?": "比亚迪"}.items():
         first = call("search", query=query)["results"][0]
-        assert (expected in first["text"], "meaning" in first["why"], first["matched"]) == (True, True, [])
+        assert (expected in first["text"], first["why"]) == (True, ["meaning"])
     assert call("search", query="quantum chromodynamics")["results"] == []
     assert call("status").items() >= {"semantic": "ready", "unindexed": 0}.items()
 
