@@ -164,12 +164,19 @@ def _with_roles(row: Sequence[Token]) -> list[Token]:
     has_role = any("role" in token.tags for token in row)
 
     def placed(number: int, token: Token) -> Token:
-        counted_off = 0 < number < len(row) - 1 and row[number - 1].word == "number" and not row[number + 1].kind
-        if token.kind == "number" and (number < verb or counted_off):
+        if token.kind == "number" and (number < verb or _names_a_thing(row, number)):
             return Token(token.word, frozenset({"label"}))
         return Token(token.word, frozenset({"kind:name"})) if has_role and "capital" in token.tags else token
 
     return [placed(number, token) for number, token in enumerate(row)]
+
+
+def _names_a_thing(row: Sequence[Token], position: int) -> bool:
+    """Room 4 has a piano; fact number 4 about tea."""
+    if not 0 < position < len(row) - 1:
+        return False
+    before, after = row[position - 1], row[position + 1]
+    return (before.telling and "light" in after.tags) or (before.word == "number" and not after.kind)
 
 
 def _clause(row: Sequence[Token]) -> Clause:

@@ -164,7 +164,15 @@ def test_feeding_recalled_context_back_grows_nothing(keep, call):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["阿橙的第{}只茶壶", "Teapot {} from the market", "Test fact number {} about gardening", "买了{}本书"]
+    "pattern",
+    [
+        "阿橙的第{}只茶壶",
+        "Teapot {} from the market",
+        "Test fact number {} about gardening",
+        "买了{}本书",
+        "Room {0} has {0} chairs",
+        "The customer {} prefers email",
+    ],
 )
 def test_a_numbered_series_stays_whole(call, pattern):
     outcomes = [call("memory_fragment_add", content=pattern.format(number))["outcome"] for number in range(2, 6)]
