@@ -1,6 +1,5 @@
 """Find the few fragments that a statement may repeat or replace, at a cost that does not grow with the store."""
 
-import hashlib
 import json
 from collections import Counter
 from typing import NamedTuple
@@ -9,11 +8,13 @@ from core.distil.claims import Claim, claim_of
 from core.distil.tokens import SCALARS
 from core.library import Library
 from core.scopes import OWNER
+from core.text import hex_digest
 
 _NEWEST_PER_KEY = 12
 _MOST_KEYS = 24
 _MOST_NEIGHBOURS = 12
 _BATCH = 200
+_GIST = "="
 
 
 class Voice(NamedTuple):
@@ -24,9 +25,11 @@ class Voice(NamedTuple):
     speaker: str | None
 
     def key(self, word: str) -> int:
+        """A gist's key is negative, and a subject's is not."""
         # One host names the owner and another does not, so in that scope `includes` tells speakers apart.
         named = f"{self.scope}\0{self.role}\0{None if self.scope == OWNER else self.speaker}\0{word}"
-        return int.from_bytes(hashlib.blake2b(named.encode(errors="replace"), digest_size=8).digest(), signed=True)
+        number = int(hex_digest(named, 8), 16) >> 1
+        return ~number if word.startswith(_GIST) else number
 
     def includes(self, speaker: str | None) -> bool:
         return speaker == self.speaker or (self.scope == OWNER and None in (speaker, self.speaker))
@@ -43,7 +46,7 @@ class Neighbour(NamedTuple):
 
 def saying_the_same(library: Library, voice: Voice, claim: Claim) -> list[Neighbour]:
     """Active and outdated fragments, newest first."""
-    return _fetch(library, voice, _holders(library, voice.key(f"={claim.gist}")))
+    return _fetch(library, voice, _holders(library, voice.key(_GIST + claim.gist)))
 
 
 def on_the_subject(library: Library, voice: Voice, claim: Claim) -> list[Neighbour]:
@@ -55,6 +58,13 @@ def on_the_subject(library: Library, voice: Voice, claim: Claim) -> list[Neighbo
             scores[fragment] += _NEWEST_PER_KEY * (3 if word.startswith("@") else 1) + _NEWEST_PER_KEY // len(holders)
     best = sorted(scores, key=lambda fragment: (scores[fragment], fragment), reverse=True)
     return _fetch(library, voice, best[:_MOST_NEIGHBOURS])
+
+
+def sharing_a_gist(library: Library) -> list[int]:
+    """The `seq` of each active or outdated fragment that may say the same as another."""
+    catch_up(library)
+    shared = "SELECT key FROM fact_keys WHERE key < 0 GROUP BY key HAVING count(*) > 1"
+    return library.db.column(f"SELECT fragment FROM fact_keys WHERE key IN ({shared})")
 
 
 def catch_up(library: Library) -> None:
@@ -75,7 +85,7 @@ def _keys(content: str, state: str) -> list[str]:
     if state not in ("active", "outdated"):
         return []
     claim = claim_of(content)
-    return [f"={claim.gist}", *(_subjects(claim) if state == "active" else ())]
+    return [_GIST + claim.gist, *(_subjects(claim) if state == "active" else ())]
 
 
 def _subjects(claim: Claim) -> list[str]:

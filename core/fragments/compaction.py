@@ -1,15 +1,18 @@
 """Compaction moves fragments that no longer earn their place to the archive. It destroys nothing."""
 
+import json
 from typing import Literal, NamedTuple
 
 from core.clock import DAY
 from core.distil.claims import claim_of
+from core.distil.neighbours import sharing_a_gist
 from core.events import add_event
 from core.fragments.editing import changing
 from core.fragments.records import Fragment, fragments_with_ids, select_fragments
 from core.fragments.strength import UNUSED_DAYS, current_weight, current_weight_sql
 from core.library import Library
 from core.scopes import OWNER, View
+from core.store.database import AMONG
 from core.store.state import get_state, set_state
 
 Mode = Literal["gentle", "auto", "aggressive"]
@@ -101,8 +104,9 @@ def _is_spared(fragment: Fragment, now: float) -> bool:
 def _equal_facts(library: Library, current: str, parameters: list[str]) -> list[list[str]]:
     """The ids of each set of fragments in which one speaker says one thing."""
     groups: dict[object, list[str]] = {}
-    sql = f"SELECT id, content, scope, role, speaker, project FROM fragments WHERE {current} ORDER BY seq"
-    for id, content, *voice in library.db.run(sql, parameters):
+    sql = f"""SELECT id, content, scope, role, speaker, project FROM fragments NOT INDEXED
+              WHERE seq {AMONG} AND {current} ORDER BY seq"""
+    for id, content, *voice in library.db.run(sql, (json.dumps(sharing_a_gist(library)), *parameters)):
         groups.setdefault((*voice, claim_of(content).gist), []).append(id)
     return [ids for ids in groups.values() if len(ids) > 1]
 
