@@ -1,27 +1,11 @@
 """Score the distiller on the held-back third, and time it: `python -m tests.benchmarks.distiller`."""
 
-import tempfile
-import time
-from contextlib import closing, contextmanager
-from pathlib import Path
-
-from core.library import Library
 from core.recall.model import Model
 from tests.benchmarks.corpus import Corpus
+from tests.benchmarks.measuring import cpu_seconds, scratch_memory
 from tests.core.distil import labelled
-from tests.support import Calls, scratch_environ
 
 SAVES, BULK = 10, 10_000
-
-
-@contextmanager
-def scratch(semantic):
-    with tempfile.TemporaryDirectory() as home:
-        environ = scratch_environ(Path(home)) | {"MEMTRAY_SEMANTIC": str(int(semantic))}
-        with closing(Library(environ)) as library:
-            if semantic:
-                library.part(Model).prepare()
-            yield Calls(library)
 
 
 def score(call):
@@ -38,12 +22,6 @@ def score(call):
         print(f"  a search for {name} finds the newer first in {newer / len(outcomes):.1%}")
 
 
-def seconds(work, *arguments):
-    started = time.process_time()
-    work(*arguments)
-    return time.process_time() - started
-
-
 def time_saves(call):
     corpus, encoder = Corpus(0), call.library.part(Model).encoder
 
@@ -52,12 +30,12 @@ def time_saves(call):
 
     def save(texts):
         """Recording is counted too, as it sets off the save."""
-        return seconds(call.say, *texts) + seconds(call, "save")
+        return cpu_seconds(call.say, *texts) + cpu_seconds(call, "save")
 
     save(invented(200))
     if encoder:
         saving = sum(save(invented(20)) for _ in range(SAVES))
-        encoding = sum(seconds(encoder.encode, invented(20)) for _ in range(SAVES))
+        encoding = sum(cpu_seconds(encoder.encode, invented(20)) for _ in range(SAVES))
         print(f"  a save of 20 messages takes {saving / encoding:.2f} times the CPU time of encoding them")
     for stage in ("first", "second"):
         print(f"  {stage} {BULK} messages: {BULK / save(invented(BULK)):.0f} saved a CPU second")
@@ -67,5 +45,5 @@ if __name__ == "__main__":
     for semantic in (False, True):
         print("with the encoder" if semantic else "without the encoder")
         for measure in (score, time_saves):
-            with scratch(semantic) as calls:
+            with scratch_memory(semantic) as calls:
                 measure(calls)

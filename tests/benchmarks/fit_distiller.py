@@ -14,7 +14,7 @@ from core.distil.likeness import likeness
 from core.distil.moods import statements
 from core.distil.sentences import own_sentences
 from core.recall.model import Model
-from tests.benchmarks.distiller import scratch
+from tests.benchmarks.measuring import scratch_memory
 from tests.core.distil import labelled
 
 FOLDS = 6
@@ -63,7 +63,7 @@ def out_of_fold(inputs, targets, penalty):
 
 
 def encode(texts):
-    with scratch(semantic=True) as call:
+    with scratch_memory(semantic=True) as call:
         return call.library.part(Model).encoder.encode(texts)
 
 
