@@ -18,6 +18,7 @@ from core.recall.engine import Recall
 from core.recall.entries import stems_from
 from core.recall.following import SEARCHED_STATES
 from core.recall.hits import Hit
+from core.recall.model import Model
 from core.recall.sources import fragments_by_message
 from core.scopes import OWNER, View
 from core.tokens import count_tokens
@@ -27,7 +28,7 @@ _CLOSING = f"</{CONTEXT_TAG}>"
 _BRACKETS = re.compile(r"[<＜﹤](?![ =]?\d)")
 _CONSIDERED, _MOST_RECALLED = 12, 6
 # The hits together must be this relevant for anything to be said.
-_WORTH_SAYING, _WORTH_ADDING = 0.07, 0.005
+_WORTH_SAYING, _WORTH_SAYING_BY_KEYWORD, _WORTH_ADDING = 0.06, 0.1, 0.005
 _SHORTEST_CUT_TOKENS, _LONGEST_NAME = 20, 40
 _SAME_WORDS = 0.9
 _SUM = re.compile(r"(?i)(?:what(?: is|'s) )?[\d (.]++[+*×÷^][\d ().+*×÷^/=-]++(?:等于几|等于多少|是多少)?[?？]?")
@@ -71,7 +72,8 @@ def _recalled(
     history = bool(_ABOUT_THE_PAST.search(prompt[-1000:]))
     found = [hit for hit in found if history or _tells_something(hit, prompt)]
     hits = list(_as_it_stands(library, found, history))[:_MOST_RECALLED]
-    return hits if sum(hit.relevance for hit in hits) >= _WORTH_SAYING else []
+    needed = _WORTH_SAYING if library.part(Model).encoder else _WORTH_SAYING_BY_KEYWORD
+    return hits if sum(hit.relevance for hit in hits) >= needed else []
 
 
 def _as_it_stands(library: Library, hits: list[Hit], history: bool) -> Iterator[Hit]:

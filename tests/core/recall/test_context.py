@@ -120,3 +120,30 @@ def test_feeding_context_back_grows_nothing(call):
         call("save")
     assert "shed" in text
     assert (call("memory_fragment_view")["fragments"], call("messages")) == before
+
+
+FIRST_MEMORIES = {
+    "where do I live?": "We moved to Tallinn in May",
+    "which city am I in": "I live in Ghent",
+    "what's my job?": "I work as a midwife",
+    "what's my name?": "Call me Jo",
+    "what car do I have?": "I drive a Mazda",
+    "Book a restaurant for Friday": "I'm allergic to sesame",
+    "我对什么过敏": "我对芒果过敏",
+    "我住在哪里？": "我上个月搬到了洛阳",
+    "我是做什么工作的": "我是一名护士",
+    "我有什么忌口": "我不吃香菜",
+}
+
+
+@pytest.mark.parametrize("semantic", [False, True])
+@pytest.mark.parametrize("others", [(), ("hello 2", "The lift is broken", "周五要交报告")])
+@pytest.mark.parametrize(("prompt", "memory"), FIRST_MEMORIES.items())
+def test_a_new_users_first_memory_is_recalled(request, prompt, memory, others, semantic):
+    if semantic:
+        request.getfixturevalue("encoder_on")
+    call = request.getfixturevalue("call")
+    call.say(memory, *others)
+    assert memory in lines(call, prompt)[0]
+    for needless in ("what is 2+2", "what's 2 times 2?", "Who invented the telescope?", "月亮为什么会发光"):
+        assert not lines(call, needless)
