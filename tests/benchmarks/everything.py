@@ -238,6 +238,8 @@ def measure(size, folder, peer, endurance):
             )
             report("peer", ran.stdout.strip())
         fill(program, messages, size)
+        # Unseeded, or a store that was kept would already hold what is written next.
+        corpus = Corpus(None)
         time_api(program, corpus, queries)
         time_processes(program, corpus)
         time_pages(program)
