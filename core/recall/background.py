@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 _STORE_SECONDS, _FILES_SECONDS = 5, 60
 _STOP_SECONDS = 5
 _ENCODING_THREADS = 2
-_SWITCH_SECONDS = 0.0002
+_SWITCH_SECONDS = 0.00005
 
 
 class Background:
@@ -83,4 +83,4 @@ def _give_way() -> None:
     """Let searches and other programs have the processor first. Only Linux gives a thread a priority of its own."""
     if sys.platform == "linux":
         with suppress(OSError):
-            os.nice(3)
+            os.nice(10)

@@ -30,6 +30,7 @@ _log = logging.getLogger(__name__)
 # Where a background thread works on a longer backlog, a search answers from what is indexed so far.
 _LONGEST_BACKLOG_AWAITED, _MOST_FILES_AWAITED = 30_000, 500
 _ENCODED_FOR_A_SEARCH, _ENCODED_WITH_NO_APP, _ENCODED_AT_ONCE = 32, 128, 64
+_PAUSE_IN_AN_IMPORT = 0.25
 # More files than this are looked over at intervals, instead of for every search.
 _FEW_FILES, _SECONDS_BETWEEN_LISTINGS = 60, 2.0
 
@@ -41,7 +42,7 @@ class Recall:
         self._background: Background | None = None
         self._searching, self._following = threading.Lock(), threading.RLock()
         self._recorders: set[int] = set()
-        self._next_listing = 0.0
+        self._next_listing = self._last_recording = 0.0
         self._files_waiting = 0
 
     def search(self, view: View, query: str, limit: int = 10, **filters: Any) -> list[Hit]:
@@ -111,6 +112,7 @@ class Recall:
             yield
             self._with_index(self._keep_up)
         finally:
+            self._last_recording = time.monotonic()
             self._recorders.discard(threading.get_ident())
             self._background.wake()
 
@@ -167,6 +169,9 @@ class Recall:
                 with self._following:
                     following.follow_store(self._library, index)
                 return True
+            # An import takes one core, and searches need the other.
+            if self._recorders or time.monotonic() < self._last_recording + _PAUSE_IN_AN_IMPORT:
+                return False
             return bool(self._unencoded(index)) and self._encode(index, _ENCODED_AT_ONCE, map_texts)
 
         return self._with_index(step)
