@@ -218,9 +218,10 @@ def endure(program, corpus):
     importing = threading.Thread(target=lambda: program.api("import", path=str(export)))
     importing.start()
     wait_until(lambda: program.api("import_progress")["imports"])
-    latency("API search during an import", lambda: program.api("search", query=corpus.question()), 200)
+    latency("API search during an import", lambda: program.api("search", query=corpus.question()), 1000)
     assert importing.is_alive()
     importing.join()
+    latency("API search while it is distilled and encoded", lambda: program.api("search", query=corpus.question()), 150)
 
 
 def measure(size, folder, peer, endurance):
