@@ -4,8 +4,8 @@ import logging
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from core.capture.secrets import mask_secrets
 from core.store.files import make_private_folder
+from core.text.secrets import mask_secrets
 
 
 class _Masking(logging.Formatter):

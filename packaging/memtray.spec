@@ -8,7 +8,7 @@ from pathlib import Path
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 from core import __version__
-from core.recall.model_files import PREPARED
+from core.models.model_files import PREPARED
 
 parser = argparse.ArgumentParser()
 parser.add_argument("--model", type=Path, required=True)

@@ -56,7 +56,7 @@ def environ(tmp_path, monkeypatch):
 @pytest.fixture
 def encoder_on(environ):
     """Use the real encoder, which is fetched once and cached. Name this before `library`, `call` or `program`."""
-    from core.recall.model import Model
+    from core.models.model import Model
 
     environ.update(MEMTRAY_SEMANTIC="1", MEMTRAY_MODEL_DIR=str(cache_folder() / "model"))
     with closing(Library(environ)) as preparing:

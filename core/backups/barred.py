@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from core.capture import gaps
+from core.journal import gaps
 from core.library import Library
 from core.places import Places
 from core.store.files import read_bytes, write_bytes

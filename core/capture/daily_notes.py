@@ -11,7 +11,7 @@ from core.fragments.records import Fragment, attributed
 from core.heartbeat.changes import edit_own_file
 from core.library import Library
 from core.store.files import append_lines
-from core.text import markdown_line
+from core.text.strings import markdown_line
 
 # A note without this mark has been overwritten. In one that has it, a missing line was removed on purpose.
 MARK = "<!-- memtray:saved -->"

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from core.capture import journal, threads
 from core.capture.daily_notes import touch_notes, write_notes
-from core.capture.triggers import Reason, Thread, due_reason
 from core.chats.routing import file_in_chat
 from core.distil.absorb import Kept, absorb
 from core.distil.distiller import distil
@@ -16,6 +14,9 @@ from core.errors import UserError
 from core.events import add_event
 from core.fragments.records import Fragment
 from core.heartbeat.following import follow_fragments
+from core.journal import messages as journal
+from core.journal import threads
+from core.journal.triggers import Reason, Thread, due_reason
 from core.library import Library
 from core.problems import as_user_errors, clear_problem, report_problem
 from core.scopes import OWNER, View

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from core.capture.secrets import mask_secrets
 from core.chats.folders import FILES, Chat
 from core.chats.meta import Meta, edit_meta
 from core.chats.profiles import start_chat
@@ -11,7 +10,8 @@ from core.errors import UserError
 from core.library import Library
 from core.store.encodings import newline_of
 from core.store.files import edit_text, read_text
-from core.text import hex_digest, well_formed
+from core.text.secrets import mask_secrets
+from core.text.strings import hex_digest, well_formed
 
 
 def describe_files(chat: Chat) -> list[dict[str, Any]]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from core.capture import gaps
 from core.chats.folders import locate
 from core.chats.lines import remove_lines, text_of
 from core.fragments.records import Fragment
+from core.journal import gaps
 from core.library import Library
 from core.scopes import OWNER
-from core.text import plain_form
-from core.tokens import count_tokens
+from core.text.strings import plain_form
+from core.text.tokens import count_tokens
 
 # A shorter text, such as "ok", is found inside many lines that have nothing to do with it.
 _DISTINCTIVE_TOKENS = 6

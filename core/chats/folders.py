@@ -10,7 +10,7 @@ from core.chats.ids import WHATSAPP, ChatType, canonical_scope, type_of
 from core.chats.meta import read_meta
 from core.errors import UserError
 from core.library import Library
-from core.text import hex_digest
+from core.text.strings import hex_digest
 
 FileName = Literal["context.md", "decisions.md", "people.md", "notes.md"]
 META = "meta.json"

@@ -7,12 +7,12 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from core.capture.secrets import mask_secrets
 from core.chats.folders import Chat
 from core.library import Library
 from core.store.encodings import newline_of
 from core.store.files import append_lines, edit_text, read_text
-from core.text import markdown_line, well_formed
+from core.text.secrets import mask_secrets
+from core.text.strings import markdown_line, well_formed
 
 _STAMP = re.compile(r"\[(?:19[7-9]|2\d\d)\d-\d\d-\d\d\s\d\d:\d\d\]")
 _STAMP_LENGTH = len("[2026-03-10 08:30]")

@@ -3,15 +3,15 @@
 import re
 from typing import Any
 
-from core.capture import gaps
 from core.chats.folders import Chat, chats_on_disk, locate
 from core.chats.ids import WHATSAPP, ChatType, chat_scope
 from core.chats.meta import entries, read_meta
 from core.chats.profiles import clean, name_in
 from core.errors import UserError
+from core.journal import gaps
 from core.library import Library
 from core.scopes import OWNER, View
-from core.text import map_texts
+from core.text.strings import map_texts
 
 _WHOLE_SCOPE = re.compile(r"(?!group:|tel:)([a-z][\w-]*):(.+)", re.IGNORECASE | re.DOTALL)
 

@@ -22,7 +22,7 @@ from core.chats.verdicts import GROUNDS, Verdict
 from core.clock import DAY
 from core.library import Library
 from core.scopes import OWNER
-from core.tokens import count_tokens
+from core.text.tokens import count_tokens
 
 _HOUR = 3600
 _AN_ANSWER = f"(kind = 'assistant' OR {SENT})"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from core.store.files import edit_text, read_text
-from core.text import json_object
+from core.text.strings import json_object
 
 Meta = dict[str, Any]
 _LOOSE_FIELD = re.compile(

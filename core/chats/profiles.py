@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from core.capture import gaps
-from core.capture.secrets import mask_secrets
 from core.chats.folders import FILES, Chat, locate
 from core.chats.ids import ChatType, canonical_scope, chat_scope, visible
 from core.chats.meta import Meta, edit_meta, entries, read_meta
 from core.errors import UserError
+from core.journal import gaps
 from core.library import Library
 from core.scopes import OWNER
 from core.store.files import make_private_folder
-from core.text import well_formed
+from core.text.secrets import mask_secrets
+from core.text.strings import well_formed
 
 
 class Participant(NamedTuple):

@@ -6,11 +6,11 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from core.capture.secrets import mask_secrets
 from core.chats.profiles import is_closed
 from core.clock import DAY
 from core.library import Library
-from core.text import well_formed
+from core.text.secrets import mask_secrets
+from core.text.strings import well_formed
 
 Action = Literal["allow", "skip", "wait"]
 _KEPT_SECONDS = 30 * DAY

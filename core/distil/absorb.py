@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from core.capture.journal import IMPORT
 from core.distil.changes import Change, change
 from core.distil.claims import Claim, claim_of, overlap, words
 from core.distil.distiller import Item
@@ -20,6 +19,7 @@ from core.fragments.records import (
     revise_fragment,
 )
 from core.fragments.strength import reinforce
+from core.journal.messages import IMPORT
 from core.library import Library
 
 _ECHOED_SHARE = 0.7

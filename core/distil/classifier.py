@@ -14,7 +14,7 @@ from msgspec import Struct
 from assets import FOLDER
 
 if TYPE_CHECKING:
-    from core.recall.encoder import Encoder
+    from core.models.encoder import Encoder
 
 CATEGORIES = ("fact", "preference", "decision", "task", "lesson", "person", "problem")
 WEIGHTS = FOLDER / "distil" / "weights.json"

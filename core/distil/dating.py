@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from datetime import date, timedelta
 
-from core.dates import Mention, find_dates
+from core.text.dates import Mention, find_dates
 
 STAMP = re.compile(r" ?\(\d{4}(?:-\d\d){0,2}(?: – \d{4}-\d\d-\d\d)?\)")
 _BARE_WEEKDAY = re.compile(r"(?i)(?:mon|tue|wed|thu|fri|sat|sun)\w*|(?:周|星期|礼拜).|[月年][初底末]")

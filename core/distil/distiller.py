@@ -6,10 +6,6 @@ from itertools import islice
 
 from msgspec import Struct
 
-from core.capture import gaps
-from core.capture.journal import Message
-from core.capture.secrets import MASK
-from core.capture.triggers import asks_to_save
 from core.distil import classifier
 from core.distil.compounds import separate_facts
 from core.distil.dating import with_dates
@@ -20,9 +16,13 @@ from core.distil.moods import remembered, statements
 from core.distil.neighbours import catch_up
 from core.distil.sentences import LONGEST_SENTENCE, own_sentences
 from core.fragments.records import Layer
+from core.journal import gaps
+from core.journal.messages import Message
+from core.journal.triggers import asks_to_save
 from core.library import Library
-from core.recall.model import Model
+from core.models.model import Model
 from core.scopes import OWNER
+from core.text.secrets import MASK
 
 _ENCODED_PER_MESSAGE = 6
 _KEPT_PER_REPLY = 3

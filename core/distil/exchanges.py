@@ -2,9 +2,9 @@
 
 import re
 
-from core.capture.journal import Message
 from core.distil.moods import is_order, is_question
 from core.distil.sentences import LONGEST_SENTENCE, own_sentences
+from core.journal.messages import Message
 
 _LONGEST_REPLY = 60
 _SHORTEST_PROPOSAL = 24

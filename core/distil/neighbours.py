@@ -8,7 +8,7 @@ from core.distil.claims import Claim, claim_of
 from core.distil.tokens import SCALARS
 from core.library import Library
 from core.scopes import OWNER
-from core.text import hex_digest
+from core.text.strings import hex_digest
 
 _NEWEST_PER_KEY = 12
 _MOST_KEYS = 24

@@ -7,11 +7,11 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from core.dates import find_dates
-from core.dates.chinese import read_number
 from core.distil.dating import STAMP
 from core.distil.lexicon import has_han, lexicon, units
-from core.recall.words import commonness, cut, stem
+from core.text.dates import find_dates
+from core.text.dates.chinese import read_number
+from core.text.words import commonness, cut, stem
 
 SCALARS = ("time", "daypart", "day", "number")
 # Any day will do: it only has to give two spellings of a date the same word.

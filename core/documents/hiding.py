@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from core.capture import gaps
+from core.journal import gaps
 from core.library import Library
 from core.store.database import AMONG
 from core.store.state import get_state, set_state

@@ -7,7 +7,7 @@ from typing import Literal
 
 from core.documents.markdown import Piece
 from core.documents.weighing import is_lesson, is_major
-from core.tokens import count_tokens
+from core.text.tokens import count_tokens
 
 Layer = Literal["l0", "l1", "l2"]
 LAYER_TOKENS: dict[Layer, int] = {"l0": 100, "l1": 1000}

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from core.tokens import count_tokens
+from core.text.tokens import count_tokens
 
 _FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)([^`]*+)$")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]++(.*)")

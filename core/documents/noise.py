@@ -2,7 +2,7 @@
 
 import re
 
-from core.capture.speech import METADATA_BLOCK, WRAPPERS
+from core.text.speech import METADATA_BLOCK, WRAPPERS
 
 _DREAM = re.compile(
     r"<!-- openclaw:dreaming:[\w:-]{1,60}:start -->(?>(?:(?!<!-- openclaw:dreaming:).)*)"

@@ -3,8 +3,6 @@
 import re
 
 from core.capture.daily_notes import MARK, own_lines
-from core.capture.secrets import mask_secrets
-from core.capture.speech import spoken
 from core.chats.documents import repeated_lines
 from core.documents.dating import day_in, written_at
 from core.documents.hiding import hidden_among
@@ -15,7 +13,9 @@ from core.documents.records import PASSAGE_PREFIX, Document, Passage
 from core.heartbeat.repeats import repeating_lines
 from core.library import Library
 from core.scopes import View
-from core.text import hex_digest
+from core.text.secrets import mask_secrets
+from core.text.speech import spoken
+from core.text.strings import hex_digest
 
 _PLEASANTRY = re.compile(r"(?i)(?:thanks?(?: you)?|ok(?:ay)?|noted|got it|sure|hi|hello|好的?|谢谢|收到|你好|嗯+)\W*+")
 _ITEM_START = re.compile(r"(?<=\n)(?=#|- )")

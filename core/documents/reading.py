@@ -4,7 +4,6 @@ from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
-from core.capture.secrets import mask_secrets
 from core.documents.dating import day_in
 from core.documents.hiding import documents_revision, hidden_among
 from core.documents.layers import Layer, abstract, overview
@@ -15,7 +14,8 @@ from core.errors import UserError
 from core.library import Library
 from core.scopes import OWNER
 from core.store.stamps import file_stamp
-from core.tokens import count_tokens
+from core.text.secrets import mask_secrets
+from core.text.tokens import count_tokens
 
 _ABSTRACTS_KEPT = 256
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from core.capture.journal import COLUMNS, Message
 from core.chats.folders import folder_name
 from core.fragments.records import Fragment, attributed
 from core.fragments.strength import current_weight
+from core.journal.messages import COLUMNS, Message
 from core.library import Library
 from core.scopes import OWNER
 from core.store.files import make_private_folder

@@ -10,8 +10,6 @@ from typing import Any
 
 import msgspec
 
-from core.capture.journal import COLUMNS, Message
-from core.capture.secrets import holds_secret, mask_secrets
 from core.chats.folders import chats_on_disk
 from core.chats.owners import owner_scopes
 from core.documents.listing import workspace_documents
@@ -20,8 +18,10 @@ from core.events import add_event
 from core.exporting import layout, readable
 from core.fragments.records import select_fragments
 from core.heartbeat.entries import select_entries
+from core.journal.messages import COLUMNS, Message
 from core.library import Library
 from core.store.files import make_private_folder, read_text, write_bytes
+from core.text.secrets import holds_secret, mask_secrets
 
 
 def export(library: Library, target: Path) -> dict[str, Any]:

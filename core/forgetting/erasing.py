@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from core.capture import gaps
 from core.capture.daily_notes import remove_from_notes
 from core.chats import erasing as chat_files
 from core.errors import UserError
@@ -17,6 +16,7 @@ from core.forgetting.traces import clear_traces, note_traces
 from core.fragments.records import select_fragments
 from core.heartbeat import erasing as workspace_files
 from core.heartbeat.following import follow_fragments
+from core.journal import gaps
 from core.library import Library
 from core.problems import as_user_errors
 from core.scopes import OWNER, View

@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from core.capture import journal
-from core.capture.journal import Message
 from core.documents.passages import find_passage, passages
 from core.documents.records import Document, Passage
 from core.errors import UserError
 from core.fragments.describing import describe_fragments
 from core.fragments.records import Fragment, get_fragment, select_fragments
+from core.journal import messages as journal
+from core.journal.messages import Message
 from core.library import Library
 from core.scopes import View
 

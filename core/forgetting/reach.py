@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from core.capture.journal import Message, select_messages
 from core.forgetting.finding import InFile, Item
 from core.fragments.history import versions
 from core.fragments.records import Fragment, associations_of, select_fragments
+from core.journal.messages import Message, select_messages
 from core.library import Library
 from core.store.database import AMONG
 

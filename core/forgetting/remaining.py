@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from core.capture.journal import API, IMPORT
 from core.errors import UserError
 from core.events import list_events
 from core.forgetting.finding import neighbours
 from core.forgetting.reach import Reach, distinctive
 from core.fragments.records import associations_of
+from core.journal.messages import API, IMPORT
 from core.library import Library
 from core.scopes import OWNER
 

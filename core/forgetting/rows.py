@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from core.capture import gaps
-from core.capture.journal import Message, select_messages
 from core.forgetting.reach import ids_of
 from core.fragments.records import Fragment, revise_fragment, select_fragments
+from core.journal import gaps
+from core.journal.messages import Message, select_messages
 from core.library import Library
 from core.store.database import AMONG
 

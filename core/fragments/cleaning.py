@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from core.capture.secrets import mask_secrets
 from core.errors import UserError
-from core.text import well_formed
+from core.text.secrets import mask_secrets
+from core.text.strings import well_formed
 
 DEFAULT_CATEGORY = "general"
 

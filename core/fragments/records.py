@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from core.library import Library
-from core.recall.words import keywords
 from core.store.database import AMONG
+from core.text.words import keywords
 
 Layer = Literal["surface", "deep"]
 Source = Literal["explicit", "inferred"]

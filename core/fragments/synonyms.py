@@ -14,7 +14,7 @@ from core.problems import watched
 from core.scopes import View
 from core.store.files import read_text, write_bytes
 from core.store.stamps import file_stamp
-from core.text import well_formed
+from core.text.strings import well_formed
 
 SynonymMap = dict[str, list[str]]
 Phrase = tuple[str, ...]

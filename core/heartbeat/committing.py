@@ -5,13 +5,13 @@ from contextlib import suppress
 from datetime import date
 from typing import Literal
 
-from core.capture.secrets import mask_secrets
 from core.errors import UserError
 from core.heartbeat.repository import Repository, git_program
 from core.library import Library
 from core.problems import clear_problem, report_problem
 from core.store.encodings import decode
 from core.store.files import read_text
+from core.text.secrets import mask_secrets
 
 _LEFT_OUT = "history_left_out"
 _UNTRACKED = "??"

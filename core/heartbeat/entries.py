@@ -7,9 +7,9 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from core.capture.secrets import mask_secrets
 from core.library import Library
-from core.text import hex_digest, markdown_line
+from core.text.secrets import mask_secrets
+from core.text.strings import hex_digest, markdown_line
 
 Kind = Literal["major", "learning", "daily"]
 # A `removed` entry was taken out by the user, and a `withdrawn` one because its source changed.

@@ -6,8 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from core.capture.daily_notes import MARK
-from core.capture.gaps import bar_forgotten
-from core.capture.secrets import MASK
 from core.documents.hiding import hide
 from core.documents.listing import documents, memory_file, note_paths
 from core.documents.passages import passages
@@ -18,12 +16,14 @@ from core.heartbeat.changes import edit_own_file
 from core.heartbeat.entries import Entry, one_line, select_entries
 from core.heartbeat.following import PROBLEM
 from core.heartbeat.hot import Hot, memory_text, publish
+from core.journal.gaps import bar_forgotten
 from core.library import Library
 from core.problems import watched
 from core.scopes import OWNER
 from core.store.files import read_text, remove_drafts
-from core.text import plain_form
-from core.tokens import count_tokens
+from core.text.secrets import MASK
+from core.text.strings import plain_form
+from core.text.tokens import count_tokens
 
 # A shorter text, such as "yes", is found inside too much that has nothing to do with it.
 _DISTINCTIVE_TOKENS = 5

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from core.capture.secrets import mask_secrets
 from core.documents.listing import memory_file
 from core.errors import UserError
 from core.heartbeat.block import parse_block
@@ -13,6 +12,7 @@ from core.heartbeat.hot import changing
 from core.heartbeat.repository import Repository, git_program
 from core.library import Library
 from core.store.encodings import decode
+from core.text.secrets import mask_secrets
 
 _MEMORY = ("MEMORY.md", "memory")
 _DIFF_CHARACTERS = 200_000

@@ -8,7 +8,6 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from core.capture.journal import Message
 from core.distil.distiller import distil
 from core.documents.dating import day_in
 from core.documents.listing import IMPORTED, File, note_files, note_owner
@@ -20,11 +19,12 @@ from core.fragments.records import select_fragments
 from core.heartbeat.entries import Entry, Kind, new_entry, select_entries
 from core.heartbeat.following import entry_for
 from core.heartbeat.hot import Hot
+from core.journal.messages import Message
 from core.library import Library
 from core.scopes import OWNER
 from core.store.stamps import file_stamp
 from core.store.state import get_state, set_state
-from core.tokens import count_tokens
+from core.text.tokens import count_tokens
 
 FRAGMENTS_TAKEN = "hot_fragments_taken"
 _NOTE_IMPORTANCE: dict[Kind, float] = {"major": 0.7, "learning": 0.6, "daily": 0.4}

@@ -9,9 +9,9 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from core.capture.secrets import mask_secrets
 from core.errors import UserError
 from core.library import Library
+from core.text.secrets import mask_secrets
 
 PATIENCE_SECONDS = 30.0
 _OPTIONS = (

@@ -11,7 +11,7 @@ from core.heartbeat.block import parse_block
 from core.heartbeat.entries import KINDS
 from core.heartbeat.hot import memory_text
 from core.library import Library
-from core.tokens import count_tokens
+from core.text.tokens import count_tokens
 
 
 def totals(library: Library) -> dict[str, Any]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from core.capture.journal import Incoming, Speaker
 from core.clock import Clock
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.projects import project_of
 from core.hosts.intake import Intake
 from core.hosts.jsonl import follow_lines
 from core.hosts.transcripts import Dropped, Entry, Fill, Row, Said, Skipped, State
+from core.journal.messages import Incoming, Speaker
 from core.library import Library
 from core.places import user_home
 

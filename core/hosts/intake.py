@@ -8,12 +8,13 @@ from pathlib import Path
 import msgspec
 
 from core import limits
-from core.capture import journal, threads
-from core.capture.journal import Incoming
 from core.clock import DAY
 from core.errors import UserError
 from core.hosts.connections import Connection, note_reading
 from core.hosts.transcripts import Cursor, Dropped, Entry, Fill, Parser, Row, Said, Skipped
+from core.journal import messages as journal
+from core.journal import threads
+from core.journal.messages import Incoming
 from core.library import Library
 
 _BATCH = 500

@@ -11,7 +11,7 @@ from core import limits
 from core.hosts.intake import Intake
 from core.hosts.transcripts import Cursor, Parser, Row
 from core.store.stamps import file_stamp
-from core.text import json_object
+from core.text.strings import json_object
 
 _CHECKED_BYTES = 256
 # The start of an object, with no line end yet. A last line that is whole is read without waiting for one.

@@ -7,8 +7,8 @@ import sysconfig
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from core.capture.secrets import mask_secrets
 from core.errors import UserError
+from core.text.secrets import mask_secrets
 
 _COMMAND_SECONDS = 600
 _QUOTED_CHARACTERS = 600

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from core.capture.journal import Incoming
+from core.journal.messages import Incoming
 from core.language import later
 from core.scopes import OWNER
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from core.capture.journal import Incoming, Speaker
 from core.importers.conversations import conversations_format
 from core.importers.job import Job
 from core.importers.times import foreign_time
+from core.journal.messages import Incoming, Speaker
 
 _SPEECH = ("text", "multimodal_text")
 # What the assistant sends to `bio` is a note for ChatGPT's own memory; any other recipient is a tool.

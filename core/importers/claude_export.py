@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from core.capture.journal import Incoming, Speaker
 from core.importers.conversations import conversations_format
 from core.importers.job import Job
 from core.importers.times import foreign_time
+from core.journal.messages import Incoming, Speaker
 
 _ROLES: dict[str, Speaker] = {"human": "user", "assistant": "assistant"}
 

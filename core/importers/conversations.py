@@ -8,10 +8,10 @@ from typing import IO, Any, TypeVar
 
 import msgspec
 
-from core.capture.journal import Incoming
 from core.importers.job import Format, Job
 from core.importers.source import File, Source
 from core.importers.whole_files import unreadable
+from core.journal.messages import Incoming
 from core.scopes import OWNER
 from core.store.encodings import decode
 

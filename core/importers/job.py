@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import IO, Any, Literal, NamedTuple
 
 from core import limits
-from core.capture import journal
 from core.importers.source import File, Source, check_size
+from core.journal import messages as journal
 from core.library import Library
 
 DateOrder = Literal["dmy", "mdy"]

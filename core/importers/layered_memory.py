@@ -6,8 +6,6 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from core.capture import gaps, threads
-from core.capture.journal import Incoming
 from core.chats.documents import note_scope
 from core.documents.listing import IMPORTED
 from core.errors import UserError
@@ -15,8 +13,10 @@ from core.importers.job import Format, Job
 from core.importers.source import File, Source, files_under, open_source
 from core.importers.times import foreign_time
 from core.importers.whole_files import parse_json, place_markdown, read_whole, unreadable
+from core.journal import gaps, threads
+from core.journal.messages import Incoming
 from core.scopes import OWNER
-from core.text import well_formed
+from core.text.strings import well_formed
 
 _MEMORY = "MEMORY.md"
 _STATE = ".memory-trigger-state.json"

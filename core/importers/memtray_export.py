@@ -5,7 +5,6 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from core.capture import gaps
 from core.chats.folders import META, SHELVES, chats_on_disk, locate
 from core.chats.lines import text_of
 from core.chats.owners import owner_scopes, set_owner_scopes
@@ -17,6 +16,7 @@ from core.importers.job import Format, Job
 from core.importers.memtray_rows import Rows
 from core.importers.source import File, files_under
 from core.importers.whole_files import lines_lacking, parse_json, place_markdown, read_whole, unreadable
+from core.journal import gaps
 from core.library import Library
 from core.scopes import OWNER
 from core.settings import change_settings

@@ -10,8 +10,6 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from core.capture import gaps
-from core.capture.journal import Message
 from core.chats.ids import canonical_scope
 from core.errors import UserError
 from core.exporting import layout
@@ -23,6 +21,8 @@ from core.importers.job import Job
 from core.importers.source import File
 from core.importers.times import check_times
 from core.importers.whole_files import unreadable
+from core.journal import gaps
+from core.journal.messages import Message
 
 Row = TypeVar("Row")
 _BATCH = 1000

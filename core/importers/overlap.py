@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from core.capture.journal import IMPORT, Incoming
-from core.capture.secrets import mask_secrets
 from core.importers.job import Job
+from core.journal.messages import IMPORT, Incoming
+from core.text.secrets import mask_secrets
 
 # An export gives only the minute, and a busy host notes a message some time after it was sent.
 _SECONDS_APART = 300

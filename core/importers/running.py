@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from core.capture import journal, saving, threads
+from core.capture import saving
 from core.events import add_event
 from core.importers.formats import formats_of
 from core.importers.job import DateOrder, Job
 from core.importers.source import open_source
+from core.journal import messages as journal
+from core.journal import threads
 from core.library import Library
 from core.scopes import View
 

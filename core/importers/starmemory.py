@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from core.capture import gaps
 from core.errors import UserError
 from core.exporting.layout import MANIFEST
 from core.forgetting.rows import is_barred
@@ -19,8 +18,9 @@ from core.importers import source as sources
 from core.importers.job import Format, Job
 from core.importers.times import foreign_time
 from core.importers.whole_files import parse_json, read_whole
+from core.journal import gaps
 from core.scopes import OWNER
-from core.text import map_texts
+from core.text.strings import map_texts
 
 _FRAGMENTS = "fragments.json"
 _SYNONYMS = "associations_map.json"

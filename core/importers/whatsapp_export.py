@@ -11,8 +11,6 @@ from itertools import islice
 from typing import IO
 
 from core import limits
-from core.capture import gaps
-from core.capture.journal import Incoming, journal_id
 from core.chats.ids import WHATSAPP, ChatType
 from core.chats.profiles import Participant, clean, note_chat
 from core.errors import UserError
@@ -21,9 +19,11 @@ from core.importers.overlap import not_yet_captured
 from core.importers.source import File, Source
 from core.importers.whatsapp_lines import Entry, Order, entries
 from core.importers.whatsapp_survey import Survey, local_time
+from core.journal import gaps
+from core.journal.messages import Incoming, journal_id
 from core.library import Library
 from core.store.encodings import decode
-from core.text import hex_digest
+from core.text.strings import hex_digest
 
 _THREAD = "whatsapp-export"
 _OWN_CHAT = f"{WHATSAPP}:export-"

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from core.capture import gaps
-from core.capture.secrets import mask_secrets
 from core.chats.folders import FILES, META, SHELVES, Chat, folder_name, locate, markdown_in
 from core.chats.ids import WHATSAPP, ChatType, chat_scope, type_of
 from core.chats.lines import add_lines, stamped, text_of, time_of
@@ -13,9 +11,11 @@ from core.chats.meta import edit_meta, read_meta
 from core.chats.profiles import clean, start_chat
 from core.documents.records import Document
 from core.importers.job import Format, Job
+from core.journal import gaps
 from core.library import Library
 from core.store.files import read_text
-from core.text import map_texts
+from core.text.secrets import mask_secrets
+from core.text.strings import map_texts
 
 _USUAL_FILES = {name for names in FILES.values() for name in names}
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from core import limits
-from core.capture.secrets import mask_secrets
 from core.errors import UserError, too_large
 from core.importers.job import Job
 from core.importers.source import File
 from core.store.encodings import decode
 from core.store.files import append_lines, read_text, write_bytes
+from core.text.secrets import mask_secrets
 
 _READ_WHOLE_BYTES = 8 * limits.MARKDOWN_BYTES
 

@@ -6,13 +6,13 @@ import msgspec
 from msgspec import Meta
 
 from core import limits
-from core.capture import gaps
 from core.chats import briefing, editing, listing, profiles, routing
 from core.chats.assistants import Assistant, Label, tidied
 from core.chats.folders import FileName
 from core.chats.ids import ChatType
 from core.errors import UserError
 from core.events import add_event
+from core.journal import gaps
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name, Text
 from core.operations.registry import ANYONE, Result, operation

@@ -10,7 +10,7 @@ from core.heartbeat.totals import totals
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name
 from core.operations.registry import OWNER_AND_AGENT, Result, operation
-from core.tokens import count_tokens
+from core.text.tokens import count_tokens
 
 
 @operation(OWNER_AND_AGENT, reads_only=True)

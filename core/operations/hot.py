@@ -4,7 +4,6 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from core.capture.secrets import mask_secrets
 from core.documents.listing import memory_file
 from core.heartbeat import archives, editing, nights
 from core.heartbeat.block import parse_block
@@ -14,6 +13,7 @@ from core.heartbeat.hot import changing, memory_text
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name, Share
 from core.operations.registry import OWNER_AND_AGENT, Result, operation
+from core.text.secrets import mask_secrets
 
 EntryText = Annotated[str, Meta(max_length=10_000)]
 Month = Annotated[str, Meta(pattern=rf"^{archives.MONTH}$")]

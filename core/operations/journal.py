@@ -7,8 +7,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from core import limits
-from core.capture import gaps, journal, saving, threads
+from core.capture import saving
 from core.events import add_event
+from core.journal import gaps, threads
+from core.journal import messages as journal
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name, Text
 from core.operations.registry import Result, operation

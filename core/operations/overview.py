@@ -6,12 +6,12 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from core.capture import journal
 from core.chats.listing import chats_by_activity
 from core.chats.profiles import chat_name
 from core.errors import UserError
 from core.events import list_events
 from core.forgetting.finding import describe_item, find_item
+from core.journal import messages as journal
 from core.library import Library
 from core.operations.arguments import Count, Name
 from core.operations.registry import Result, operation

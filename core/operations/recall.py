@@ -9,7 +9,7 @@ from core.library import Library
 from core.operations.arguments import Limit, Name, Text
 from core.operations.registry import ANYONE, Result, operation
 from core.scopes import View
-from core.tokens import count_tokens
+from core.text.tokens import count_tokens
 
 Kind = Literal["message", "fragment", "memory", "note", "archive", "chat"]
 _DEEPEST_RESULT = 2000

@@ -1,8 +1,9 @@
 """Triggers and saves."""
 
-from core.capture import saving, threads
+from core.capture import saving
 from core.errors import UserError
 from core.hosts.following import read_hosts
+from core.journal import threads
 from core.library import Library
 from core.operations.arguments import Count, Name
 from core.operations.registry import ANYONE, Result, operation

@@ -3,10 +3,10 @@
 import msgspec
 
 from core import __version__
-from core.capture import gaps, threads
 from core.events import list_events
 from core.heartbeat.night import heartbeat_status
 from core.hosts.following import host_status
+from core.journal import gaps, threads
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name
 from core.operations.registry import OWNER_AND_AGENT, Result, operation

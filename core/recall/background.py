@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from core.library import Library
+from core.models.allocator import share_one_arena
+from core.models.model import Model
 from core.problems import watched
-from core.recall.allocator import share_one_arena
 from core.recall.following import MapTexts
-from core.recall.model import Model
 
 _log = logging.getLogger(__name__)
 # How soon another process's writes, and edits to files, are noticed when nobody is searching.

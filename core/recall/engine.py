@@ -13,12 +13,12 @@ from msgspec.structs import replace
 from core.distil.updates import other_wordings
 from core.fragments.synonyms import Synonyms
 from core.library import Library
+from core.models.model import Model
 from core.recall import following
 from core.recall.background import Background
 from core.recall.candidates import Field, Filters
 from core.recall.hits import Hit, find_hits, mark_matches
 from core.recall.index import Index, needs_rebuilding
-from core.recall.model import Model
 from core.recall.query import Meaning, Query, both_ends, read_query
 from core.recall.sources import texts_of
 from core.scopes import View

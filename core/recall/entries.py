@@ -7,13 +7,14 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from core.capture.journal import Message
 from core.clock import Clock
-from core.dates import Mention, find_dates
 from core.documents.records import Document, Passage
 from core.fragments.records import Fragment
-from core.recall import topics, words
-from core.tokens import count_tokens
+from core.journal.messages import Message
+from core.recall import topics
+from core.text import words
+from core.text.dates import Mention, find_dates
+from core.text.tokens import count_tokens
 
 KINDS = ("message", "fragment", "memory", "note", "archive", "chat")
 # About what the encoder reads at once.

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from core.capture.journal import Message, select_messages
 from core.documents.hiding import documents_revision
 from core.documents.listing import documents
 from core.documents.passages import passages
 from core.documents.records import Document, Passage
 from core.errors import UserError
 from core.fragments.records import fragments_with_ids
+from core.journal.messages import Message, select_messages
 from core.library import Library
 from core.recall.entries import Entry, fragment_entries, message_entries, passage_entries
 from core.recall.index import Index, unpacked
@@ -25,7 +25,7 @@ from core.recall.sources import messages_with_ids, stored_passages, texts_of
 from core.store.stamps import file_stamp
 
 if TYPE_CHECKING:
-    from core.recall.encoder import Encoder
+    from core.models.encoder import Encoder
 
 # Each file with its stamp, or None for one that is gone.
 ChangedFiles = dict[str, tuple[Document, str] | None]

@@ -8,17 +8,17 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from core.capture.journal import Message
 from core.distil.updates import may_update
 from core.fragments.records import Fragment, fragments_with_ids, get_fragment
+from core.journal.messages import Message
 from core.library import Library
-from core.recall import words
 from core.recall.candidates import Field
 from core.recall.entries import is_echo, spans, stems_from
 from core.recall.following import SEARCHED_STATES
 from core.recall.query import Query
 from core.recall.ranking import Ranked, rank
 from core.recall.sources import StoredPassage, fragments_by_message, messages_with_ids, stored_passages
+from core.text import words
 
 _LONGEST_SUCCESSION = 100
 # The same words on another day are another memory, but a much repeated line must not fill the results.

@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from core.models.model_files import DIMENSIONS
 from core.recall import paged, postings
 from core.recall.entries import KINDS, Entry
-from core.recall.model_files import DIMENSIONS
 from core.recall.paged import DamagedIndexError, Draft, PagedArray
 from core.recall.postings import Rows, digest
 from core.store.database import AMONG, Database

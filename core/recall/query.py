@@ -10,10 +10,11 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from core.clock import DAY, Clock
-from core.dates import find_dates
-from core.recall import topics, words
+from core.recall import topics
 from core.recall.entries import days, family
-from core.text import well_formed
+from core.text import words
+from core.text.dates import find_dates
+from core.text.strings import well_formed
 
 # Of a longer text, the start and the end say what it is about.
 _CHARACTERS_FROM_EACH_END = 400

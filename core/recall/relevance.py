@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from core.recall import words
 from core.recall.candidates import Field, Floats
 from core.recall.features import Features
 from core.recall.query import Query, is_light
+from core.text import words
 
 _BORROWED = """words_covered words_all words_telling words_telling_share words_asked best_covered question query_length
     only_asks date_within in_dialogue topics topics_covered topics_strongest meaning meaning_plain

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from core.capture.journal import Message, select_messages
 from core.documents.records import Passage
 from core.fragments.records import Fragment, fragments_with_ids, select_fragments
+from core.journal.messages import Message, select_messages
 from core.library import Library
 from core.recall.index import Index
 from core.recall.paged import DamagedIndexError

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from core.recall import words
+from core.text import words
 
 _MOST_ASKED = 6
 

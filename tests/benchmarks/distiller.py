@@ -1,6 +1,6 @@
 """Score the distiller on the held-back third, and time it: `python -m tests.benchmarks.distiller`."""
 
-from core.recall.model import Model
+from core.models.model import Model
 from tests.benchmarks.corpus import Corpus
 from tests.benchmarks.measuring import cpu_seconds, scratch_memory
 from tests.core.distil import labelled

@@ -22,8 +22,8 @@ import numpy as np
 from mcp import Client, StdioServerParameters
 
 from core.library import Library
+from core.models.model_files import DIMENSIONS
 from core.recall.engine import Recall
-from core.recall.model_files import DIMENSIONS
 from tests.benchmarks.corpus import Corpus
 from tests.support import Program, scratch_environ, wait_until
 

@@ -13,7 +13,7 @@ from core.distil.features import CUE, features
 from core.distil.likeness import likeness
 from core.distil.moods import statements
 from core.distil.sentences import own_sentences
-from core.recall.model import Model
+from core.models.model import Model
 from tests.benchmarks.measuring import scratch_memory
 from tests.core.distil import labelled
 

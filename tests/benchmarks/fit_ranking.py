@@ -17,12 +17,12 @@ import msgspec
 import numpy as np
 
 from core.library import Library
-from core.recall import words
 from core.recall.candidates import Field, Filters
 from core.recall.engine import Recall
 from core.recall.ranking import WEIGHTS, Network, Scorer, features_of
 from core.recall.sources import messages_with_ids
 from core.scopes import View
+from core.text import words
 from tests.benchmarks import recall_cases as cases
 from tests.benchmarks.fit_gate import FOLDS, OWN, Adam, fit_gate, rounded
 from tests.support import FakeClock

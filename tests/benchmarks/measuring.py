@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from core.library import Library
-from core.recall.model import Model
+from core.models.model import Model
 from tests.support import Calls, scratch_environ
 
 

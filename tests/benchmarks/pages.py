@@ -15,10 +15,10 @@ from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 
-from core.capture import journal
 from core.capture.daily_notes import write_notes
 from core.events import add_event
 from core.fragments.records import Fragment, insert_fragment, new_fragment_id
+from core.journal import messages as journal
 from core.library import Library
 from core.recall.engine import Recall
 from desktop.demo import fill_demo

@@ -11,8 +11,8 @@ from pathlib import Path
 from statistics import mean
 
 from core.library import Library
+from core.models.model import Model
 from core.recall.engine import Recall
-from core.recall.model import Model
 from tests.benchmarks import recall_cases as cases
 from tests.support import Calls
 

@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 
 from core.library import Library
-from core.recall.model import Model
+from core.models.model import Model
 from tests.support import DATA, Calls, FakeClock, scratch_environ
 
 HALVES = ("open", "sealed")

@@ -14,10 +14,6 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["core"]):
-    from core.capture.journal import Message
-    from core.capture.secrets import mask_secrets
-    from core.capture.speech import spoken
-    from core.dates import find_dates
     from core.distil.distiller import distil
     from core.documents.layers import at_layer
     from core.documents.passages import said_pieces
@@ -25,9 +21,13 @@ with atheris.instrument_imports(include=["core"]):
     from core.heartbeat import block
     from core.hosts.openclaw.envelopes import open_envelopes
     from core.importers import formats  # noqa: F401
+    from core.journal.messages import Message
     from core.library import Library
     from core.operations import registry
-    from core.tokens import count_tokens
+    from core.text.dates import find_dates
+    from core.text.secrets import mask_secrets
+    from core.text.speech import spoken
+    from core.text.tokens import count_tokens
 
 from tests.support import DATA, ROOT, scratch_environ
 

@@ -3,9 +3,9 @@
 import re
 from typing import Any, NamedTuple
 
-from core.capture.speech import spoken
 from core.hosts.openclaw.senders import Chat, Sender
-from core.text import json_object
+from core.text.speech import spoken
+from core.text.strings import json_object
 
 _CHANNELS = (
     "WhatsApp|Telegram|Signal|Slack|Discord|iMessage|BlueBubbles|Teams|Matrix|Mattermost|Google Chat|Zalo|WebChat"

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from core.capture.journal import Incoming
 from core.chats.profiles import Participant, note_chat
 from core.errors import UserError
 from core.hosts.intake import Intake
@@ -13,6 +12,7 @@ from core.hosts.openclaw.envelopes import Envelope, open_envelopes
 from core.hosts.openclaw.senders import Chat, Owners, Sender, is_automatic, likely_channel, unattributed
 from core.hosts.openclaw.sessions import Session
 from core.hosts.transcripts import Dropped, Entry, Row, Said, Skipped, State
+from core.journal.messages import Incoming
 from core.scopes import OWNER
 
 _WITHOUT_SPEECH = frozenset(

@@ -12,7 +12,7 @@ from core.hosts.openclaw.events import EventParser
 from core.hosts.openclaw.senders import Chat
 from core.hosts.openclaw.sessions import Session, fill_of, session_from
 from core.hosts.transcripts import UNKNOWN_FORMAT, Cursor, Row, UnreadableError
-from core.text import json_object
+from core.text.strings import json_object
 
 DATABASE = "openclaw-agent.sqlite"
 DATABASES = f"agents/*/agent/{DATABASE}"

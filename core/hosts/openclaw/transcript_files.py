@@ -13,7 +13,7 @@ from core.hosts.openclaw.sessions import Session, fill_of, session_from
 from core.hosts.transcripts import UNKNOWN_FORMAT, Cursor, Dropped, UnreadableError
 from core.store.files import read_text
 from core.store.stamps import file_stamp
-from core.text import json_object
+from core.text.strings import json_object
 
 INDEX = "sessions.json"
 # Other names, such as `.checkpoint.<id>.jsonl` and `.trajectory.jsonl`, are copies and traces.

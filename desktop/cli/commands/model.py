@@ -7,6 +7,6 @@ import click
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def command(folder: Path) -> None:
     """Prepare the encoder in FOLDER, which MEMTRAY_MODEL_DIR can then name on any machine."""
-    from core.recall.preparing import run
+    from core.models.preparing import run
 
     run(str(folder))

@@ -3,9 +3,9 @@
 import zlib
 from typing import NamedTuple
 
-from core.capture.journal import Message
 from core.distil.distiller import distil
 from core.fragments.records import select_fragments
+from core.journal.messages import Message
 from tests.support import DATA
 
 

@@ -12,7 +12,7 @@ from core.documents.markdown import pieces
 from core.documents.passages import find_passage, passages
 from core.errors import UserError
 from core.scopes import View
-from core.tokens import count_tokens
+from core.text.tokens import count_tokens
 from tests.support import DATA
 
 GROUP_NOTE = (

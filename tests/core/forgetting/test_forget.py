@@ -4,10 +4,10 @@ import sqlite3
 
 import pytest
 
-from core.capture import journal
 from core.errors import UserError
 from core.forgetting.erasing import erase_scope
 from core.forgetting.rows import reapply
+from core.journal import messages as journal
 from core.store.files import read_bytes
 
 GROUP = "whatsapp:120363000000000001@g.us"

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import limits
-from core.capture import journal
 from core.errors import UserError
 from core.importers.whatsapp_lines import entries
 from core.importers.whatsapp_survey import local_time
+from core.journal import messages as journal
 from tests.support import DATA
 
 SAMPLES = DATA / "whatsapp"

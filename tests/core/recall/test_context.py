@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.capture.speech import CONTEXT_TAG, spoken
-from core.capture.threads import context_dropped
+from core.journal.threads import context_dropped
 from core.recall.context import pack
 from core.recall.hits import Hit
-from core.tokens import count_tokens
+from core.text.speech import CONTEXT_TAG, spoken
+from core.text.tokens import count_tokens
 
 GROUP = "whatsapp:120363000000000001@g.us"
 PROMPT = "Where is my spare key?"

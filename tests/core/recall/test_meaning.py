@@ -12,9 +12,9 @@ import pytest
 
 from core.errors import UserError
 from core.library import Library
-from core.recall import model, model_files
+from core.models import model, model_files
+from core.models.model import Model
 from core.recall.engine import Recall
-from core.recall.model import Model
 from tests.benchmarks import recall_cases as cases
 from tests.benchmarks.score_context import score
 from tests.support import DATA, Calls, cache_folder, wait_until

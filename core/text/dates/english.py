@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import date
 from typing import cast
 
-from core.dates.periods import Form, Period, Reference, Unit, months, one_day, third
+from core.text.dates.periods import Form, Period, Reference, Unit, months, one_day, third
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _WEEKDAYS = "mon tue wed thu fri sat sun".split()

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.capture.secrets import MASK, mask_secrets
+from core.text.secrets import MASK, mask_secrets
 from tests.support import DATA
 
 # Built from parts, so that no scanner takes this file for a leak.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from core.capture.triggers import Reason, Thread, due_reason, fill, seconds_waited
+from core.journal.triggers import Reason, Thread, due_reason, fill, seconds_waited
 from core.library import Library
 from core.scopes import EVERY_SCOPE, View
 

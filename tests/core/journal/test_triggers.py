@@ -2,9 +2,9 @@ from contextlib import closing
 
 import pytest
 
-from core.capture import threads
-from core.capture.triggers import asks_to_save
 from core.errors import UserError
+from core.journal import threads
+from core.journal.triggers import asks_to_save
 from core.library import Library
 from core.settings import Triggers
 from tests.support import Calls

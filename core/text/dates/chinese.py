@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import date
 
-from core.dates.periods import Form, Period, Reference, Unit, months, one_day, third
+from core.text.dates.periods import Form, Period, Reference, Unit, months, one_day, third
 
 _DIGITS = {character: value for value, character in enumerate("零一二三四五六七八九")} | {"〇": 0, "两": 2}
 _POWERS = {"十": 10, "百": 100, "千": 1000}

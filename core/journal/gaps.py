@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from core.library import Library
 from core.store.database import AMONG
-from core.text import hex_digest
+from core.text.strings import hex_digest
 
 EVERYWHERE = "*"
 

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.recall import words
 from core.recall.entries import spans
-from core.tokens import count_tokens
+from core.text import words
+from core.text.tokens import count_tokens
 from tests.benchmarks.recall_cases import invented
 
 

@@ -1,6 +1,6 @@
 """Dates and ranges of days in Chinese and English text."""
 
-from core.dates.finding import Mention, find_dates
-from core.dates.periods import Lean
+from core.text.dates.finding import Mention, find_dates
+from core.text.dates.periods import Lean
 
 __all__ = ["Lean", "Mention", "find_dates"]

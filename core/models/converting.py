@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
-from core.recall import model_files as files
-from core.recall.encoder import WORD_ROW
+from core.models import model_files as files
+from core.models.encoder import WORD_ROW
 
 Weights = dict[str, NDArray[Any]]
 _LAYERS = _HEADS = 12

@@ -6,7 +6,7 @@ The looser the tie between a label and a value, the more the value must look lik
 import re
 from collections.abc import Iterator
 
-from core.capture import secret_values as values
+from core.text.secrets import values
 
 MASK = "[secret]"
 

@@ -2,7 +2,7 @@
 
 import re
 
-from core.capture.labelled_secrets import MASK, mask_labelled
+from core.text.secrets.labelled import MASK, mask_labelled
 
 __all__ = ["MASK", "holds_secret", "mask_secrets"]
 

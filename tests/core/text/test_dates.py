@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.dates import find_dates
+from core.text.dates import find_dates
 
 TUESDAY = date(2026, 3, 10)
 

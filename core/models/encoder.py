@@ -11,8 +11,8 @@ import onnxruntime
 import sentencepiece
 from numpy.typing import NDArray
 
-from core.recall.allocator import give_back_freed_memory
-from core.recall.model_files import DIMENSIONS, GRAPH, LONGEST_INPUT, TOKENIZER, WORD_TABLE
+from core.models.allocator import give_back_freed_memory
+from core.models.model_files import DIMENSIONS, GRAPH, LONGEST_INPUT, TOKENIZER, WORD_TABLE
 
 Vectors = NDArray[np.float32]
 WORD_ROW = np.dtype([("scale", "<f4"), ("values", "i1", DIMENSIONS)])

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from core.recall import model_files as files
-from core.recall.encoder import Encoder
+from core.models import model_files as files
+from core.models.encoder import Encoder
 from core.store.files import write_bytes
 
 
@@ -45,7 +45,7 @@ def _loads(folder: Path) -> bool:
 def _prepared_files(folder: Path) -> dict[str, bytes]:
     if files.is_prepared(files.BUNDLED):
         return {name: (files.BUNDLED / name).read_bytes() for name in files.PREPARED}
-    from core.recall.converting import convert
+    from core.models.converting import convert
 
     tokenizer, weights = _published(folder)
     return {files.TOKENIZER: tokenizer.read_bytes()} | convert(weights)

@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Literal
 
 from core.errors import UserError
 from core.library import Library
+from core.models import model_files as files
 from core.problems import clear_problem, watched
-from core.recall import model_files as files
 from core.store.files import named_path
 
 if TYPE_CHECKING:
-    from core.recall.encoder import Encoder
+    from core.models.encoder import Encoder
 
 State = Literal["ready", "preparing", "off"]
 
 _log = logging.getLogger(__name__)
 _PROBLEM = "encoder"
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 15, 3600
-_PREPARE = "import sys; from core.recall.preparing import run; run(sys.argv[1])"
+_PREPARE = "import sys; from core.models.preparing import run; run(sys.argv[1])"
 
 
 class Model:
@@ -68,7 +68,7 @@ class Model:
     def _load(self) -> None:
         with self._loading:
             try:
-                from core.recall.encoder import Encoder
+                from core.models.encoder import Encoder
 
                 self._encoder = self._encoder or Encoder(self.folder)
             # onnxruntime's errors share no narrower base.

@@ -7,8 +7,8 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from core.dates import chinese, english
-from core.dates.periods import Form, Lean, Period, Reference, one_day
+from core.text.dates import chinese, english
+from core.text.dates.periods import Form, Lean, Period, Reference, one_day
 
 # Unlike str.lower, this keeps every position.
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)

@@ -10,14 +10,14 @@ from typing import Any, Literal
 from msgspec import Struct, structs
 from msgspec.structs import astuple
 
-from core.capture import gaps, threads
-from core.capture.labelled_secrets import MASK, awaits_password, is_bare_password
-from core.capture.secrets import mask_secrets
-from core.capture.speech import spoken
-from core.capture.triggers import asks_to_save
+from core.journal import gaps, threads
+from core.journal.triggers import asks_to_save
 from core.library import Library
 from core.scopes import OWNER, View
-from core.text import hex_digest, well_formed
+from core.text.secrets import mask_secrets
+from core.text.secrets.labelled import MASK, awaits_password, is_bare_password
+from core.text.speech import spoken
+from core.text.strings import hex_digest, well_formed
 
 Speaker = Literal["user", "assistant"]
 API, IMPORT = "api", "import"

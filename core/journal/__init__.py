@@ -1,0 +1,1 @@
+"""Every message, word for word, with its thread's counters."""

@@ -1,0 +1,1 @@
+"""The encoder and the judge: text in, numbers out."""
