@@ -1,5 +1,6 @@
 """Tell what someone said from what a host or a memory plugin wrapped around it."""
 
+import hashlib
 import re
 
 CONTEXT_TAG = "memtray-context"
@@ -17,6 +18,8 @@ METADATA_BLOCK = re.compile(
 _HOST_TIMESTAMP = re.compile(r"\A\s*+\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)? [^\]\n]{1,20}\] ?")
 _REPLY_TAG = re.compile(r"\[\[ ?(?:reply_to_current|reply_to ?:[^\]\n]{1,100}|audio_as_voice) ?\]\] ?")
 _SILENCES = frozenset({"", "NO_REPLY", "HEARTBEAT_OK"})
+# `<stdin>` counts only on a line of its own, as tracebacks name it too.
+_HANDOVER = re.compile(r'<pasted_content( id="[^"<>\n]{0,100}")?>|^<stdin>\r?$', re.MULTILINE)
 
 
 def spoken(text: str) -> str:
@@ -32,6 +35,37 @@ def spoken(text: str) -> str:
     if bare.strip() in _SILENCES:
         return ""
     return text if bare == text else bare.strip()
+
+
+def as_handed_over(text: str) -> str:
+    """Mark the speech in `text` as not typed by its sender: the result is one handed-over span, or empty."""
+    if not (speech := spoken(text)):
+        return ""
+    if handed_over_spans(speech) == [(0, len(speech))] and spoken(speech) == speech:
+        return speech
+    # A text cannot hold its own digest, so no tag in it can close the wrapper.
+    digest = hashlib.blake2b(speech.encode(errors="replace"), digest_size=5).hexdigest()
+    label = f' id="{digest}"' if "<" in speech else ""
+    return f"<pasted_content{label}>\n{speech}\n</pasted_content{label}>"
+
+
+def handed_over_spans(text: str) -> list[tuple[int, int]]:
+    """Return the start and end of each part, tags included, that is marked as pasted, piped in or sent by a program.
+
+    A wrapper that is never closed runs to the end of the text.
+    """
+    spans, position = [], 0
+    while opening := _HANDOVER.search(text, position):
+        if opening[0].startswith("<stdin>"):
+            # Codex does not escape piped input, so only the last closing tag is its own.
+            closing = "</stdin>"
+            end = text.rfind(closing, opening.end())
+        else:
+            closing = f"</pasted_content{opening[1] or ''}>"
+            end = text.find(closing, opening.end())
+        position = len(text) if end < 0 else end + len(closing)
+        spans.append((opening.start(), position))
+    return spans
 
 
 def _without(text: str, opening: str, closing: str) -> str:
