@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
+
+from core.text.secrets import MASK
+from webui.current import translate as _
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -14,6 +17,7 @@ _EXCERPT_CHARACTERS = 320
 _LEAD_CHARACTERS = 80
 _PAGE_HEADINGS = 2
 _OWN_MARKER = re.compile(r"<!-- (?:memtray:[\w:]{1,40}|revision \d{1,12}) -->")
+_TAG_OR_MASK = re.compile(f"<[^>]*>|{re.escape(MASK)}")
 _DIFF_NOISE = ("index ", "new file mode ", "--- a/", "--- /dev/null", "+++ b/", "+++ /dev/null")
 
 
@@ -25,7 +29,22 @@ def excerpt(text: str, matched: Sequence[str] = ()) -> Markup:
     return highlight("…" * (start > 0) + text[start:stop] + "…" * (stop < len(text)), matched)
 
 
+def masks(text: str) -> Markup:
+    """Set off each place where a secret was masked, in plain text or in HTML that was made here."""
+    html = escape(text)
+    if MASK not in html:
+        return html
+    label = Markup('<span class="masked" title="{}">{}</span>').format(
+        _("memtray masked a secret here."), _("[secret]")
+    )
+    return Markup(_TAG_OR_MASK.sub(lambda found: label if found[0] == MASK else found[0], html))
+
+
 def highlight(text: str, matched: Sequence[str]) -> Markup:
+    return masks(Markup(MASK).join(_with_marks(part, matched) for part in text.split(MASK)))
+
+
+def _with_marks(text: str, matched: Sequence[str]) -> Markup:
     words = sorted(filter(None, matched), key=len, reverse=True)
     # An English word is marked only where it stands alone; Chinese has no spaces to go by.
     wanted = "|".join(rf"(?<![a-z]){re.escape(w)}(?![a-z])" if w.isascii() else re.escape(w) for w in words)
@@ -42,12 +61,12 @@ def markdown(text: str) -> Markup:
             token.tag = f"h{min(int(token.tag[1]) + _PAGE_HEADINGS, 6)}"
         # A table's alignment is an inline style, which the content security policy refuses.
         token.attrs.pop("style", None)
-    return Markup(reader.renderer.render(tokens, reader.options, {}))
+    return masks(Markup(reader.renderer.render(tokens, reader.options, {})))
 
 
 def diff(text: str) -> Markup:
     """A unified diff, with the added and the removed lines marked."""
-    return Markup().join(_diff_line(line) for line in text.splitlines() if not line.startswith(_DIFF_NOISE))
+    return masks(Markup().join(_diff_line(line) for line in text.splitlines() if not line.startswith(_DIFF_NOISE)))
 
 
 def _diff_line(line: str) -> Markup:

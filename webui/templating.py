@@ -19,7 +19,8 @@ def equip(app: Flask) -> None:
     jinja.globals.update(page_of=addresses.page_of, opened_item=opened_item)
     jinja.globals.update(chat_names=lambda: call("chat_names")["names"])
     said = (wording.term, wording.amount, wording.number, wording.scope_name, wording.day, wording.moment, wording.ago)
-    jinja.filters.update({each.__name__: each for each in (*said, markup.excerpt, markup.markdown, markup.diff)})
+    shown = (markup.excerpt, markup.markdown, markup.diff, markup.masks)
+    jinja.filters.update({each.__name__: each for each in (*said, *shown)})
 
 
 def _theme() -> str:

@@ -4,18 +4,17 @@ import math
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import Any, Literal
 
 from msgspec import Struct, structs
 from msgspec.structs import astuple
 
+from core.events import add_event
 from core.journal import gaps, threads
 from core.journal.triggers import asks_to_save
 from core.library import Library
 from core.scopes import OWNER, View
-from core.text.secrets import mask_secrets
-from core.text.secrets.labelled import MASK, awaits_password, is_bare_password
+from core.text.secrets import LONGEST_REPLY, mask_reply, mask_secrets
 from core.text.speech import spoken
 from core.text.strings import hex_digest, well_formed
 
@@ -23,6 +22,7 @@ Speaker = Literal["user", "assistant"]
 API, IMPORT = "api", "import"
 COLUMNS = "seq, id, scope, thread, message_id, role, speaker, time, text, source, project"
 _INSERT = f"INSERT OR IGNORE INTO messages ({COLUMNS}) VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_MASKED_IDS_PER_EVENT = 20
 
 
 class Incoming(Struct):
@@ -56,39 +56,52 @@ class Message(Struct, frozen=True):
 
 
 class Recorded(Struct):
-    """`skipped` held no speech, or fell in a pause or an excluded chat, or had been forgotten."""
+    """`skipped` held no speech, or fell in a pause or an excluded chat, or had been forgotten.
+
+    `masked` counts the recorded messages in which a secret was masked.
+    """
 
     recorded: int = 0
     duplicates: int = 0
     skipped: int = 0
+    masked: int = 0
 
 
 def record(library: Library, scope: str, incoming: Sequence[Incoming], source: str) -> Recorded:
     """Store what is new in one transaction, and count it toward the triggers. `scope` is in its canonical form."""
     prepared = list(_prepare(incoming, scope, source, library.clock.now()))
+    had_secret = {message for message, changed in prepared if changed}
+    masked: list[str] = []
     phrases = library.settings.triggers.phrases
     new: dict[str, list[Message]] = {}
     with library.db.write():
-        allowed = _allowed(library, scope, prepared)
-        for message in map(partial(_without_bare_password, library), allowed):
+        allowed = _allowed(library, scope, [message for message, _ in prepared])
+        for said in allowed:
+            message = _masked_as_reply(library, said)
             if library.db.run(_INSERT, astuple(message)[1:]).rowcount:
                 new.setdefault(message.thread, []).append(message)
+                if message.text != said.text or said in had_secret:
+                    masked.append(message.id)
+        if masked:
+            add_event(library, "masked", scope, count=len(masked), ids=masked[:_MASKED_IDS_PER_EVENT])
         for thread, messages in new.items():
             times = [message.time for message in messages]
             threads.count_messages(library, scope, thread, source, times)
-            said = (message.text for message in messages if message.role == "user")
-            if scope == OWNER and source != IMPORT and any(asks_to_save(text, phrases) for text in said):
+            texts = (message.text for message in messages if message.role == "user")
+            if scope == OWNER and source != IMPORT and any(asks_to_save(text, phrases) for text in texts):
                 threads.request_save(library, thread, "phrase", scope)
     count = sum(map(len, new.values()))
     if count:
         library.wake.set()
-    return Recorded(count, len(allowed) - count, len(incoming) - len(allowed))
+    return Recorded(count, len(allowed) - count, len(incoming) - len(allowed), len(masked))
 
 
-def _prepare(incoming: Sequence[Incoming], scope: str, source: str, now: float) -> Iterator[Message]:
+def _prepare(incoming: Sequence[Incoming], scope: str, source: str, now: float) -> Iterator[tuple[Message, bool]]:
+    """Yield each message that holds speech, and whether a secret was masked in it."""
     occurrences: Counter[str] = Counter()
     for item in incoming:
-        text = mask_secrets(spoken(well_formed(item.text)))
+        said = spoken(well_formed(item.text))
+        text = mask_secrets(said)
         if not text:
             continue
         if item.id is not None:
@@ -101,7 +114,7 @@ def _prepare(incoming: Sequence[Incoming], scope: str, source: str, now: float) 
         else:
             key = uuid.uuid4().hex
         thread = well_formed(item.thread)
-        yield Message(
+        message = Message(
             seq=0,
             id=journal_id(scope, "" if item.id_spans_threads else thread, key),
             scope=scope,
@@ -114,15 +127,16 @@ def _prepare(incoming: Sequence[Incoming], scope: str, source: str, now: float) 
             source=source,
             project=item.project and well_formed(item.project),
         )
+        yield message, text != said
 
 
-def _without_bare_password(library: Library, message: Message) -> Message:
+def _masked_as_reply(library: Library, message: Message) -> Message:
     """People send a password by itself, after the message that asks for it or announces it."""
-    if is_bare_password(message.text):
-        sql = "SELECT text FROM messages WHERE scope = ? AND thread = ? ORDER BY seq DESC LIMIT 1"
-        if awaits_password(library.db.value(sql, (message.scope, message.thread)) or ""):
-            return structs.replace(message, text=MASK)
-    return message
+    if len(message.text) > LONGEST_REPLY:
+        return message
+    sql = "SELECT text FROM messages WHERE scope = ? AND thread = ? ORDER BY seq DESC LIMIT 1"
+    previous = library.db.value(sql, (message.scope, message.thread)) or ""
+    return structs.replace(message, text=mask_reply(previous, message.text))
 
 
 def _allowed(library: Library, scope: str, messages: list[Message]) -> list[Message]:

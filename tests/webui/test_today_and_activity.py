@@ -98,3 +98,13 @@ def test_every_day_of_the_heat_map_is_in_its_weekdays_row():
         heat = lay_out({str(day): 0 for day in days})
         assert [cell.weekday for cell in heat.cells] == [day.weekday() for day in days]
         assert heat.cells[-1].week == heat.weeks - 1
+
+
+def test_a_masked_secret_is_listed_with_a_link_to_its_message(call, tab):
+    call.say("The ferry leaves at nine.", "The boat's wifi password is Xk29!mqz")
+    tab.visit("/activity")
+    tab.press("Secrets")
+    tab.shows("Masked a secret in 1 message.")
+    tab.press("See the message")
+    expect(tab.drawer.locator(".lead")).to_have_text("The boat's wifi password is [secret]")
+    expect(tab.drawer.locator(".lead .masked")).to_be_visible()

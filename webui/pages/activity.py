@@ -8,7 +8,13 @@ from webui.addresses import PAGE_SIZE, given
 from webui.current import call
 
 blueprint = Blueprint("activity", __name__, url_prefix="/activity")
-_KINDS = {"saves": ("saved", "due"), "recalls": ("injected",), "nights": ("heartbeat",), "problems": ("problem",)}
+_KINDS = {
+    "saves": ("saved", "due"),
+    "recalls": ("injected",),
+    "nights": ("heartbeat",),
+    "secrets": ("masked",),
+    "problems": ("problem",),
+}
 
 
 @blueprint.get("")

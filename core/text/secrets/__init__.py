@@ -2,9 +2,12 @@
 
 import re
 
-from core.text.secrets.labelled import MASK, mask_labelled
+from core.text.secrets.labelled import MASK, awaits_password, is_bare_password, mask_labelled
 
-__all__ = ["MASK", "holds_secret", "mask_secrets"]
+__all__ = ["LONGEST_REPLY", "MASK", "holds_secret", "mask_reply", "mask_secrets", "may_hold_secret"]
+
+# `mask_reply` leaves a longer message as it is, so a caller need not look up the one before it.
+LONGEST_REPLY = 60
 
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -61,6 +64,16 @@ def mask_secrets(text: str) -> str:
 
 def holds_secret(text: str) -> bool:
     return _mask_once(text) != text
+
+
+def may_hold_secret(text: str) -> bool:
+    """The strictest test, for text that can be left out at no loss. Text that was masked counts too."""
+    return MASK in text or holds_secret(text)
+
+
+def mask_reply(previous_text: str, text: str) -> str:
+    """Mask a secret that is known only by the message before it, which asks for it or announces it."""
+    return MASK if is_bare_password(text) and awaits_password(previous_text) else text
 
 
 def _mask_once(text: str) -> str:

@@ -18,7 +18,7 @@ def test_a_message_is_stored_word_for_word(call):
 
 def test_recording_again_changes_nothing(call):
     call.say("first", id="1")
-    assert call.say("edited", id="1") == {"recorded": 0, "duplicates": 1, "skipped": 0}
+    assert call.say("edited", id="1") == {"recorded": 0, "duplicates": 1, "skipped": 0, "masked": 0}
     assert call.say("another thread", id="1", thread="other")["recorded"] == 1
     assert call.say("another scope", id="1", scope="whatsapp:+15550000002")["recorded"] == 1
     assert texts(call, thread="main") == ["first"]
@@ -74,3 +74,12 @@ def test_a_bad_message_is_named_and_nothing_is_stored(call, message, named):
         call("record", messages=[{"text": "good", "thread": "t"}, message])
     assert named in str(refused.value)
     assert texts(call) == []
+
+
+def test_masking_is_counted_and_noted_once_without_content(call):
+    said = ("What is the wifi password?", "Xk29!mqz", "It shows as [secret] now.", "My PIN is 4821")
+    assert [call.say(*said, time="2026-03-10T08:00")["masked"] for _ in range(2)] == [2, 0]
+    ids = [message["id"] for message in call("messages")["messages"]]
+    (event,) = call("events", kinds=["masked"])["events"]
+    assert (event["count"], event["ids"]) == (2, ids[1::2])
+    assert set(event) == {"seq", "kind", "time", "scope", "count", "ids"}
