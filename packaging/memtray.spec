@@ -19,7 +19,7 @@ HERE = Path(SPECPATH)
 OURS = ["assets", "core", "desktop", "webui"]
 LEFT_OUT = [
     # Only for fetching and converting the encoder, which a bundle holds ready.
-    *("huggingface_hub", "hf_xet", "onnx", "safetensors"),
+    *("huggingface_hub", "hf_xet", "onnx", "safetensors", "socksio"),
     # Parts of libraries that memtray never calls.
     *("jieba.analyse", "jieba.lac_small", "jieba.posseg", "Xlib", "gi", "onnxruntime.transformers"),
     *("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk", "PIL.ImageTk"),

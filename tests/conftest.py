@@ -61,7 +61,7 @@ def encoder_on(environ):
     environ.update(MEMTRAY_SEMANTIC="1", MEMTRAY_MODEL_DIR=str(cache_folder() / "model"))
     with closing(Library(environ)) as preparing:
         try:
-            preparing.part(Model).prepare()
+            preparing.part(Model).prepare(replace_outdated=True)
         except UserError as error:
             pytest.skip(f"needs the encoder: {error}")
 

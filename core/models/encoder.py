@@ -1,48 +1,41 @@
 """Turn text into vectors that lie close together when the meanings do, in any language."""
 
 import mmap
-import threading
-from collections import OrderedDict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import sentencepiece
-from numpy.typing import NDArray
 
 from core.models.allocator import give_back_freed_memory
-from core.models.model_files import DIMENSIONS, GRAPH, LONGEST_INPUT, TOKENIZER, WORD_TABLE
+from core.models.model_files import DIMENSIONS, LOWER_GRAPH, TOKENIZER, UPPER_GRAPH, WORD_TABLE
+from core.models.runtime import Network, Vectors
 
-Vectors = NDArray[np.float32]
+__all__ = ["SEPARATOR", "WORD_ROW", "Encoder", "Vectors"]
+
 WORD_ROW = np.dtype([("scale", "<f4"), ("values", "i1", DIMENSIONS)])
+# The tokenizer's id for the token that ends a text, and that parts two texts in one input.
+SEPARATOR = 1
 
-_START, _END, _UNKNOWN = 0, 2, 3
-_CHARACTERS_READ = 2000
-_CACHED_TEXTS = 1024
+_START_ROW, _UNKNOWN_ROW = 0, 3
+_CHARACTERS_READ, _TOKENS_READ = 2000, 126
+_CACHED_TEXTS, _CACHED_STATES = 1024, 4
 
 
 class Encoder:
     """Safe to use from several threads at once."""
 
     def __init__(self, folder: Path) -> None:
-        self._tokenizer = sentencepiece.SentencePieceProcessor(model_proto=(folder / TOKENIZER).read_bytes())
-        # Each of these two takes 20 MB more to load than to keep.
+        self.tokenizer = sentencepiece.SentencePieceProcessor(model_proto=(folder / TOKENIZER).read_bytes())
+        # It takes 20 MB more to load than to keep.
         give_back_freed_memory()
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # With no pool of its own it never spins while idle, and callers choose how many cores to use.
-        options.intra_op_num_threads = 1
-        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        # The higher levels fuse the normalisations into an operator that is several times slower.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        self._session = onnxruntime.InferenceSession(str(folder / GRAPH), options, ["CPUExecutionProvider"])
-        give_back_freed_memory()
+        self._lower, self._upper = Network(folder / LOWER_GRAPH), Network(folder / UPPER_GRAPH)
         with (folder / WORD_TABLE).open("rb") as file:
             self._mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        self._words = np.frombuffer(self._mapped, WORD_ROW, self._tokenizer.get_piece_size() + 1)
-        self._cache: OrderedDict[str, Vectors] = OrderedDict()
-        self._caching = threading.Lock()
+        self._words = np.frombuffer(self._mapped, WORD_ROW, self.tokenizer.get_piece_size() + 1)
+        self._cached_vector = lru_cache(_CACHED_TEXTS)(self._vector)
+        self._cached_states = lru_cache(_CACHED_STATES)(self._shared_states)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """Return a unit vector for each text, from its first hundred words or so."""
@@ -52,31 +45,32 @@ class Encoder:
         return vectors
 
     def vector(self, text: str) -> Vectors:
-        text = text[:_CHARACTERS_READ]
-        if (vector := self._cache.get(text)) is None:
-            vector = self._run(self._tokenize(text))[0]
-            with self._caching:
-                self._cache[text] = vector
-                if len(self._cache) > _CACHED_TEXTS:
-                    self._cache.popitem(last=False)
-        return vector
+        return self._cached_vector(text[:_CHARACTERS_READ])
 
     def encode_tokens(self, text: str) -> tuple[Vectors, list[str], Vectors]:
         """The text's vector, its tokens (where ▁ starts a word), and what each token means in this text."""
-        tokens = self._tokenize(text)
-        vector, each = self._run(tokens)
-        return vector, self._tokenizer.id_to_piece(tokens), each[1:-1]
+        tokens = self.tokenize(text)[:_TOKENS_READ]
+        vector, each = self._upper.run(states=self.shared_states(tokens))
+        return vector, self.tokenizer.id_to_piece(tokens), each[1:-1]
 
-    def _tokenize(self, text: str) -> list[int]:
-        tokens: list[int] = self._tokenizer.encode(text.encode(errors="replace"))
-        return tokens[: LONGEST_INPUT - 2]
+    def tokenize(self, text: str) -> list[int]:
+        tokens: list[int] = self.tokenizer.encode(text.encode(errors="replace"))
+        return tokens
 
-    def _run(self, tokens: list[int]) -> tuple[Vectors, Vectors]:
-        """One text at a time: in a batch, the 8-bit arithmetic would make each vector depend on the others."""
+    def shared_states(self, tokens: Sequence[int]) -> Vectors:
+        """What the layers shared with the judge make of a start token, these tokens and an end token.
+
+        The last few are kept, since a prompt is both encoded and judged.
+        """
+        return self._cached_states(tuple(tokens))
+
+    def _vector(self, text: str) -> Vectors:
+        return self._upper.run(states=self.shared_states(self.tokenize(text)[:_TOKENS_READ]))[0]
+
+    def _shared_states(self, tokens: tuple[int, ...]) -> Vectors:
         # The model's vocabulary is the tokenizer's, moved up by one.
-        words = self._words[[_START, *(token + 1 if token else _UNKNOWN for token in tokens), _END]]
+        words = self._words[[_START_ROW, *(token + 1 if token else _UNKNOWN_ROW for token in (*tokens, SEPARATOR))]]
         if hasattr(mmap, "MADV_DONTNEED"):
             # Or the whole table would in time count as this process's memory.
             self._mapped.madvise(mmap.MADV_DONTNEED)
-        vector, each = self._session.run(None, {"words": (words["values"] * words["scale"][:, None])[None]})
-        return vector[0], each[0]
+        return self._lower.run(words=words["values"] * words["scale"][:, None])[0]

@@ -85,10 +85,19 @@ class Model:
             done = sum(path.stat().st_size for path in (self.folder / files.DOWNLOADS).rglob("*") if path.is_file())
         return {"done": min(done, files.DOWNLOAD_BYTES), "total": files.DOWNLOAD_BYTES}
 
-    def prepare(self) -> None:
-        """Fetch and convert the encoder unless that is done, and wait for it."""
+    def prepare(self, *, replace_outdated: bool = False) -> None:
+        """Fetch and convert the encoder unless that is done, and wait for it.
+
+        An earlier version's model is replaced unasked only in memtray's own folder.
+        """
         if self._usable():
             return
+        if files.is_outdated(self.folder) and not replace_outdated and self.folder != _cache_folder():
+            raise UserError(
+                "{folder} holds the model of an earlier memtray, which this version cannot use.",
+                "Run `memtray model` on that folder, on a machine that is online. Keyword search works meanwhile.",
+                folder=self.folder,
+            )
         program = ["model"] if getattr(sys, "frozen", False) else ["-P", "-c", _PREPARE]
         with subprocess.Popen(
             [sys.executable, *program, str(self.folder)],
@@ -108,7 +117,9 @@ class Model:
         if self._child.returncode and not self._closed.is_set():
             raise UserError(
                 "Search by meaning could not be set up in {folder}: {reason}",
-                "Keyword search works meanwhile, and memtray tries again. Check the connection and the free space.",
+                "Keyword search works meanwhile, and memtray tries again. Check the connection and the free space. "
+                "If huggingface.co is out of reach, set HF_ENDPOINT to a mirror, "
+                "or ALL_PROXY to an HTTP or SOCKS proxy.",
                 folder=self.folder,
                 reason=complaint.rpartition("\n")[2][:200],
             )
@@ -137,8 +148,10 @@ class Model:
 def _folder(named: str | None) -> Path:
     if named:
         return named_path(named)
-    if files.is_prepared(files.BUNDLED):
-        return files.BUNDLED
+    return files.BUNDLED if files.is_prepared(files.BUNDLED) else _cache_folder()
+
+
+def _cache_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("memtray", appauthor=False) / "model"
