@@ -67,7 +67,7 @@ def test_tables_sub_items_and_front_matter(sample):
     found = sample("MEMORY.zh.md")
     assert "物料: 釉料 A|B; 供应商: 小满釉坊; 下次补货: 04-18" in found
     assert "**口味**：喝乌龙茶，不喝咖啡\n- 下午四点以后只喝白水\n- 例外：开窑当天" in found
-    assert "description" not in str(found)
+    assert found["name: 陶坊助手记忆\ndescription: 开工前先看这一页"].is_code
 
 
 def test_promotions_lose_their_scores(sample):
