@@ -32,6 +32,11 @@ def bar_the_past(library: Library, scope: str) -> None:
     library.db.run("INSERT INTO gaps VALUES (?, 0, ?)", (scope, library.clock.now()))
 
 
+def lift_bar(library: Library, scope: str) -> None:
+    """Let the scope's past be stored again. Pauses, exclusions and what was forgotten item by item stay barred."""
+    library.db.run("DELETE FROM gaps WHERE scope = ? AND start = 0 AND stop IS NOT NULL", (scope,))
+
+
 def barred_pasts(library: Library) -> list[tuple[str, float]]:
     """The scopes whose past is barred, each with the time until which."""
     rows = library.db.rows("SELECT scope, stop FROM gaps WHERE start = 0 AND stop IS NOT NULL")

@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from msgspec.structs import astuple
 
 from core.events import add_event
-from core.journal import gaps, threads
+from core.journal import gaps, overlap, threads
 from core.journal.triggers import asks_to_save
 from core.library import Library
 from core.scopes import OWNER, View
@@ -78,6 +78,8 @@ def record(library: Library, scope: str, incoming: Sequence[Incoming], source: s
         allowed = _allowed(library, scope, [message for message, _ in prepared])
         for said in allowed:
             message = _masked_as_reply(library, said)
+            if overlap.claim_exported(library, scope, message.thread, message.id, message.time, message.text):
+                continue
             if library.db.run(_INSERT, astuple(message)[1:]).rowcount:
                 new.setdefault(message.thread, []).append(message)
                 if message.text != said.text or said in had_secret:
