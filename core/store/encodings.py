@@ -1,19 +1,20 @@
 """Bytes to text and back, such that what is not edited keeps its bytes."""
 
 import codecs
+import math
 import re
 import sys
-from typing import NamedTuple
+from contextlib import suppress
+from string import ascii_letters
+from typing import TYPE_CHECKING, NamedTuple
 
 from core.errors import UserError
 
-_IN_ORDER = ("utf-8", "gb18030", "cp1252")
-# Most accents are valid GBK too ("für" is "f黵"), so GBK is offered only for bytes that stand as Chinese does.
-_CHINESE = re.compile(
-    rb"(?<![A-Za-z\x80-\xff])[\xa1-\xf7][\xa1-\xfe]|[\xa1-\xf7][\xa1-\xfe](?![A-Za-z])"
-    rb"|[\x81-\xfe]{4}|[\x81-\x84\x90-\x95]\d[\x81-\xfe]\d"
-)
-_EMPTY = {b"": "utf-8", codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+_BOMS = {codecs.BOM_UTF8: "utf_8", codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
+_LEGACY = ["gb18030", "cp1252"]
 _REFERENCE = re.compile(r"&#([1-9]\d{2,6});")
 
 
@@ -30,23 +31,29 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes, name: object = "") -> Decoded:
-    """Go by the BOM, or else take the first of UTF-8, GBK and Windows-1252 that fits."""
-    if data in _EMPTY:
-        return Decoded("", _EMPTY[data], data)
-    from bs4.dammit import UnicodeDammit
+    """Read what the BOM names, or else UTF-8, GB18030 or Windows-1252. Anything else raises UserError."""
+    bom = next(filter(data.startswith, _BOMS), b"")
+    encoding = _BOMS.get(bom, "utf_8")
+    with suppress(UnicodeDecodeError):
+        return Decoded(data[len(bom) :].decode(encoding), encoding, bom)
+    from charset_normalizer import from_bytes
 
-    read = UnicodeDammit(data, user_encodings=_IN_ORDER, exclude_encodings=[] if _CHINESE.search(data) else ["gb18030"])
-    text, encoding = read.unicode_markup or "", read.original_encoding or ""
-    is_binary = encoding != "utf-8" and "\0" in text
-    if encoding not in (*_IN_ORDER, *_EMPTY.values()) or read.contains_replacement_characters or is_binary:
+    if bom or b"\0" in data or not (readings := from_bytes(data, cp_isolation=_LEGACY, threshold=math.inf)):
         raise UserError("{path} is not a text file.", "Save it as UTF-8.", path=name)
-    bom = data[: len(data) - len(read.markup)]
-    return Decoded(_REFERENCE.sub(_referred_to, text) if encoding == "cp1252" else text, encoding, bom)
+    best = min(readings, key=_oddness)
+    text = data.decode(best.encoding)
+    return Decoded(_REFERENCE.sub(_referred_to, text) if best.encoding == "cp1252" else text, best.encoding, b"")
 
 
 def newline_of(text: str) -> str:
     """The line end that most lines have."""
     return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+
+
+def _oddness(reading: "CharsetMatch") -> tuple[float, int, bool]:
+    """The library's measure. Short texts tie on it, and its own choice would then read "für" as "f黵"."""
+    letters = sum(map(str(reading).count, ascii_letters))
+    return round(reading.chaos, 1), -letters, reading.encoding == "cp1252"
 
 
 def _referred_to(reference: re.Match[str]) -> str:

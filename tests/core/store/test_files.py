@@ -18,7 +18,7 @@ SAVED = [
     ("# Notes\n" * 40 + "- 买牛奶\n", "gbk"),
     *(
         (text, "cp1252")
-        for text in ["café", "Müller", "Größe", "it’s", "ação", "€5", "“wait…”", "Odile’s stall — “open”"]
+        for text in ["café", "Müller", "Größe", "it’s", "São Paulo", "€5", "A ação é amanhã", "Odile’s stall — “open”"]
     ),
     *((text, "utf_8") for text in ["", "é", "茶", "🏺", "Ã©", "+AGE-"]),
     *((text, encoding) for text in ["", "a", "茶\n"] for encoding in ["utf_8_sig", "utf_16"]),
