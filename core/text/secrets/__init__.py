@@ -1,83 +1,56 @@
-"""Mask secrets before text is stored or shown. Every pattern runs in time linear in the text."""
+"""Find and mask secrets, in time linear in the text.
 
-import re
+A wrong mask destroys the user's words, so a value is masked for how it looks, never only for the word before it.
+The modules are imported on first use, since compiling their patterns takes longer than many a command.
+"""
 
-from core.text.secrets.labelled import MASK, awaits_password, is_bare_password, mask_labelled
+from collections.abc import Iterable
 
-__all__ = ["LONGEST_REPLY", "MASK", "holds_secret", "mask_reply", "mask_secrets", "may_hold_secret"]
-
+MASK = "[secret]"
 # `mask_reply` leaves a longer message as it is, so a caller need not look up the one before it.
-LONGEST_REPLY = 60
+LONGEST_REPLY = 200
 
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?>(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n]{0,100}|[A-Za-z0-9+/=\s\\])*)"
-    r"(?:-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)?"
-)
-# Chinese runs straight into a key, so `\b` would not see its edge.
-_PROVIDER_KEY = re.compile(
-    r"""(?:(?<![A-Za-z0-9_-])|(?<=\\n))(?:
-        sk-(?=[\w-]{0,60}?(?:[A-Za-z0-9]{16}|[a-z][0-9A-Z]|\d{5})|proj-|ant-)[\w-]{16,}+
-      | [sr]k_(?:live|test)_\w{10,}+ | whsec_\w{20,}+
-      | gh[pousr]_\w{20,}+ | github_pat_\w{20,}+ | gl(?:pat|dt|rt)-[\w.-]{20,}+
-      | xox[abeprs]-[\w-]{10,}+ | xapp-[\w-]{10,}+
-      | (?:AKIA|ASIA)[0-9A-Z]{16}(?:[\s,:/]{1,3}[A-Za-z0-9/+]{40}(?!\w))?
-      | LTAI[0-9A-Za-z]{12,}+ | AKID[0-9A-Za-z]{28,}+
-      | AIza[\w-]{30,}+ | ya29\.[\w.-]{20,}+ | GOCSPX-[\w-]{20,}+
-      | (?:hf|npm|gsk|r8|dop_v1|shpat|lin_api|ntn|sbp|secret)_[A-Za-z0-9]{28,}+
-      | (?:pypi|xai|pplx|tvly|nvapi)-(?=[\w-]{0,60}[0-9A-Z])[\w-]{28,}+
-      | SG\.[\w-]{16,}+\.[\w-]{16,}+
-      | AGE-SECRET-KEY-1[0-9A-Z]{50,}+
-      | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+
-      | (?:bot)?\d{8,10}:AA[\w-]{30,}+
-      | [MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}+
-      | [0-9a-f]{32}\.[A-Za-z0-9]{16}(?![A-Za-z0-9])
-    )""",
-    re.VERBOSE | re.ASCII,
-)
-# Each of these keeps its one group and masks the rest.
-_IN_CONTEXT = re.compile(
-    r"""(://[^\s/:@]{0,100}:)(?:[^\s/]{1,200}|(?!\d{1,5}/)[^\s@]{1,100})(?=@)
-    | (://)\w{20,100}(?=@)
-    | (
-        \b(?:[Bb]earer|[Aa]uthorization:\ ?Basic)\ (?=[\w.~+/-]{0,60}[0-9=])
-      | hooks\.slack\.com/services/ | discord(?:app)?\.com/api/webhooks/ | /open-apis/bot/v2/hook/
-    )[\w.~+/=-]{12,}+
-    | (
-        --(?:password|passwd|token|api-key)(?:=|\ (?!(?:flag|option|argument|switch|is|and|or|to)\b))
-      | \bsshpass\ -p\ ? | \bmysql\w{0,5}\ (?:[!-~]{1,60}+\ ){0,8}?-p | \bredis-cli\ (?:[!-~]{1,60}+\ ){0,8}?-a[ ]
-      | \b(?i:log\ ?in(?:\ with|\ as|\ is)?|creds|credentials):?\ [\w.@-]{1,40}\ ?/\ ?
-        (?=[!-.:-~]{0,30}\d)(?=[!-.0-~]{6})
-      | \bcurl\ (?:[!-~]{1,200}+\ ){0,8}?(?:-u|--user)\ ["']?[\w.@-]{1,60}:
-    )(?![-$<\[])[!-~]++""",
-    re.VERBOSE | re.ASCII,
-)
+Span = tuple[int, int]
 
 
 def mask_secrets(text: str) -> str:
     """Return the text with each secret replaced by MASK. Masking twice changes nothing more."""
-    # A mask is shorter than most secrets, and so may bring the next one within reach of its label.
-    while (masked := _mask_once(text)) != text:
-        text = masked
+    # A mask changes what stands beside the next value.
+    while spans := _secrets(text):
+        text = _masked(text, spans)
     return text
-
-
-def holds_secret(text: str) -> bool:
-    return _mask_once(text) != text
-
-
-def may_hold_secret(text: str) -> bool:
-    """The strictest test, for text that can be left out at no loss. Text that was masked counts too."""
-    return MASK in text or holds_secret(text)
 
 
 def mask_reply(previous_text: str, text: str) -> str:
     """Mask a secret that is known only by the message before it, which asks for it or announces it."""
-    return MASK if is_bare_password(text) and awaits_password(previous_text) else text
+    from core.text.secrets.replies import secrets_in_reply
+
+    return text if len(text) > LONGEST_REPLY else _masked(text, secrets_in_reply(previous_text, text))
 
 
-def _mask_once(text: str) -> str:
-    if "PRIVATE KEY" in text:
-        text = _PRIVATE_KEY.sub(MASK, text)
-    text = _PROVIDER_KEY.sub(MASK, text)
-    return mask_labelled(_IN_CONTEXT.sub(lambda found: found[found.lastindex or 0] + MASK, text))
+def holds_secret(text: str) -> bool:
+    """Return whether `mask_secrets` would change the text."""
+    return bool(_secrets(text))
+
+
+def may_hold_secret(text: str) -> bool:
+    """The strictest test, for text that can be left out at no loss. MASK itself is no secret."""
+    from core.text.secrets.doubts import is_doubtful
+
+    return holds_secret(text) or is_doubtful(text)
+
+
+def _secrets(text: str) -> list[Span]:
+    from core.text.secrets import commands, keys, labelled, numbers
+
+    found = (*keys.find(text), *numbers.find(text), *commands.find(text), *labelled.find(text))
+    return [(start, end) for start, end in found if not text.startswith(MASK, start)]
+
+
+def _masked(text: str, spans: Iterable[Span]) -> str:
+    parts, copied = [], 0
+    for start, end in sorted(spans):
+        if start >= copied:
+            parts += [text[copied:start], MASK]
+        copied = max(copied, end)
+    return "".join(parts) + text[copied:]

@@ -1,169 +1,181 @@
-"""Secrets that have no shape of their own, and are known by a label such as "password" or 密钥.
-
-The looser the tie between a label and a value, the more the value must look like a secret.
-"""
+"""Secrets that are known by a label. The farther a value is from its label, the more it must look like a secret."""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
-from core.text.secrets import values
+from core.text.secrets import MASK, Span, tables
+from core.text.secrets.keys import end_of_wrapped
+from core.text.secrets.labels import Label, labels_in
+from core.text.secrets.ties import CHANGE, ENDS_CLAUSE, ENDS_SENTENCE, Tie, gives_secret, tie_of
+from core.text.secrets.values import (
+    FUNCTION_WORDS,
+    SIGNED_WORD,
+    Look,
+    Value,
+    is_commit,
+    is_description,
+    value_at,
+    values_in,
+)
 
-MASK = "[secret]"
-
-Span = tuple[int, int]
 _FLAGS = re.VERBOSE | re.IGNORECASE | re.ASCII
 # How many characters may stand between a label and its value.
-_REACH = 60
-_HINT = re.compile(r"pas|pw|pin|cv[vc]|key|secret|token|credential|auth|sig=|id=|phrase|mnemonic|[密钥令]|授权|助记")
-_LABEL = re.compile(
-    r"""(?:
-        (?P<password>
-            (?:(?<!1)pass?(?:words?|wd|wort|phrase|code) | (?<![a-z])(?:pwd|pw) | (?<=_)pass)
-            (?![ ](?:manager|polic|hash|length|rule|field|page|reset(?![ ]to)))
-          | (?<!达芬奇)(?<!摩尔斯)(?<!摩斯|财富|流量|基因|遗传|生命)密[ ]?[码碼](?![学學器本]|管理|长度) [锁箱]?
-          | 口令)
-      | (?P<pin>(?<![a-z])(?<!gpio[ ])(?:pin(?:[ ](?:code|number)|码)? | cv[vc] | pass(?=[ ]?[:=：])))
-      | (?P<key>(?:api|access|secret|private|license|app|auth|bot|client)[ _-]?(?:key|token|secret)
-          | [密秘私]钥 | 授权码)
-      | (?P<token>(?<!\[)secret | token | credentials? | 令牌)
-      | (?P<words>(?:seed|recovery)[ ]phrase | mnemonic | 助记词)
-      | (?<!public[ _])(?<!primary[ _])(?<!cache[ _])key | (?<![a-z])auth | (?:sig|appid|sessionid)(?==)
-    )(?:(?<![a-z]) | (?![a-z])) (?:\d(?=[ ]?[:=]) | (?:_[a-z0-9]{1,20}){1,3}(?==))?""",
-    _FLAGS,
-)
-_CHANGED_TO = r"(?:[更修]?[改换设新][置定]?[成为為了]{1,2}|重置[为成]|更新[为成])"
-_LINK = re.compile(
-    rf"""(?:\\?["'`*](?!s[ ])){{0,2}}
-    (?:(?:[ ](?:for|to|of|on|at)(?:[ ][\w'.@-]{{1,40}}){{1,6}}? | [ ]?[(（][^()（）\n]{{1,30}}[)）])
-       (?=[ ]is\b|[ ]was\b|[:：]))?
-    (?: (?P<assigned>[ \t]{{0,3}}(?::[ ]?str(?:ing)?[ ]=|=>|:=|[:=：＝]) | >(?=[^<\s]{{1,200}}</))
-      | (?P<said>
-            (?:[ ](?:is|was|are|has[ ]been|(?:will|should)[ ]be|now|still|just|actually|probably)\b){{1,4}}
-            (?:[ ](?:changed|set|reset)[ ]to\b)?[:,]? | ['’]s(?=[ ])
-          | [ ]?(?:现在|已经|应该|好像|统一|默认|的话|[已我还也就都]){{0,3}}(?:[是为為係]|{_CHANGED_TO})[:：]?)
-      | (?P<to>(?:[ ](?:changed|set|reset))?[ ](?:to|as)\b)
-    )? [ \t*]{{0,4}} (?:(?<![a-z])(?:\r?\n){{1,2}}(?:```\w{{0,10}}\r?\n)?[ \t]{{0,3}})?""",
-    _FLAGS,
-)
-_VALUE = re.compile(
-    r"""(?P<quoted>\\?"(?![,)])[^"\n]{1,200}" | '(?![,)])[^'\n]{1,200}' | `[^`\n]{1,200}`
-        | [“‘「『【][^”’」』】\n]{1,200}[”’」』】])
-    | \d{3,4}(?:[ ]\d{3,4}){1,3}(?![!-~]) | [A-Za-z]{3,20}[ ]\d{2,6}[!@#$%^&*]?(?=[.,]?(?:\n|\Z))
-    | [!-~¡-ɏ]{1,200}+(?:[\u4e00-\u9fff]{1,4}[0-9!@#$%^&*][!-~]{0,200}+(?![\u4e00-\u9fff]))?""",
-    re.VERBOSE,
-)
-_REST_OF_VALUE = re.compile(r"[!-~]*+")
-_WORDS = re.compile(r"[A-Za-z]{1,20}+(?: [A-Za-z]{1,20}+){2,23}(?=[.,;!，。\r\n]|$)")
-_CHINESE_VALUE = re.compile(r"[^\W_\x00-ɏ][^\s，。！？；,]{1,40}")
-_CHANGE = re.compile(r"(?i)\b(?:chang|set|reset|updat|switch)")
-# A label reaches to the end of its clause, or into the next where that goes straight on to the value.
-_CLAUSE = re.compile(r"(?:[,，]|\?(?= [Ii]t))?(?:(?! and \w+ed |的[^话])[^\n,，。;；?？！.]|\.(?! ))*")
-_LOOSE_LINK = re.compile(
-    r"""(?P<firm>\b(?:is|was|be|to|it['’]s)[ ] | [是为為成][ ]?)
-    | \b(?:from|and)[ ] | [:=：→|，,用从（\t][ ]? | (?<=\w)[和/] | [ ](?:->?|/)[ ] | \][ ]""",
+REACH = 60
+_SEED_WORDS = 12
+_CLAUSE = re.compile(r"(?:[^\n。;；?？！.]|[.?](?![ \n]))*")
+# What may stand between a label and a weak value, as in "password on the router to x" or 密码我发你：x.
+_LEADS_UP = re.compile(
+    r"""(?: [ ](?:for|on|of|at|from)\b[^,]*(?:\b(?:is|it['’]s|to)[ ]|[:：][ ]?|\w[ ]?/[ ]?)
+          | [从由][!-~ ]*[改换]成[ ]? | [我发给告如还][^，\x00-\x7f]{0,8}[:：是][ ]? )\Z""",
     _FLAGS,
 )
 _BEFORE_LABEL = re.compile(
-    r"""(?<![!-~])([!-~]{6,60}+)
-    (?:[ ](?:is|as)[ ](?:my|the|our|your)(?:[ ][\w-]{1,20}){0,2}[ ] | [ ]?[这就]?是[^\s，。]{0,10})\Z""",
+    r"""(?<![!-~])([!-~]{6,200}+)
+    (?:[ ](?:is|as|(for))[ ](?:my|the|our|your)(?:[ ][\w-]{1,20}){0,3}[ ] | [ ，]?[这就]?是[^\s，。]{0,10}[ ]?)\Z""",
     _FLAGS,
 )
-_NOUN_GOES_ON = re.compile(r" (?!(?:for|to|on|at|and|now|if|so|btw)\b)[a-z]|的")
-_CLOSING = ".,;:?)]}>\"'`"
+_USER_AND = re.compile(r"(?:with |as |分别[是为])?([A-Za-z][\w.@-]{0,40})( ?/ ?|[:和 ])(?!/)", re.ASCII)
+_ACCOUNT = re.compile(
+    r"""(?:\b(?:admin|root|user(?:name)?|account)\b|账号|帐号|用户名) [:：是]? (?:[ ]?[\w.@-]{1,40})? [ ,，/]{1,3}\Z
+    | \bp:[ ]?\Z""",
+    _FLAGS,
+)
+_PASSWORD_FOLLOWS = re.compile(r"[^\n.。;；]{0,40}(?:password|密码)", re.IGNORECASE)
+_NEXT_IN_LIST = re.compile(r", ?| ?/ ?|\r?\s")
+_WORDS = re.compile(
+    r"(?:\d\d?[.)] ?)?[a-z]{3,12}+(?:(?:,? |\r?\n)(?:\d\d?[.)] ?)?[a-z]{3,12}+){2,23}(?![\w-])", re.ASCII
+)
+_CHINESE_DIGITS = re.compile(
+    r"(?:[一二两三四五六七八九\d]个[零一二三四五六七八九\d]){1,3}(?!\w)|[零〇幺一二三四五六七八九]{4,}"
+)
+_NAMES_NO_KEY = re.compile(r"(?i)commit|hash|sha\d|fingerprint|digest|\bid\b|uuid|address|contract|提交|哈希|地址|指纹")
 
 
-def mask_labelled(text: str) -> str:
-    if not _HINT.search(text.lower()):
-        return text
-    parts, copied, label = [], 0, _LABEL.search(text)
-    while label:
-        for start, end in _secrets(label):
-            if start >= copied and not text.startswith(MASK, start):
-                parts += [text[copied:start], MASK]
-                copied = end
-        label = _LABEL.search(text, max(copied, label.end()))
-    return "".join(parts) + text[copied:]
+def find(text: str) -> Iterator[Span]:
+    labels = list(labels_in(text))
+    if "\n" in text and any(label.is_head for label in labels):
+        yield from tables.find(text)
+    if re.search(r"[!@#$%^&*]", text):
+        yield from _beside_accounts(text)
+    covered = 0
+    for label, following in pairwise([*labels, None]):
+        if not label or label.start < covered:
+            continue
+        stop = min(label.end + REACH, following.start if following else len(text))
+        for span in (*_before(text, label), *(_linked(text, label) or _nearby(text, label, stop))):
+            covered = max(covered, span[1])
+            yield span
 
 
-def is_bare_password(text: str) -> bool:
-    """Whether a whole message could be the password that the one before it spoke of."""
-    return len(text) <= _REACH and text.isascii() and values.is_unmistakable_password(text.strip())
+def _beside_accounts(text: str) -> Iterator[Span]:
+    """A value with letters, digits and a sign needs no more than an account before it, or "password" after it."""
+    for found in SIGNED_WORD.finditer(text):
+        value = value_at(text, found.start())
+        after_account = _ACCOUNT.search(text, max(0, value.start - REACH), value.start)
+        if value.look >= Look.PASSWORD and (after_account or _PASSWORD_FOLLOWS.match(text, value.end)):
+            yield value.start, value.end
 
 
-def awaits_password(text: str) -> bool:
-    """Whether a message ends by asking for a password or announcing one."""
-    ending = text[-_REACH:]
-    return MASK not in ending and any(label["password"] for label in _LABEL.finditer(ending))
+def _before(text: str, label: Label) -> Iterator[Span]:
+    """As in "x is my password"."""
+    lead_in = text[max(0, label.start - REACH) : label.start]
+    if not (label.is_head and label.kind != "login" and re.search(r" (?:is|as|for) (?:my|the|y?our) |是", lead_in)):
+        return
+    if found := _BEFORE_LABEL.search(text, max(0, label.start - 4 * REACH), label.start):
+        value = value_at(text, found.start(1))
+        least = Look.RANDOM if label.kind != "password" else Look.PASSWORD if found[2] else Look.NUMBER
+        if value.look >= least and not is_commit(value.text):
+            yield value.start, min(value.end, found.end(1))
 
 
-def _secrets(label: re.Match[str]) -> Iterator[Span]:
-    text, start = label.string, label.start()
-    ends_phrase = label["password"] and not _NOUN_GOES_ON.match(text, label.end())
-    before = ends_phrase and _BEFORE_LABEL.search(text, max(0, start - _REACH), start)
-    if before and values.is_unmistakable_password(before[1]):
-        yield before.span(1)
-    if (link := _LINK.match(text, label.end())) and (span := _linked_secret(label, link)):
-        yield span
-    if not (label["pin"] or label["words"]):
-        yield from _secrets_in_reach(label)
+def _linked(text: str, label: Label) -> list[Span]:
+    """The value that follows its label directly, as in "password: x" or 密码是x, or the mask that stands there."""
+    tie = tie_of(text, label)
+    if text.startswith(MASK, tie.value.start):
+        return [(tie.value.start, tie.value.start + len(MASK))]
+    if span := _spelled_out(text, tie) or _after_user(text, tie):
+        return [span]
+    if not gives_secret(tie):
+        return []
+    spans = [_span(text, tie.value)]
+    # Recovery codes come in lists, and an access key comes with its secret.
+    least = Look.NUMBER if label.word.startswith("code") else Look.RANDOM
+    while label.kind in ("key", "token") and (gap := _NEXT_IN_LIST.match(text, spans[-1][1])):
+        other = value_at(text, gap.end())
+        if other.look < least or "=" in other.text.rstrip("=") or is_commit(other.text):
+            break
+        spans.append((other.start, other.end))
+    return spans
 
 
-def _linked_secret(label: re.Match[str], link: re.Match[str]) -> Span | None:
-    """The value that follows its label directly, as in "password: x" or 密码是x."""
-    text, start = label.string, link.end()
-    lead_in = text[max(0, label.start() - _REACH // 2) : label.start()]
-    stated = bool(link["assigned"] or link["said"] or (link["to"] and _CHANGE.search(lead_in + link["to"])))
-    if stated and (label["password"] or label["words"]):
-        if (words := _WORDS.match(text, start)) and values.is_phrase(words[0], seed=bool(label["words"])):
-            return words.span()
-        if label["password"] and not label[0].isascii() and (said := _CHINESE_VALUE.match(text, start)):
-            return said.span() if values.is_chinese_password(said[0]) else None
-    value, end = _value_at(text, start)
-    after = text[end : end + _REACH]
-    if label["words"] or values.is_placeholder(value, after) or (link["assigned"] and values.is_code(value)):
+def _span(text: str, value: Value) -> Span:
+    return value.start, end_of_wrapped(text, value.end) if value.look == Look.RANDOM else value.end
+
+
+def _spelled_out(text: str, tie: Tie) -> Span | None:
+    """A seed phrase, a passphrase of several words, a mail app's four groups of letters, or digits in Chinese."""
+    label, start = tie.label, tie.value.start
+    if label.kind in ("password", "pin") and (digits := _CHINESE_DIGITS.match(text, start)):
+        return digits.span()
+    if label.kind not in ("password", "key", "words"):
         return None
-    if label["password"] and stated:
-        found = values.is_stated_password(value, after) and not (label[0].lower() == "pwd" and value[0] in "/~")
-    elif label["password"]:
-        found = values.is_password(value) or (not link["to"] and values.is_number(value))
-    elif label["pin"]:
-        found = values.is_pin(value) if stated else label[0].isupper() and values.is_number(value)
-    else:
-        is_setting = bool(link["assigned"]) and (label[0].isupper() or lead_in.endswith("_"))
-        found = values.is_random(value) or (stated and _is_stated_key(label, value, is_setting))
-    return (start, end) if found else None
+    if not (found := _WORDS.match(text, start + (label.kind == "words" and tie.value.quoted))):
+        return None
+    words = re.findall("[a-z]+", found[0])
+    grammar = sum(word in FUNCTION_WORDS for word in words)
+    if label.kind == "words":
+        return found.span() if len(words) >= _SEED_WORDS and grammar <= 1 else None
+    groups = re.match(r"[a-z]{4}(?: [a-z]{4}){3}\b", found[0])
+    if groups and not grammar and (tie.is_stated or tie.lead_in.lower().endswith("app ")):
+        return start, start + groups.end()
+    phrase = re.split(r"[,\r\n]", found[0])[0]
+    words = phrase.split()
+    is_phrase = len(words) >= 3 if label.word == "passphrase" else len(words) >= 4 and tie.link["said"]
+    is_plain = not any(is_description(word) for word in words if word != "correct")
+    ends = ENDS_SENTENCE.match(text, start + len(phrase))
+    return (start, start + len(phrase)) if tie.is_stated and is_phrase and is_plain and ends else None
 
 
-def _is_stated_key(label: re.Match[str], value: str, is_setting: bool) -> bool:
-    if label["key"] or (label["token"] and is_setting):
-        return values.is_key(value, digits_needed=not (is_setting or "_" in label[0]))
-    return bool(label["token"]) and values.is_token(value)
+def _after_user(text: str, tie: Tie) -> Span | None:
+    """The second half of a pair, as in "login: admin / x" or 账号密码是admin/x."""
+    label = tie.label
+    names_user = label.kind == "password" and re.search(r"[账帐]|用户名|(?i:user)", tie.lead_in[-14:] + label.word)
+    names_pair = names_user or (label.kind == "login" and label.word != "pass")
+    if not (names_pair and (user := _USER_AND.match(text, tie.value.start))) or tie.value.text.count("/") > 1:
+        return None
+    if value_at(user[1], 0).look >= (Look.NAME if user[2] == " " else Look.PASSWORD):
+        return None
+    value = value_at(text, user.end())
+    least = Look.PASSWORD if user[2] == " " and label.word.isascii() else Look.NUMBER
+    return (value.start, value.end) if value.look >= least else None
 
 
-def _secrets_in_reach(label: re.Match[str]) -> Iterator[Span]:
-    """Values later in the clause, as in "the password I use at work is x" or 密码从x改成y."""
-    text, start = label.string, label.end()
-    clause = _CLAUSE.match(text, start, start + _REACH)
-    stop = clause.end() if clause else start
-    following = _LABEL.search(text, start, stop)
-    for link in _LOOSE_LINK.finditer(text, start, following.start() if following else stop):
-        value, end = _value_at(text, link.end())
-        if not label["password"]:
-            found = values.is_random(value)
-        else:
-            found = values.is_password(value) or (bool(link["firm"]) and values.is_number(value, longest=9))
-        if found and not (values.is_placeholder(value, text[end : end + _REACH]) or values.is_commit(value)):
-            yield link.end(), end
+def _nearby(text: str, label: Label, stop: int) -> list[Span]:
+    """Values later in the clause, as in "I changed the password on the router to x" or 密码从x改成y."""
+    clause = _CLAUSE.match(text, label.end, stop)
+    stop = clause.end() if clause else label.end
+    if (masked := text.find(MASK, label.end, stop + len(MASK))) >= 0:
+        stop = masked
+    values = (value for value in values_in(text, label.end, stop) if not is_commit(value.text))
+    return [_span(text, value) for value in values if _is_near_secret(text, label, value)]
 
 
-def _value_at(text: str, start: int) -> tuple[str, int]:
-    """The value, and where it ends. A long one is judged by its beginning, so that no text is read over and over."""
-    if not (found := _VALUE.match(text, start)):
-        return "", start
-    if found["quoted"]:
-        return found[0], found.end()
-    value = found[0].partition("</")[0]
-    if len(value) >= values.LONGEST_JUDGED and values.is_random(value) and (rest := _REST_OF_VALUE.match(text, start)):
-        return value, max(rest.end(), found.end())
-    value = value.rstrip(_CLOSING)
-    return value, start + len(value)
+def _is_near_secret(text: str, label: Label, value: Value) -> bool:
+    between = text[label.end : value.start]
+    if value.look == Look.RANDOM:
+        is_other = _NAMES_NO_KEY.search(between) or label.word in (
+            "login",
+            "log in",
+            "session",
+            "basic",
+            "seed",
+            "auth",
+        )
+        return label.is_head and not is_other
+    if value.look == Look.PASSWORD:
+        return label.kind == "password" or (label.kind == "login" and bool(re.search(r"[!@#$%^&*]", value.text)))
+    if label.kind not in ("password", "pin") or not label.is_head or len(value.text) < 4:
+        return False
+    is_changed = not between.endswith("to ") or CHANGE.search(text, max(0, label.start - REACH), value.start)
+    return bool(_LEADS_UP.match(between) and is_changed and ENDS_CLAUSE.match(text, value.end))

@@ -1,15 +1,15 @@
 import json
+import random
 import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.text.secrets import MASK, mask_secrets
-from tests.support import DATA
+from core.text.secrets import MASK, holds_secret, mask_reply, mask_secrets, may_hold_secret
+from tests.secret_samples import is_stored, made_up, sentences, unmarked
 
-# Built from parts, so that no scanner takes this file for a leak.
-RANDOM = "Zx81Qm4Tn7Lp0Vb3Kd6Ry9Wc2Hs5Fj8Ga1Ue4Io7"
+RANDOM = made_up("any 40", random.Random(0))
 KEYS = [
     "sk-" + RANDOM,
     "sk-ant-api03-" + RANDOM + "_-AA",
@@ -47,7 +47,7 @@ def test_provider_keys_are_masked(key, around):
         ("passphrase is correct horse battery staple, keep it", "passphrase is {}, keep it"),
         ('{"password": "p@ss word", "user": "al"}', '{{"password": {}, "user": "al"}}'),
         ("DB_PASSWORD=s3cret\nDB_HOST=db", "DB_PASSWORD={}\nDB_HOST=db"),
-        ("dbPassword = 'abc'", "dbPassword = {}"),
+        ("dbPassword = 'abc12'", "dbPassword = {}"),
         ("user: al pass: x9y8z7", "user: al pass: {}"),
         ("**Password:** hunter2", "**Password:** {}"),
         ("password=/slash9first", "password={}"),
@@ -57,7 +57,7 @@ def test_provider_keys_are_masked(key, around):
         ("wifi密码：88886666", "wifi密码：{}"),
         ("密码123456", "密码{}"),
         ("我把密码改成了Qw3rty!", "我把密码改成了{}"),
-        ("密码是芝麻开门", "密码是{}"),
+        ("密码是“芝麻开门”", "密码是{}"),
         ("密码是abc中文123，记好", "密码是{}，记好"),
         ("密码是“月亮 99”", "密码是{}"),
         ("postgres://al:p%40ss@db.example/x", "postgres://al:{}@db.example/x"),
@@ -108,20 +108,68 @@ def test_ordinary_text_is_left_alone(text):
     assert mask_secrets(text) == text
 
 
-def sentences(name):
-    text = (DATA / "secrets" / name).read_text(encoding="utf-8")
-    text = text.replace("RANDOM", RANDOM).replace("HEX", "9f8a7b6c5d4e3f2a1b0c9d8e7f6a5b4c")
-    return [line.replace("\\n", "\n").replace("\\t", "\t") for line in text.splitlines()]
-
-
-def test_the_ways_that_people_give_a_secret():
-    """Each line marks its secret as ⟦this⟧."""
-    masked = {line: mask_secrets(re.sub("[⟦⟧]", "", line)) for line in sentences("said.txt")}
-    assert not [text for line, text in masked.items() if re.search("⟦(.+?)⟧", line)[1][-4:] in text]
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_the_ways_that_people_give_a_secret(seed, line_end):
+    lines = [line.replace("\n", line_end) for line in sentences("said.txt", seed)]
+    assert not [line for line in lines if is_stored(line, mask_secrets(unmarked(line)))]
+    assert all(holds_secret(unmarked(line)) and may_hold_secret(unmarked(line)) for line in lines)
 
 
 def test_talk_about_secrets_is_left_word_for_word():
     assert not [mask_secrets(line) for line in sentences("ordinary.txt") if mask_secrets(line) != line]
+
+
+@pytest.mark.parametrize("next_line", ["thanks", "Then restart nginx2.", "DB_HOST=db01", "2026-03-10", "src/app2.py"])
+def test_the_line_after_a_key_is_kept(next_line):
+    assert mask_secrets(f"sk-{RANDOM}\n{next_line}") == f"{MASK}\n{next_line}"
+
+
+def test_a_number_with_a_wrong_check_digit_is_kept():
+    chance = random.Random(0)
+    for number in [made_up(kind, chance) for kind in ("card", "unionpay", "resident") * 20]:
+        mistyped = number[:-1] + ("1" if number[-1] == "0" else "0")
+        assert (mask_secrets(number), mask_secrets(mistyped)) == (MASK, mistyped)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"the thing you need is {RANDOM}",
+        "the alarm code is 4821",
+        "try Otter!2026",
+        "密码是芝麻开门",
+        "my password is my dog's name backwards",
+        "ladder spice orbit canyon mimic tunnel velvet harbor quiz napkin fossil drum",
+    ],
+)
+def test_a_doubtful_line_is_not_masked_but_fails_the_strictest_test(text):
+    assert (mask_secrets(text), may_hold_secret(text)) == (text, True)
+
+
+def test_personal_facts_and_masks_pass_the_strictest_test():
+    assert not list(filter(may_hold_secret, [*sentences("facts.txt"), f"The wifi password is {MASK}."]))
+
+
+@pytest.mark.parametrize(
+    ("previous", "reply", "masked"),
+    [
+        ("What's the wifi password?", "88886666", "{}"),
+        ("What's the wifi password?", "sure, it's otter2026", "sure, it's {}"),
+        ("I need the password to go on.", "Try Otter!2026 and tell me", "Try {} and tell me"),
+        ("wifi密码是多少？", "是 88886666", "是 {}"),
+        ("Please paste your API key.", RANDOM, "{}"),
+        ("Which port does the password service use?", "8443", "8443"),
+        ("What is the port for changing the password?", "8443", "8443"),
+        ("When did you last change your password?", "2024", "2024"),
+        ("密码服务用哪个端口？", "8443", "8443"),
+        ("What's the wifi password?", "ask room 1204", "ask room 1204"),
+        ("Which commit broke the password?", "3f2a9c1", "3f2a9c1"),
+        (f"The password is {MASK}", "Pixel9a", "Pixel9a"),
+    ],
+)
+def test_a_reply_is_masked_only_if_it_gives_the_secret_that_was_asked_for(previous, reply, masked):
+    assert mask_reply(previous, reply) == masked.format(MASK)
 
 
 PIECES = [
@@ -145,11 +193,13 @@ PIECES = [
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
-def test_masking_twice_changes_nothing_more(text):
-    assert mask_secrets(mask_secrets(text)) == mask_secrets(text)
+def test_masking_only_takes_out_and_twice_changes_nothing_more(text):
+    masked = mask_secrets(text)
+    assert mask_secrets(masked) == masked
+    assert re.fullmatch(".+".join(map(re.escape, masked.split(MASK))), text, re.DOTALL)
 
 
-@pytest.mark.parametrize("secret", [f"key sk-{RANDOM}", "wifi密码是Zx81Qm4Tn7"])
+@pytest.mark.parametrize("secret", [f"key sk-{RANDOM}", f"wifi密码是{RANDOM[:10]}"])
 def test_a_secret_reaches_no_byte_on_disk_by_any_path(call, library, tmp_path, secret):
     said, chat = f"Remember that the boat has {secret}", {"id": "+15550000002"}
     call.say(said, "save memory", speaker=secret)
@@ -182,7 +232,7 @@ def test_a_secret_reaches_no_byte_on_disk_by_any_path(call, library, tmp_path, s
     call("export", path=str(library.places.home / "export"))
     stored = {path: path.read_bytes().lower() for path in library.places.home.rglob("*") if path.is_file()}
     assert any(b"the boat has" in data for data in stored.values())
-    assert not [path for path, data in stored.items() if b"zx81qm4tn7" in data + bytes(path).lower()]
+    assert not [path for path, data in stored.items() if RANDOM[:10].lower().encode() in data + bytes(path).lower()]
 
 
 def test_a_password_sent_by_itself_is_known_by_the_message_before(call):
