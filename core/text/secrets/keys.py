@@ -8,8 +8,8 @@ from core.text.secrets.values import Look, is_random, look_of
 
 _PRIVATE_KEY = re.compile(
     r"""-----BEGIN[ ][A-Z0-9 ]{0,30}PRIVATE[ ]KEY(?:[ ]BLOCK)?-----
-    (?: (?:[\s>"',+]|\\[rn]){0,40} (?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n]{0,100} | [A-Za-z0-9+/=]{16,}+) )+
-    (?: (?:[\s>"',A-Za-z0-9+/=\\]{0,60}) -----END[ ][A-Z0-9 ]{0,30}PRIVATE[ ]KEY(?:[ ]BLOCK)?----- )?""",
+    (?: (?:[\s>"',+]|\\[rn]){0,40} (?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n]{0,100}|[A-Za-z0-9+/=]{14,}+) )+
+    (?: [\s>"',A-Za-z0-9+/=\\]{0,200}+ -----END[ ][A-Z0-9 ]{0,30}PRIVATE[ ]KEY(?:[ ]BLOCK)?----- )?""",
     re.VERBOSE,
 )
 # A long word, or a short one that the next line may go on with.
