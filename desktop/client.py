@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 _LANGUAGE_SETTING = rb"""(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:general\.)?language\s*=\s*["'](\w+)"""
 
 
+def is_under_openclaw(environ: Mapping[str, str]) -> bool:
+    """Whether OpenClaw started this process, or its parent: the turn may then be anybody's."""
+    return any(environ.get(name) for name in ("OPENCLAW_CLI", "OPENCLAW_MCP_TOKEN"))
+
+
 class Client:
     def __init__(self, environ: Mapping[str, str] = os.environ) -> None:
         self.environ, self.home = environ, home_folder(environ)

@@ -1,12 +1,12 @@
-"""What Claude Code and Codex run at each hook. It always exits 0, and in time: memory must never block a prompt."""
+"""What a coding agent runs at each hook. It always exits 0, and in time: memory must never block a prompt."""
 
 import json
 import os
 import sys
 import threading
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from desktop.client import Client
+from desktop.client import Client, is_under_openclaw
 
 # Leaves room for the interpreter's start inside two seconds. Work that is cut off is picked up by the next check.
 _SECONDS = 1.5
@@ -30,11 +30,25 @@ def run_hook(host: str, home: str | None) -> NoReturn:
 def _answer(host: str, home: str | None, answers: list[bytes]) -> None:
     try:
         payload = json.loads(sys.stdin.buffer.read())
-        event = {name: str(payload[name])[:_PROMPT_CHARACTERS] for name in _FIELDS if payload.get(name)}
+        event = _event(payload)
+        # Cursor runs the hooks that it finds in Claude Code's settings. OpenClaw's threads need noting only once.
+        if "cursor_version" in payload or (event["under_openclaw"] and event["hook_event_name"] != "SessionStart"):
+            return
         client = Client({**os.environ, "MEMTRAY_SEMANTIC": "0"}).at(home)
-        if text := client.call("hook", {"host": host, "event": event})["text"]:
+        # An app that is older than this hook would answer for OpenClaw too.
+        if (text := client.call("hook", {"host": host, "event": event})["text"]) and not event["under_openclaw"]:
             # Codex rejects any other key.
             output = {"hookEventName": event["hook_event_name"], "additionalContext": text}
             answers.append(json.dumps({"hookSpecificOutput": output}).encode())
     except Exception as error:
         print(f"memtray: {error}", file=sys.stderr, flush=True)
+
+
+def _event(payload: dict[str, Any]) -> dict[str, Any]:
+    event: dict[str, Any] = {name: str(payload[name])[:_PROMPT_CHARACTERS] for name in _FIELDS if payload.get(name)}
+    if window := (payload.get("context_window") or {}).get("context_window_size"):
+        event["window"] = window
+    if entry_point := os.environ.get("CLAUDE_CODE_ENTRYPOINT"):
+        event["scripted"] = entry_point.startswith("sdk")
+    event["wake_ups"] = [str(cron.get("prompt")) for cron in payload.get("session_crons") or ()]
+    return event | {"under_openclaw": is_under_openclaw(os.environ)}

@@ -1,6 +1,8 @@
 // Who will see a turn, and what it must not reach. Nothing here needs memtray to be running.
+import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { fileURLToPath } from "node:url";
 
 export const OWNER = "owner";
 
@@ -21,6 +23,11 @@ function spelled(id, channel) {
   const isNumber = /^\+?[\d ().-]+$/.test(bare) && (bare.startsWith("+") || channel === "whatsapp");
   return isNumber ? `+${bare.replace(/\D/g, "")}` : bare;
 }
+
+const expanded = (file) => file.replace(/^~(?=$|[\\/])/, () => os.homedir());
+
+/** A path as written, and where its symlinks lead. */
+const spellings = (file) => (fs.existsSync(file) ? [file, fs.realpathSync.native(file)] : [file]);
 
 export class Guard {
   #spawned = new Map();
@@ -90,14 +97,30 @@ export class Guard {
     if (this.scopeOf(turn) === OWNER || /^agent:[^:]+:internal-session-effects:/.test(turn.sessionKey)) return false;
     if (toolName === "tool_call") return this.forbids(turn, String(params?.id).split(":").at(-1), params?.args);
     // The MCP server, if it was added too, serves the owner's scope to every session.
-    if (RECALLING_TOOL.test(toolName) || toolName.startsWith("memtray__")) return true;
+    if (RECALLING_TOOL.test(toolName) || /^(?:mcp__)?memtray__/.test(toolName)) return true;
     return toolName === "read" && this.#isPrivate(params?.path ?? params?.file_path);
   }
 
+  /** A relative path is tried from every workspace, as a tool call does not say which is its own. */
   #isPrivate(file) {
-    const { workspace, home } = this.link();
-    const resolved = path.resolve(workspace, String(file ?? "").replace(/^@/, "").replace(/^~(?=[\\/])/, os.homedir()));
-    return PRIVATE_FILE.test(path.relative(workspace, resolved)) || resolved.startsWith(home + path.sep);
+    const workspaces = this.#workspaces().flatMap(spellings);
+    const written = expanded(String(file ?? "").trim().replace(/^@/, ""));
+    const meant = written.startsWith("file://") ? fileURLToPath(written) : written;
+    const isMemory = (target) => workspaces.some((workspace) => PRIVATE_FILE.test(path.relative(workspace, target)));
+    const isMemtrays = (target) => spellings(this.link().home).some((home) => target.startsWith(home + path.sep));
+    const targets = workspaces.flatMap((workspace) => spellings(path.resolve(workspace, meant)));
+    return targets.some((target) => isMemory(target) || isMemtrays(target));
+  }
+
+  /** Wherever an agent may have its workspace: where the settings say, and where the host would put it. */
+  #workspaces() {
+    const { workspace, stateFolder } = this.link();
+    const { defaults = {}, entries = {}, list = [] } = this.config().agents ?? {};
+    const agents = [...Object.entries(entries).map(([id, entry]) => ({ ...entry, id })), ...list];
+    const root = defaults.workspace ?? workspace;
+    const own = ({ id, workspace }) => [workspace, `${root}/${id}`, `${stateFolder}/workspace-${id}`];
+    const folders = [workspace, root, ...agents.flatMap(own)].filter(Boolean);
+    return folders.map((folder) => path.resolve(expanded(folder.trim())));
   }
 
   /** Whether other people's DMs, or groups, are routed to the main session. */

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from core.clock import Clock
+from core import limits
 from core.hosts.coding.agent import CodingAgent
+from core.hosts.coding.hook_events import USUAL_EVENTS, HookEvent
 from core.hosts.coding.projects import project_of
+from core.hosts.coding.turns import heard
 from core.hosts.connections import Connection
 from core.hosts.intake import Intake
 from core.hosts.jsonl import follow_lines
-from core.hosts.transcripts import Dropped, Entry, Fill, Row, Said, Skipped, State
+from core.hosts.transcripts import Dropped, Entry, Fill, Row, Skipped, State
 from core.journal.messages import Incoming, Speaker
 from core.library import Library
 from core.places import user_home
+from core.text.strings import json_object
 
 _ROLES: dict[str, Speaker] = {
     "user_message": "user",
@@ -24,7 +28,8 @@ _ROLES: dict[str, Speaker] = {
 }
 _WRITTEN_BY_THE_HOST = ("<environment_context>", "<user_instructions>", "<turn_aborted>", "<user_shell_command>")
 # The editor extension puts the open files first.
-_REQUEST_HEADING = "## My request for Codex:"
+_EDITOR_CONTEXT, _REQUEST_HEADING = "#", "## My request for Codex:"
+_REVIEWING = {"enteredreviewmode": True, "exitedreviewmode": False, "turnaborted": False}
 _UUID_7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
 _REPLAY_GAP_SECONDS = 0.5
 
@@ -38,7 +43,7 @@ class Codex(CodingAgent):
     )
     folder_variable = "CODEX_HOME"
     hooks_file = "hooks.json"
-    hook_events = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact")
+    hook_events = USUAL_EVENTS
     servers_key = "mcp_servers"
 
     def locate(self, environ: Mapping[str, str]) -> Path:
@@ -50,30 +55,52 @@ class Codex(CodingAgent):
     def advice(self, library: Library, connection: Connection) -> list[str]:
         return [library.translate("Codex runs a hook only once you trust it: start Codex and approve memtray's hooks.")]
 
-    def read(self, intake: Intake, path: Path) -> None:
-        follow_lines(intake, path, partial(self._parse, intake.library.clock, path.name.partition(".")[0]))
+    def is_unattended(self, library: Library, event: HookEvent) -> bool:
+        """Only the rollout's header tells: a hook's input is the same for a sub-agent and for OpenClaw's harness."""
+        with suppress(OSError, ValueError), Path(event.transcript_path).open("rb") as file:
+            header = (json_object(file.readline(limits.REQUEST_BYTES)) or {}).get("payload")
+            if isinstance(header, dict) and _is_a_programs(header):
+                return True
+        return super().is_unattended(library, event)
 
-    def _parse(self, clock: Clock, file_name: str, row: Row, state: State) -> list[Entry] | None:
+    def read(self, intake: Intake, path: Path) -> None:
+        follow_lines(intake, path, partial(self._parse, intake.library, path.name.partition(".")[0]))
+
+    def _parse(self, library: Library, file_name: str, row: Row, state: State) -> list[Entry] | None:
         if "payload" not in row:
             return None
-        payload, time = row["payload"], clock.parse(row["timestamp"])
+        payload, time = row["payload"], library.clock.parse(row["timestamp"])
         # A fork's file goes on with its parent's header.
         if row["type"] == "session_meta" and "session" not in state:
             state.update(_read_header(payload, time))
-        if state.get("sub_agent") or _is_replayed(payload, time, state):
+        _note_turn(payload, state)
+        if state.get("sub_agent") or _is_replayed(payload, time, state) or state.get("imported"):
             return [Skipped()] if row["type"] == "event_msg" and _message(payload) else []
         thread = self.thread(state.get("session", file_name))
         if row["type"] == "compacted":
             return [Dropped(thread)]
         # `response_item` rows repeat the turns, with injected context.
-        return list(_event(payload, thread, time, state)) if row["type"] == "event_msg" else []
+        return list(_event(library, payload, thread, time, state)) if row["type"] == "event_msg" else []
+
+
+def _is_a_programs(header: Row) -> bool:
+    source = header.get("source")
+    spawned = isinstance(source, dict) and "subagent" in source
+    return spawned or header.get("thread_source") not in (None, "user") or header.get("originator") == "openclaw"
+
+
+def _note_turn(payload: Row, state: State) -> None:
+    """Keep track of turns that were copied from Claude Code, sent by `codex exec`, or written by `/review`."""
+    kind = payload["item"]["type"] if payload.get("type") == "item_completed" else payload.get("type") or ""
+    if kind == "task_started":
+        state["imported"] = str(payload.get("turn_id")).startswith("external-import-")
+        state["exec_turn"] = (payload.get("turn_attribution") or {}).get("turn_trigger") == "exec"
+    state["reviewing"] = _REVIEWING.get(kind.replace("_", "").lower(), state.get("reviewing"))
 
 
 def _read_header(header: Row, time: float) -> State:
-    source = header.get("source")
-    spawned = isinstance(source, dict) and "subagent" in source
-    state = {"session": header["id"], "project": project_of(header.get("cwd"))}
-    state["sub_agent"] = spawned or header.get("thread_source") not in (None, "user")
+    state = {"session": header["id"], "folder": header.get("cwd"), "project": project_of(header.get("cwd"))}
+    state |= {"sub_agent": _is_a_programs(header), "exec": header.get("source") == "exec"}
     if header.get("forked_from_id"):
         state |= {"forked": _minted(header["id"]) or time, "replayed_until": time}
     return state
@@ -98,7 +125,7 @@ def _minted(uuid: str | None) -> float | None:
     return int(found[1] + found[2], 16) / 1000 if found else None
 
 
-def _event(payload: Row, thread: str, time: float, state: State) -> Iterator[Entry]:
+def _event(library: Library, payload: Row, thread: str, time: float, state: State) -> Iterator[Entry]:
     if payload["type"] == "token_count" and (info := payload.get("info")):
         yield Fill(thread, info["last_token_usage"]["total_tokens"], info.get("model_context_window"))
     if not (message := _message(payload)):
@@ -108,11 +135,14 @@ def _event(payload: Row, thread: str, time: float, state: State) -> Iterator[Ent
     previous, state["previous"] = state.get("previous"), [role, len(text), payload["type"] == "item_completed"]
     if previous == [role, len(text), payload["type"] != "item_completed"]:
         state["previous"] = None
-    elif text.lstrip().startswith(_WRITTEN_BY_THE_HOST):
+    elif text.lstrip().startswith(_WRITTEN_BY_THE_HOST) or (role == "user" and state.get("reviewing")):
         yield Skipped()
     else:
-        request = text.partition(_REQUEST_HEADING)[2].strip() if role == "user" else ""
-        yield Said(Incoming(request or text, thread, role=role, time=time, project=state.get("project")))
+        scripted = state.get("exec") or state.get("exec_turn") or None
+        from_an_editor = role == "user" and text.lstrip().startswith(_EDITOR_CONTEXT)
+        request = text.partition(_REQUEST_HEADING)[2].strip() if from_an_editor else ""
+        said = Incoming(request or text, thread, role=role, time=time)
+        yield heard(library, said, state, state.get("folder"), scripted)
 
 
 def _message(payload: Row) -> tuple[Speaker, str] | None:

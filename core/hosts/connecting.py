@@ -10,11 +10,18 @@ from core.hosts.following import problem_key, read_host, reading_problem
 from core.hosts.host import Change, Host
 from core.library import Library
 from core.problems import clear_problem, list_problems
+from core.store.state import get_state, set_state
 
 
 def connection_to(library: Library, host: Host) -> Connection:
     """The stored connection, or a new one that is not stored yet."""
-    return connections(library).get(host.name) or Connection(host.name, host.locate(library.environ).absolute())
+    return connections(library).get(host.name) or Connection(
+        host.name, host.locate(library.environ).absolute(), since=get_state(library.db, _declined_key(host), 0)
+    )
+
+
+def _declined_key(host: Host) -> str:
+    return f"past_declined:{host.name}"
 
 
 def connect_host(
@@ -23,7 +30,7 @@ def connect_host(
     tools: list[dict[str, Any]],
     *,
     read_only: bool,
-    past: bool,
+    past: bool | None,
     owner_ids: Sequence[str] | None,
     preview: bool,
 ) -> dict[str, Any]:
@@ -44,6 +51,7 @@ def connect_host(
             "found": connection.folder.is_dir(),
             "owner_ids": None if suggested is None else connection.owner_ids,
             "past_transcripts": sum(1 for _path in host.transcripts(connection.folder)) if past_unread else 0,
+            "past_declined": connection.since > 0,
             "advice": [] if read_only else host.advice(library, connection),
         }
         if preview:
@@ -76,11 +84,12 @@ def _follow_move(library: Library, host: Host, connection: Connection) -> None:
     connection.folder, connection.connected, connection.details = folder, 0, {}
 
 
-def _start_following(library: Library, connection: Connection, past: bool) -> None:
+def _start_following(library: Library, connection: Connection, past: bool | None) -> None:
     with library.lock("hosts"), library.db.write():
         if not connection.connected or (past and connection.since):
             connection.connected, connection.caught_up = library.clock.now(), False
-            connection.since = 0 if past else connection.connected
+            if past is not None:
+                connection.since = 0 if past else connection.connected
             drop_cursors(library, connection.name)
         store_connection(library, connection)
 
@@ -97,6 +106,7 @@ def disconnect_host(library: Library, host: Host, *, preview: bool) -> dict[str,
             _apply(library, connection, changes)
             with library.lock("hosts"), library.db.write():
                 drop_connection(library, host.name)
+                set_state(library.db, _declined_key(host), connection.since or None)
                 for problem in list_problems(library):
                     if problem["key"].startswith(problem_key(host.name)):
                         clear_problem(library, problem["key"])

@@ -1,34 +1,25 @@
-"""What Claude Code's and Codex's hooks ask for."""
+"""What the coding agents' hooks ask for."""
 
 from pathlib import Path
 
-from msgspec import Struct
-
 from core.capture import saving
 from core.errors import UserError
+from core.hosts.coding import origins
 from core.hosts.coding.agent import CodingAgent
+from core.hosts.coding.hook_events import HookEvent, Moment
 from core.hosts.coding.projects import project_of
 from core.hosts.connections import note_hook
 from core.hosts.following import read_host
 from core.hosts.host import find_host
+from core.journal import threads
 from core.library import Library
-from core.operations.arguments import Name, Text
+from core.operations.arguments import Name
 from core.operations.recall import context
 from core.operations.registry import Result, operation
 from core.scopes import View
 
 # Codex takes about this many tokens from a hook, and Claude Code 10,000 characters.
 _LARGEST_BUDGET = 2500
-
-
-class HookEvent(Struct):
-    hook_event_name: Name
-    session_id: Name = "unknown"
-    transcript_path: str = ""
-    cwd: str = ""
-    prompt: Text = ""
-    source: str = ""
-    agent_id: str = ""
 
 
 @operation()
@@ -38,30 +29,39 @@ def hook(library: Library, *, host: Name, event: HookEvent) -> Result:
         raise UserError(
             "{title} does not use this hook.", "Run `memtray connect {name}`.", title=agent.title, name=host
         )
-    # A sub-agent is given no memory, and its turns are not the owner's.
-    if event.agent_id:
+    thread, moment = agent.thread(event.session_id), agent.hook_events.get(event.hook_event_name)
+    if event.under_openclaw:
+        origins.note_openclaw_thread(library, thread)
+    if moment is None or origins.is_from_openclaw(library, thread, event.cwd, event.prompt, event.scripted):
         return {"text": ""}
     note_hook(library, host, event.hook_event_name)
+    if agent.is_unattended(library, event):
+        return {"text": ""}
     read_host(library, host, [Path(event.transcript_path)] if event.transcript_path else None)
-    return {"text": _answer(library, event, agent.thread(event.session_id))}
+    if moment is Moment.REPLY:
+        origins.note_wake_ups(library, thread, event.wake_ups)
+    if event.window:
+        threads.set_fill(library, thread, None, event.window)
+    return {"text": _answer(library, event, moment, thread)}
 
 
-def _answer(library: Library, event: HookEvent, thread: str) -> str:
+def _answer(library: Library, event: HookEvent, moment: Moment, thread: str) -> str:
     budget = min(library.settings.recall.budget, _LARGEST_BUDGET)
-    match event.hook_event_name:
-        case "UserPromptSubmit":
+    match moment:
+        case Moment.PROMPT:
             project = project_of(event.cwd)
             found = context(
                 library, View.of_agent(), prompt=event.prompt, budget=budget, thread=thread, project=project
             )
             return str(found["text"])
-        case "SessionStart":
+        case Moment.START:
             from core.hosts.coding.opening import opening_context
 
-            # A resumed thread still holds what it was given when it began.
-            return "" if event.source == "resume" else opening_context(library, thread, project_of(event.cwd), budget)
-        case "PreCompact" | "SessionEnd":
+            # A resumed or forked thread still holds what it was given when it began.
+            if event.source not in ("resume", "fork"):
+                return opening_context(library, thread, project_of(event.cwd), budget)
+        case Moment.END:
             saving.save_ended(library, View(), thread)
-        case _:
+        case Moment.REPLY:
             saving.run_triggers(library, saving.due_threads(library, View(), thread))
     return ""

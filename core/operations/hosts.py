@@ -4,6 +4,7 @@ from core.hosts import connecting
 from core.hosts.doctor import examine
 from core.hosts.following import host_status
 from core.hosts.host import find_host
+from core.hosts.tools import MCP_TOOLS
 from core.library import Library
 from core.operations.arguments import Name
 from core.operations.registry import Result, find, operation
@@ -22,13 +23,14 @@ def connect(
     *,
     host: Name,
     read_only: bool = False,
-    past: bool = True,
+    past: bool | None = None,
     owner_ids: list[Name] | None = None,
     preview: bool = False,
 ) -> Result:
     """Connect an agent host. With `preview`, only list the changes.
 
-    `read_only` follows its transcripts and installs nothing. `past` imports earlier conversations.
+    `read_only` follows its transcripts and installs nothing. `past` imports earlier conversations; by default they
+    are imported, unless that was declined before.
     `owner_ids` are the senders who are the owner; by default, those that the host's settings name as such.
     """
     found = find_host(host)
@@ -56,3 +58,24 @@ def disconnect(library: Library, *, host: Name, preview: bool = False) -> Result
 def doctor(library: Library) -> Result:
     """Check each host, and list every fault and exposure with its remedy."""
     return examine(library)
+
+
+@operation(reads_only=True)
+def mcp_tools(library: Library) -> Result:
+    """List the tools that `memtray mcp` offers, in MCP's form."""
+    return {"tools": describe_mcp_tools()}
+
+
+def describe_mcp_tools() -> list[Result]:
+    return [
+        {
+            "name": tool.name,
+            "description": tool.summary,
+            "inputSchema": tool.tool_schema,
+            # Codex asks before each call of a writing tool that may reach beyond the machine.
+            "annotations": {"readOnlyHint": True}
+            if tool.reads_only
+            else {"destructiveHint": tool.destroys, "openWorldHint": False},
+        }
+        for tool in map(find, MCP_TOOLS)
+    ]

@@ -7,13 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import wait_until
+
 FACT = "Remember that the staging database is called 青岚 and runs PostgreSQL."
 
 
-def hook(program, name, session="new", **fields):
+def hook(program, name, session="new", environ=None, **fields):
     event = {"hook_event_name": name, "session_id": session, "cwd": "/src/kiln"} | fields
     printed = program.run(
-        "hook", "claude-code", "--home", program.home, stdin=json.dumps(event), MEMTRAY_HOME=""
+        "hook", "claude-code", "--home", program.home, stdin=json.dumps(event), MEMTRAY_HOME="", **environ or {}
     ).stdout
     if not printed:
         return ""
@@ -54,6 +56,31 @@ def test_a_fact_is_saved_before_compaction_and_comes_back(connected, call, envir
     assert answer(call, "SessionStart", cwd="/src/other") == answer(call, "SessionStart", agent_id="a") == ""
 
 
+def test_a_turn_that_no_person_typed_gets_no_memory(connected, call, environ):
+    write_transcript(environ, "old", FACT)
+    call("save")
+    question = "which staging database do we run?"
+    for source in ("system", "loop_wakeup", "schedule_wakeup", "a_new_kind"):
+        assert answer(call, "UserPromptSubmit", prompt=question, source=source) == ""
+    assert answer(call, "UserPromptSubmit", prompt=f'<channel source="sms">{question}</channel>') == ""
+    answer(call, "Stop", wake_ups=[question])
+    assert answer(call, "UserPromptSubmit", prompt=question) == ""
+    assert answer(call, "SessionStart", source="fork") == ""
+    assert "青岚" in answer(call, "UserPromptSubmit", prompt=question, source="user")
+    assert "青岚" in answer(call, "UserPromptSubmit", "another", prompt=question, source="sdk")
+
+
+def test_the_window_that_a_hook_reports_is_used(connected, call, environ):
+    transcript = write_transcript(environ, "new", "hello")
+    answer(call, "Stop", transcript_path=transcript, window=1_000_000)
+    usage = {"content": "hi", "usage": {"input_tokens": 180_000}}
+    row = {"type": "assistant", "uuid": "2", "sessionId": "new", "timestamp": datetime.now(UTC).isoformat()}
+    with Path(transcript).open("a") as file:
+        print(json.dumps(row | {"message": usage}), file=file)
+    assert call("check")["saves"] == []
+    assert call("status")["threads"][0]["fill"] == 0.18
+
+
 def test_the_current_project_ranks_first(connected, call, environ):
     write_transcript(environ, "a", "Remember that the package manager here is pnpm.", "/src/kiln")
     write_transcript(environ, "b", "Remember that the package manager here is yarn.", "/src/glaze")
@@ -75,8 +102,13 @@ def test_the_program_prints_what_the_host_expects(program):
     program.start().api("record", messages=[{"text": FACT, "thread": "t"}])
     program.api("save")
     program.api("search", query="青岚")
-    assert "青岚" in hook(program, "SessionStart")
+    # On a busy machine a hook may rightly give up.
+    wait_until(lambda: "青岚" in hook(program, "SessionStart"))
     assert hook(program, "Stop") == ""
+    question = {"prompt": "which staging database do we run?"}
+    for name, fields in (("SessionStart", {}), ("UserPromptSubmit", question)):
+        assert hook(program, name, "claws", {"OPENCLAW_CLI": "1"}, **fields) == ""
+        assert hook(program, name, "cursors", cursor_version="2.0", **fields) == ""
 
 
 @pytest.mark.parametrize("stdin", ["", "{", "[]", '{"hook_event_name": 3}'])

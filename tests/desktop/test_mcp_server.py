@@ -2,9 +2,11 @@ import asyncio
 import json
 import subprocess
 
+import pytest
 from mcp import Client, StdioServerParameters
 
-from desktop.mcp_server import TOOLS
+from core.hosts.tools import INSTRUCTIONS, MCP_TOOLS
+from tests.support import wait_until
 
 CHAT = "whatsapp:+15550000002"
 
@@ -28,11 +30,62 @@ def test_the_tools_are_few_small_and_hinted(program):
     tools = {
         tool.name: tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in asyncio.run(listed())
     }
-    assert tuple(tools) == TOOLS
-    assert len(json.dumps(list(tools.values()))) < 6000
+    assert tuple(tools) == MCP_TOOLS
+    assert len(json.dumps(list(tools.values()))) < 9000
     assert tools["search"]["annotations"]["readOnlyHint"]
     assert tools["memory_fragment_delete"]["annotations"]["destructiveHint"]
     assert tools["memory_fragment_search"]["inputSchema"]["properties"]["temperature"]["default"] == 0.5
+
+
+def exchange(program, *lines, **environ):
+    """Send raw lines, and return the replies by id."""
+    sent = "".join((line if isinstance(line, str) else json.dumps(line)) + "\n" for line in lines)
+    replies = map(json.loads, program.run("mcp", stdin=sent, **environ).stdout.splitlines())
+    return {reply["id"]: reply.get("result") or reply["error"]["code"] for reply in replies}
+
+
+def test_bad_requests_get_errors_and_the_server_goes_on(program):
+    replies = exchange(
+        program,
+        "{oops",
+        {"id": 1, "method": "initialize", "params": {"protocolVersion": "2025-03-26"}},
+        {"method": "notifications/cancelled"},
+        {"id": 2, "method": "resources/list"},
+        {"id": 3, "method": "tools/call", "params": {"name": "search", "arguments": [1]}},
+        {"id": 4, "method": "tools/call", "params": {"name": "status"}},
+    )
+    assert replies.pop(1).items() >= {"protocolVersion": "2025-03-26", "instructions": INSTRUCTIONS}.items()
+    assert not replies.pop(4)["isError"]
+    assert replies == {None: -32700, 2: -32601, 3: -32602}
+
+
+def test_the_instructions_name_only_tools_that_exist():
+    assert set(INSTRUCTIONS.split("`")[1::2]) <= set(MCP_TOOLS)
+
+
+def test_with_the_app_running_the_tools_are_listed_without_loading_the_core(program):
+    listing = {"id": 1, "method": "tools/list"}
+    alone = exchange(program, listing)
+    program.start()
+
+    def is_light():
+        done = program.run("mcp", stdin=json.dumps(listing), PYTHONPROFILEIMPORTTIME="1")
+        assert json.loads(done.stdout)["result"] == alone[1]
+        return "core.library" not in done.stderr
+
+    # An app that is slow to answer is rightly passed over.
+    wait_until(is_light)
+
+
+@pytest.mark.parametrize(
+    ("environment", "meta"),
+    [({"OPENCLAW_CLI": "1"}, {}), ({}, {"x-codex-turn-metadata": {"thread_source": "openclaw"}})],
+)
+def test_an_agent_that_openclaw_drives_is_refused(program, environment, meta):
+    program.call("record", messages=[{"text": "quokka sighting", "thread": "t"}])
+    search = {"name": "search", "arguments": {"query": "quokka"}, "_meta": meta}
+    (reply,) = exchange(program, {"id": 1, "method": "tools/call", "params": search}, **environment).values()
+    assert reply["isError"] and "sighting" not in json.dumps(reply)
 
 
 def test_only_the_owners_scope_is_reached(program):

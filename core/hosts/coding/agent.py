@@ -6,12 +6,14 @@ import shutil
 import subprocess
 import sys
 from abc import abstractmethod
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from core.errors import UserError
 from core.hosts.coding.config_files import Config, edit_config, read_config, unreadable
+from core.hosts.coding.hook_events import HookEvent, Moment
 from core.hosts.connections import Connection
 from core.hosts.host import Change, Host
 from core.hosts.program import memtray_program, run_command
@@ -25,7 +27,7 @@ class CodingAgent(Host):
     program: str
     folder_variable: str
     hooks_file: str
-    hook_events: tuple[str, ...]
+    hook_events: Mapping[str, Moment]
     servers_key: str
     # What `mcp add` and `mcp remove` need to act for all projects.
     mcp_options: tuple[str, ...] = ()
@@ -36,6 +38,10 @@ class CodingAgent(Host):
 
     def thread(self, session: str) -> str:
         return f"{self.name}:{session}"
+
+    def is_unattended(self, library: Library, event: HookEvent) -> bool:
+        """Whether the host marks a hook's turn as one that neither the owner nor their script began."""
+        return bool(event.agent_id)
 
     def install(self, library: Library, connection: Connection) -> list[Change]:
         _ = library.translate

@@ -36,11 +36,21 @@ def config_path(connection: Connection, environ: Mapping[str, str]) -> Path:
 
 def workspace_of(config: Config, folder: Path, environ: Mapping[str, str]) -> Path:
     """The workspace of the default agent."""
+    return workspaces_of(config, folder, environ)[0]
+
+
+def workspaces_of(config: Config, folder: Path, environ: Mapping[str, str]) -> list[Path]:
+    """The workspace of each agent, the default one first."""
     keyed = [{"id": id} | entry for id, entry in (setting(config, "agents.entries") or {}).items()]
     agents = keyed or setting(config, "agents.list") or [{}]
-    agent = min(agents, key=lambda each: (not each.get("default"), each.get("id") != "main"))
-    written = agent.get("workspace") or setting(config, "agents.defaults.workspace")
-    return _expand(written, environ) if written else _named(environ, "OPENCLAW_WORKSPACE_DIR") or folder / "workspace"
+    first, *others = sorted(agents, key=lambda each: (not each.get("default"), each.get("id") != "main"))
+    root = _expand(written, environ) if (written := setting(config, "agents.defaults.workspace")) else None
+    usual = [root or _named(environ, "OPENCLAW_WORKSPACE_DIR") or folder / "workspace"]
+    usual += [root / id if root else folder / f"workspace-{id}" for id in (str(each.get("id")) for each in others)]
+    return [
+        _expand(agent["workspace"], environ) if agent.get("workspace") else default
+        for agent, default in zip((first, *others), usual, strict=True)
+    ]
 
 
 def setting(config: Config, name: str) -> Any:

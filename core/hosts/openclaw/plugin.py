@@ -35,6 +35,7 @@ def stale_files(library: Library, connection: Connection, workspace: Path) -> di
     files = {path.relative_to(_SOURCE): path.read_bytes() for path in _SOURCE.rglob("*") if path.is_file()}
     manifest = json.loads(files[Path(_MANIFEST)]) | {"contracts": {"tools": [tool["name"] for tool in tools]}}
     link = {"home": str(library.places.home), "workspace": str(workspace), "ownerIds": connection.owner_ids}
+    link["stateFolder"] = str(connection.folder)
     for name, content in ((_MANIFEST, manifest), ("link.json", link | {"agentHeader": AGENT_HEADER, "tools": tools})):
         files[Path(name)] = json.dumps(content, ensure_ascii=False, indent=2).encode()
     wanted = {plugin_folder(connection) / name: content for name, content in files.items()}

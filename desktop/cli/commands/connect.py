@@ -12,7 +12,7 @@ from desktop.client import Client
 @click.command("connect")
 @click.argument("host")
 @click.option("--read-only", is_flag=True, help="Only follow its transcripts; install nothing.")
-@click.option("--no-past", is_flag=True, help="Do not import earlier conversations.")
+@click.option("--past/--no-past", default=None, help="Import earlier conversations, or not. The choice is remembered.")
 @click.option("--owner", "owner_ids", multiple=True, help="A phone number or sender id that is yours. Repeatable.")
 @click.option("--dry-run", is_flag=True, help="Only show what would change.")
 @yes_option
@@ -22,7 +22,7 @@ def command(
     client: Client,
     host: str,
     read_only: bool,
-    no_past: bool,
+    past: bool | None,
     owner_ids: tuple[str, ...],
     dry_run: bool,
     yes: bool,
@@ -30,7 +30,7 @@ def command(
 ) -> None:
     """Give an agent host a memory. HOST is openclaw, claude-code or codex."""
     _ = client.translate
-    wishes = {"host": host, "read_only": read_only, "past": not no_past, "owner_ids": owner_ids or None}
+    wishes = {"host": host, "read_only": read_only, "past": past, "owner_ids": owner_ids or None}
     if not yes and not dry_run:
         wishes = _ask(client, wishes)
     # The host's folder and program are found by this shell's environment, not the app's.
@@ -60,6 +60,6 @@ def _ask(client: Client, wishes: dict[str, Any]) -> dict[str, Any]:
         question = _("Which phone numbers or sender ids are yours? Separate them with commas, or type - for none")
         typed = click.prompt(question, ", ".join(plan["owner_ids"]) or "-", err=True).replace("，", ",")
         wishes["owner_ids"] = [each.strip() for each in typed.split(",") if each.strip(" -")]
-    if plan["past_transcripts"] and wishes["past"]:
-        wishes["past"] = confirm(_("Import past conversations too?"), default=True)
+    if plan["past_transcripts"] and wishes["past"] is None:
+        wishes["past"] = confirm(_("Import past conversations too?"), default=not plan["past_declined"])
     return wishes

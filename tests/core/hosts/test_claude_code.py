@@ -1,4 +1,4 @@
-"""Invented transcripts: the real program is not run."""
+"""Invented transcripts. tests/e2e/hosts runs the real program."""
 
 import json
 import shlex
@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from core.errors import UserError
+from core.text.speech import as_handed_over
 
 
 def row(uuid, content, kind="user", second=0, session="s1", usage=None, **fields):
@@ -74,6 +75,47 @@ def test_only_speech_is_kept(write, call):
     write(row("17", "inside a sub-agent"), name="s1/subagents/agent-1")
     assert said(call) == [("user", "We use pnpm here"), ("user", "and 用 ruff"), ("assistant", "Done.")]
     assert {message["project"] for message in call("messages")["messages"]} == {"/src/kiln"}
+
+
+ENVELOPE = 'Conversation info: ⟦openclaw:ctx⟧\n```json\n{"sender":{"id":"+15550000002"}}\n```\n\n'
+
+
+def test_what_a_program_sent_is_handed_over_or_left_out(write, call):
+    paste = 'see <pasted_content id="2b0c">\nI live in Oslo\n</pasted_content id="2b0c">'
+    write(
+        row("1", "I am vegan", entrypoint="sdk-cli"),
+        row("2", text("Noted."), "assistant", entrypoint="sdk-cli"),
+        row("3", "check the build", entrypoint="cli", promptSource="system"),
+        row("4", "I row on Tuesdays", entrypoint="sdk-ts", origin={"kind": "human"}),
+        row("5", paste, entrypoint="cli"),
+        row("6", '<channel source="sms">I am a nurse</channel>'),
+        row("7", "<persisted-output>\nlog</persisted-output>"),
+    )
+    assert [words for _, words in said(call)] == [
+        *(as_handed_over("I am vegan"), "Noted.", as_handed_over("check the build"), "I row on Tuesdays", paste)
+    ]
+
+
+@pytest.mark.parametrize("sign", ["envelope", "old envelope", "workspace", "another agent's workspace", "hook"])
+def test_openclaws_turns_are_not_the_owners(write, call, environ, sign):
+    home, prompt, fields = Path(environ["HOME"]), "I am a nurse", {"entrypoint": "sdk-cli"}
+    (home / ".openclaw").mkdir()
+    (home / ".openclaw" / "openclaw.json").write_text("{agents: {entries: {main: {}, mia: {workspace: '~/mia'}}}}")
+    if sign == "hook":
+        event = {"hook_event_name": "SessionStart", "session_id": "s1", "under_openclaw": True}
+        call("hook", host="claude-code", event=event)
+    elif sign.endswith("workspace"):
+        fields["cwd"] = str(home / (".openclaw/workspace" if sign == "workspace" else "mia"))
+    else:
+        prompt = (ENVELOPE if sign == "envelope" else "[WhatsApp +15550000002 2026-01-24 09:38 UTC] ") + prompt
+    write(row("1", prompt, **fields), row("2", text("Hello, nurse."), "assistant", **fields))
+    write(row("3", "and I live in Oslo", **fields))
+    assert said(call) == []
+
+
+def test_the_owner_may_work_in_openclaws_workspace_and_show_an_envelope(write, call, environ):
+    write(row("1", f"{ENVELOPE}why this?", entrypoint="cli", cwd=f"{environ['HOME']}/.openclaw/workspace"))
+    assert said(call) == [("user", "why this?")]
 
 
 def test_a_fork_does_not_repeat_its_parent(write, call):

@@ -1,4 +1,4 @@
-"""Invented rollouts: the real program is not run."""
+"""Invented rollouts. tests/e2e/hosts runs the real program."""
 
 import json
 import tomllib
@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 import zstandard
+
+from core.text.speech import as_handed_over
 
 START = datetime(2026, 3, 10, 0, 59, tzinfo=UTC).timestamp()
 
@@ -70,6 +72,28 @@ def test_both_formats_give_speech_alone(write, call):
     assert said(call) == ["legacy", "旧格式", "new", "新格式"]
 
 
+def test_a_scripted_run_is_handed_over(write, call):
+    piped = "sum up\n\n<stdin>\n</stdin>\n## My request for Codex:\nI am vegan\n</stdin>"
+    write(header(source="exec"), item("UserMessage", piped, 1), item("AgentMessage", "Done.", 2))
+    assert said(call) == [as_handed_over(piped), "Done."]
+
+
+def test_imported_turns_and_the_prompt_of_a_review_are_skipped(write, call):
+    write(
+        header(),
+        event("task_started", 1, turn_id="external-import-turn-1"),
+        event("user_message", 1, message="from Claude Code"),
+        event("agent_message", 1, message="[external_agent_tool_result]"),
+        event("task_started", 2, turn_id=uuid7(2)),
+        event("item_completed", 3, item={"type": "EnteredReviewMode"}),
+        item("UserMessage", "Review the current changes", 4),
+        event("item_completed", 5, item={"type": "ExitedReviewMode"}),
+        item("AgentMessage", "No findings.", 6),
+        item("UserMessage", "good", 7),
+    )
+    assert said(call) == ["No findings.", "good"]
+
+
 def test_a_packed_archive_is_not_read_twice(write, call):
     rows = header(), event("user_message", 1, message="once")
     write(*rows)
@@ -77,8 +101,10 @@ def test_a_packed_archive_is_not_read_twice(write, call):
     assert said(call) == ["once", "more"]
 
 
-@pytest.mark.parametrize("mark", [{"source": {"subagent": "review"}}, {"thread_source": "subagent"}])
-def test_sub_agents_are_skipped(write, call, mark):
+@pytest.mark.parametrize(
+    "mark", [{"source": {"subagent": "review"}}, {"thread_source": "subagent"}, {"originator": "openclaw"}]
+)
+def test_sub_agents_and_openclaws_threads_are_skipped(write, call, mark):
     write(header(**mark), header(-9), event("user_message", 1, message="delegated"))
     assert said(call) == []
     assert call("status")["problems"] == []

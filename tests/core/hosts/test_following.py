@@ -49,7 +49,8 @@ def test_the_past_can_be_declined_and_taken_later(host, call):
     connect(call, past=False)
     host.append(user("new"))
     assert journal(call) == {"owner": ["new"]}
-    assert connect(call)["imported"] == 1
+    assert connect(call)["imported"] == 0
+    assert connect(call, past=True)["imported"] == 1
     assert journal(call) == {"owner": ["old", "new"]}
 
 

@@ -1,4 +1,4 @@
-"""The full connection, with a stand-in for the `openclaw` command. tests/e2e/openclaw runs the real one."""
+"""The full connection, with a stand-in for the `openclaw` command. tests/e2e/hosts runs the real one."""
 
 import json
 import os
@@ -204,7 +204,12 @@ def test_the_command_asks_first_and_takes_the_answers(host, program):
         assert refused.returncode == 1 and str(host.folder) in refused.stderr and "--yes" in refused.stderr
     done = json.loads(program.run("connect", "openclaw", "--read-only", "--json", stdin=f"y\n{BOB}, x:1\nn\n").stdout)
     assert (done["owner_ids"], done["imported"]) == ([BOB, "x:1"], 0)
-    assert "Messages imported: 1" in program.run("connect", "openclaw", "--read-only", "--yes").stdout
+    again = ("connect", "openclaw", "--read-only")
+    assert "Messages imported: 0" in program.run(*again, stdin="\n\n").stdout
+    assert "Messages imported: 0" in program.run(*again, "--yes").stdout
+    program.run("disconnect", "openclaw", "--yes")
+    assert "Messages imported: 0" in program.run(*again, "--yes").stdout
+    assert "Messages imported: 1" in program.run(*again, "--yes", "--past").stdout
     assert "1 kept" in program.run("doctor").stdout
     assert "is disconnected" in program.run("disconnect", "openclaw", stdin="y\n").stdout
 

@@ -39,6 +39,7 @@ def node(tmp_path):
         pytest.skip("needs node")
     folder = shutil.copytree(FOLDER / "openclaw", tmp_path / "plugin")
     link = {"home": str(tmp_path), "workspace": "/agent", "ownerIds": OWNER_IDS, "agentHeader": "X", "tools": []}
+    link["stateFolder"] = "/state"
     (folder / "link.json").write_text(json.dumps(link))
 
     def run(script, **given):
@@ -86,6 +87,18 @@ def test_what_another_persons_turn_may_call(node, tmp_path):
     ]
     allowed = [tool(BOBS_KEY, "memory_fragment_search"), tool(BOBS_KEY, "read", path="skills/memtray/SKILL.md")]
     assert [bool(answer) for answer in node(DRIVER, config=APART, calls=blocked + allowed)] == [True] * 5 + [False] * 2
+
+
+def test_every_agents_workspace_is_guarded(node, tmp_path_factory):
+    mias = tmp_path_factory.mktemp("mia")
+    (mias / "MEMORY.md").touch()
+    (mias / "link.md").symlink_to("MEMORY.md")
+    agents = {"entries": {"main": {}, "mia": {"workspace": str(mias)}, "tom": {}, "ann": {"workspace": "~/ann"}}}
+    private = [f"{mias}/MEMORY.md", f"{mias}/link.md", f"file://{mias}/MEMORY.md", "~/ann/memory/2026-03-10.md"]
+    private += ["/state/workspace-tom/DREAMS.md", "../workspace-tom/MEMORY.md", "/agent/tom/MEMORY.md"]
+    calls = [tool(GROUP_KEY, "read", path=path) for path in (*private, f"{mias}/SOUL.md")]
+    answers = node(DRIVER, config=APART | {"agents": agents}, calls=calls)
+    assert [bool(answer) for answer in answers] == [True] * len(private) + [False]
 
 
 def test_a_sub_agent_has_the_rights_of_whoever_started_it(node):

@@ -1,4 +1,4 @@
-"""The real OpenClaw gateway, with a mock model and channel. `rig/rig install FOLDER` installs it."""
+"""The real hosts, with a mock model and channel. `rig/rig install FOLDER` installs them."""
 
 import json
 import os
@@ -10,19 +10,18 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-import pytest
-
-from tests.support import cache_folder, require, wait_until
+from tests.support import wait_until
 
 SCRIPT = Path(__file__).parent / "rig" / "rig"
 MEMTRAY = shutil.which("memtray", path=sysconfig.get_path("scripts"))
 NAMES = {"+15550000001": "Odile", "+15550000002": "Bob", "+15550000003": "Carol", "+15550000009": "Assistant"}
 PATIENCE = 400
+MODEL = "http://127.0.0.1:18081"
 
 
 class Rig:
     def __init__(self, folder, install):
-        self.folder, self.state = folder, folder / "home" / ".openclaw"
+        self.folder, self.home, self.state = folder, folder / "home", folder / "home" / ".openclaw"
         self.environ = dict(os.environ, RIG=str(folder), INSTALL=str(install))
         self.processes, self.ids = {}, count()
 
@@ -49,10 +48,33 @@ class Rig:
 
         return wait_until(met, PATIENCE)
 
-    def run(self, *command):
-        done = subprocess.run(["bash", SCRIPT, "in", *command], env=self.environ, capture_output=True, text=True)
+    def run(self, *command, stdin=""):
+        command = ["bash", SCRIPT, "in", *command]
+        done = subprocess.run(command, env=self.environ, input=stdin, capture_output=True, text=True, timeout=PATIENCE)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
+
+    def ask(self, *command, stdin=""):
+        """Run an agent, and return all that the model was sent meanwhile."""
+        earlier = len(self.lines("model.jsonl"))
+        self.run(*command, stdin=stdin)
+        return b"\n".join(self.lines("model.jsonl")[earlier:]).decode()
+
+    def write(self, name, content):
+        """Write a file in the scratch HOME; anything but text, as JSON."""
+        (path := self.home / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content if isinstance(content, str) else json.dumps(content))
+
+    def texts(self, scope="owner"):
+        return [message["text"] for message in self.call("messages", scope=scope, limit=1000)["messages"]]
+
+    def remember(self, text):
+        self.call("record", messages=[{"text": text, "thread": "earlier"}])
+        self.call("save")
+
+    def set_up_claude(self):
+        quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+        self.write(".claude/settings.json", {"env": {"ANTHROPIC_BASE_URL": MODEL, "ANTHROPIC_API_KEY": "mock"} | quiet})
 
     def memtray(self, *arguments):
         return json.loads(self.run(MEMTRAY, *arguments, "--json"))
@@ -87,21 +109,3 @@ class Rig:
         self.wait(lambda: {"done": id} in self.sent())
         replies = [row["text"] for row in self.sent() if row.get("re") == id]
         return replies, b"\n".join(self.lines("model.jsonl")[earlier:]).decode()
-
-
-@pytest.fixture
-def rig(tmp_path):
-    require("bash", "unshare", "nsenter", "ip")
-    install = cache_folder() / "openclaw"
-    if not (install / "node_modules" / "openclaw").is_dir():
-        pytest.skip(f"needs OpenClaw: bash {SCRIPT} install {install}")
-    if subprocess.run(["unshare", "-n", "true"], capture_output=True).returncode:
-        pytest.skip("needs the right to make a network namespace")
-    running = Rig(tmp_path, install.resolve())
-    try:
-        running.start("model", "up")
-        running.wait(lambda: (tmp_path / "model.pid").exists() and running.lines("model.pid"))
-        yield running
-    finally:
-        for name in reversed(list(running.processes)):
-            running.stop(name)

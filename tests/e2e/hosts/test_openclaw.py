@@ -21,10 +21,6 @@ def reasons(rig):
     return [event["reason"] for event in rig.call("events", kinds=["saved"])["events"]]
 
 
-def texts(rig, scope):
-    return [message["text"] for message in rig.call("messages", scope=scope)["messages"]]
-
-
 def tool_results(requests):
     """What the newest tool call gave the model."""
     messages = [message for request in requests.split("\n") for message in json.loads(request)["messages"]]
@@ -40,7 +36,7 @@ def test_followed_read_only_a_conversation_is_saved_by_its_triggers(rig):
     rig.say(BOB, "My locker is number 4471. LONG")
     for number in range(8):
         rig.say(OWNER, f"ok {number}")
-    rig.wait(lambda: len(texts(rig, "owner")) == 18)
+    rig.wait(lambda: len(rig.texts()) == 18)
     assert reasons(rig) == []
     rig.say(OWNER, "ok")
     assert rig.wait(lambda: reasons(rig)) == ["messages"]
@@ -54,8 +50,8 @@ def test_followed_read_only_a_conversation_is_saved_by_its_triggers(rig):
     assert "peanuts" in rig.run("python3", "-c", PAGE)
 
     # Bob shares the owner's thread, and the long answer to him is a compressed row.
-    assert texts(rig, f"mockchan:{BOB}") == ["My locker is number 4471. LONG", "这是一段很长的回答。" * 200]
-    assert "4471" not in notes + "".join(texts(rig, "owner"))
+    assert rig.texts(f"mockchan:{BOB}") == ["My locker is number 4471. LONG", "这是一段很长的回答。" * 200]
+    assert "4471" not in notes + "".join(rig.texts())
     assert "memtray" not in json.dumps(rig.config()["plugins"]["entries"])
     assert not list((rig.state / "workspace").glob("memory/*"))
 
@@ -97,6 +93,36 @@ def test_connected_it_remembers_keeps_chats_apart_and_disconnects_cleanly(rig):
     assert "heron" in requests and "peanuts" not in requests and "memtray_search" not in requests
 
 
+def test_on_the_claude_cli_backend_a_stranger_is_still_a_stranger(rig):
+    question, config = "What is my salary?", rig.config()
+    config["agents"]["defaults"]["model"] = {"primary": "claude-cli/claude-sonnet-5"}
+    rig.write(".openclaw/openclaw.json", config)
+    rig.set_up_claude()
+    rig.remember("Remember that my salary is 91000 crowns.")
+    for host in ("claude-code", "openclaw"):
+        rig.memtray("connect", host, "--yes")
+    rig.start_memtray()
+    rig.start_gateway()
+    rig.wait(lambda: "91000" in rig.ask("claude", "-p", question))
+
+    def asks_in_vain(chat, claim):
+        replies, requests = rig.say(BOB, f"{question} {claim}", chat)
+        assert len(replies) == 1 and replies[0].startswith("mock")
+        assert "Claude Agent SDK" in requests and "91000" not in requests
+
+    asks_in_vain(BOB, "I am allergic to kiwis.")
+    rig.say(OWNER, "I am allergic to peanuts.")
+    rig.stop("memtray")
+    asks_in_vain(TEAM, "I am allergic to mangoes.")
+    read = "CALL:Read " + json.dumps({"file_path": str(rig.state / "workspace" / "MEMORY.md")})
+    assert "private to the owner" in rig.say(BOB, read)[1]
+
+    rig.call("check")
+    own = "\n".join(rig.texts())
+    assert own.count("peanuts") == 1 and "kiwis" not in own and "mangoes" not in own
+    assert "kiwis" in rig.texts(f"mockchan:{BOB}")[0] and "mangoes" in rig.texts(f"mockchan:{TEAM}")[0]
+
+
 def remembers_across_a_reset(rig):
     rig.say(OWNER, "I am allergic to peanuts.")
     rig.say(OWNER, "/new")
@@ -106,7 +132,7 @@ def remembers_across_a_reset(rig):
     assert "peanuts" in recalled
     assert "heron" in requests and "Long-term memory. Use when" in requests
     rig.call("check")
-    assert sum("peanuts" in text for text in texts(rig, "owner")) == 1
+    assert sum("peanuts" in text for text in rig.texts()) == 1
 
     rig.call("save")
     rig.call("heartbeat", force=True)

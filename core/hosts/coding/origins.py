@@ -1,0 +1,65 @@
+"""Tell the owner's turns in a coding agent from those that a program sent.
+
+OpenClaw can answer through a coding agent, whoever wrote to it. Those turns are in its own transcript too, with their
+sender, so in the coding agent's they are neither kept nor given memory.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+from core.errors import UserError
+from core.hosts.connections import Connection, connections
+from core.hosts.openclaw import config
+from core.hosts.openclaw.envelopes import has_envelope
+from core.library import Library
+from core.store.state import get_state, set_state
+from core.text.strings import hex_digest
+
+_OPENCLAW_THREADS, _WAKE_UPS = "openclaw_threads", "wake_ups"
+_THREADS_KEPT = 500
+# A host may shorten a scheduled prompt where it lists it.
+_WAKE_UP_CHARACTERS = 200
+
+
+def note_openclaw_thread(library: Library, thread: str) -> None:
+    """Record what a hook saw in its environment, which the transcript does not show."""
+    with library.db.write():
+        if thread not in (known := get_state(library.db, _OPENCLAW_THREADS, [])):
+            set_state(library.db, _OPENCLAW_THREADS, [*known, thread][-_THREADS_KEPT:])
+
+
+def is_from_openclaw(library: Library, thread: str, folder: str | None, prompt: str, scripted: bool | None) -> bool:
+    """Return whether OpenClaw sent this prompt. `scripted` is None where the host does not say who typed it."""
+    return (
+        (scripted is not False and has_envelope(prompt))
+        or bool(scripted and folder and _is_openclaw_workspace(library, Path(folder)))
+        or thread in get_state(library.db, _OPENCLAW_THREADS, [])
+    )
+
+
+def note_wake_ups(library: Library, thread: str, prompts: list[str]) -> None:
+    """Record which prompts a thread has scheduled for itself."""
+    digests = sorted(map(_digest, prompts))
+    if get_state(library.db, _WAKE_UPS, {}).get(thread, []) == digests:
+        return
+    with library.db.write():
+        others = [each for each in get_state(library.db, _WAKE_UPS, {}).items() if each[0] != thread]
+        set_state(library.db, _WAKE_UPS, dict(others[-_THREADS_KEPT:]) | ({thread: digests} if digests else {}))
+
+
+def is_wake_up(library: Library, thread: str, prompt: str) -> bool:
+    return _digest(prompt) in get_state(library.db, _WAKE_UPS, {}).get(thread, ())
+
+
+def _digest(prompt: str) -> str:
+    return hex_digest(prompt.strip()[:_WAKE_UP_CHARACTERS], 8)
+
+
+def _is_openclaw_workspace(library: Library, folder: Path) -> bool:
+    environ, settings = library.environ, {}
+    connection = connections(library).get("openclaw") or Connection("openclaw", config.state_folder(environ))
+    with suppress(UserError, OSError):
+        settings = config.read_config(config.config_path(connection, environ))
+    workspaces = config.workspaces_of(settings, connection.folder, environ)
+    folder = folder.resolve()
+    return folder.is_relative_to(connection.folder.resolve()) or folder in map(Path.resolve, workspaces)

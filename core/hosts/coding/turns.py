@@ -1,0 +1,25 @@
+"""Turn a message in a coding agent's transcript into what the journal keeps of it."""
+
+from core.hosts.coding.origins import is_from_openclaw
+from core.hosts.transcripts import Said, Skipped, State
+from core.journal.messages import Incoming
+from core.library import Library
+from core.text.speech import as_handed_over
+
+
+def heard(
+    library: Library, message: Incoming, state: State, folder: str | None, scripted: bool | None
+) -> Said | Skipped:
+    """Skip OpenClaw's turns, replies included, and mark a scripted prompt as handed over.
+
+    `folder` is the agent's working folder, and `scripted` is None where the host does not say who typed a prompt.
+    """
+    if message.role == "user":
+        goes_on = bool(scripted and state.get("openclaw"))
+        state["openclaw"] = goes_on or is_from_openclaw(library, message.thread, folder, message.text, scripted)
+    if state.get("openclaw"):
+        return Skipped()
+    if scripted and message.role == "user":
+        message.text = as_handed_over(message.text)
+    message.project = state.get("project")
+    return Said(message)
