@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from core.importers.conversations import conversations_format
-from core.importers.job import Job
+from core.importers.answer_markup import without_citations, without_reasoning, without_stand_ins
+from core.importers.conversations import conversations_format, count_parts
+from core.importers.job import Job, Omission
 from core.importers.times import foreign_time
 from core.journal.messages import Incoming, Speaker
+from core.text.speech import as_handed_over
 
 _ROLES: dict[str, Speaker] = {"human": "user", "assistant": "assistant"}
+_BLOCKS: dict[str, Omission] = {"thinking": "reasoning", "redacted_thinking": "reasoning", "image": "media"}
 
 
 class Block(Struct):
@@ -17,11 +20,19 @@ class Block(Struct):
     text: str | None = None
 
 
+class Attachment(Struct):
+    """A long paste, or the text of an uploaded document."""
+
+    extracted_content: str | None = None
+
+
 class Said(Struct):
     sender: str
     uuid: str | None = None
     text: str | None = None
     content: list[Block] | None = None
+    attachments: list[Attachment] | None = None
+    files: list[object] | None = None
     created_at: str | None = None
 
 
@@ -37,16 +48,30 @@ def _messages(job: Job, conversation: Conversation) -> Iterator[Incoming]:
     time = foreign_time(job.library.clock, conversation.created_at)
     for position, said in enumerate(conversation.chat_messages):
         if said.sender not in _ROLES:
-            job.counts.update(["skipped"])
-        elif text := _speech(said):
-            time = foreign_time(job.library.clock, said.created_at) or time
-            yield Incoming(text, f"claude:{name}", said.uuid or str(position), _ROLES[said.sender], time=time)
+            job.leave_out("hidden")
+            continue
+        time, id = foreign_time(job.library.clock, said.created_at) or time, said.uuid or str(position)
+        text, omitted = _speech(said)
+        pasted = [paste for each in said.attachments or () if (paste := as_handed_over(each.extracted_content or ""))]
+        # An uploaded document is listed both as a file and as an attachment.
+        omitted += ["media"] * (max(len(said.files or ()), len(said.attachments or ())) - len(pasted))
+        count_parts(job, bool(text or pasted), omitted)
+        for number, part in enumerate(filter(None, (text, *pasted))):
+            yield Incoming(part, f"claude:{name}", f"{id}:{number}" if number else id, _ROLES[said.sender], time=time)
 
 
-def _speech(said: Said) -> str:
-    """Where there are blocks, `text` mixes in thinking and stand-ins for tool calls."""
-    spoken = "\n\n".join(block.text for block in said.content or () if block.type == "text" and block.text)
-    return spoken or ("" if said.sender == "assistant" and said.content else said.text or "")
+def _speech(said: Said) -> tuple[str, list[Omission]]:
+    """Return what was said, and what else the message held. Where there are blocks, `text` mixes them all."""
+    blocks = said.content or []
+    text = "\n\n".join(block.text for block in blocks if block.text and block.type in ("text", "voice_note"))
+    omitted = [_BLOCKS.get(block.type, "tools") for block in blocks if block.type not in ("text", "voice_note")]
+    if said.sender != "assistant":
+        return text or said.text or "", omitted
+    text, thoughts = without_reasoning(text or ("" if omitted else said.text or ""))
+    text, calls = without_stand_ins(text)
+    omitted += ["reasoning"] * thoughts
+    omitted += ["tools"] * calls
+    return without_citations(text).strip(), omitted
 
 
 FORMAT = conversations_format("claude", "chat_messages", Conversation, _messages)

@@ -3,21 +3,21 @@
 import codecs
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, Any, TypeVar
 
 import msgspec
 
-from core.importers.job import Format, Job
-from core.importers.source import File, Source
+from core.importers.job import Format, Job, Omission
+from core.importers.source import File, Source, check_size
 from core.importers.whole_files import unreadable
 from core.journal.messages import Incoming
-from core.scopes import OWNER
 from core.store.encodings import decode
 
 Conversation = TypeVar("Conversation")
 
 _CHUNK_CHARACTERS = 2**16
+_START = re.compile(rb'[\x80-\xff]{0,3}\s*+(?P<wrapped>\{[^\[]{0,1000}"conversations"\s*+:\s*+)?\[')
 # A title or answer that was cut in the middle of an emoji leaves half of one, at which the parser would stop.
 _ESCAPES = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 
@@ -25,21 +25,39 @@ _ESCAPES = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 def conversations_format(
     name: str, key: str, shape: type[Conversation], messages: Callable[[Job, Conversation], Iterable[Incoming]]
 ) -> Format:
-    """An importer for an array of conversations that have `key`, each read as a `shape`."""
-    opening = re.compile(rb'(?s)[\x80-\xff]{0,3}\s*+\[\s*+\{.*?(?<!\\)"%b"\s*+:' % key.encode())
+    """An importer for conversations that have `key`, each read as a `shape`: an array of them, or one alone."""
+    opening = re.compile(rb'(?s)[\x80-\xff]{0,3}\s*+(?:\[\s*+)?\{.*?(?<!\\)"%b"\s*+:\s*+[\[{]' % key.encode())
 
     def files(source: Source) -> list[File]:
-        # A large export comes as conversations-000.json, conversations-001.json and so on.
-        named = (file for file in source.with_suffix(".json") if file.path.name.startswith("conversations"))
-        candidates = source.files if len(source.files) == 1 else named
-        return [file for file in candidates if opening.match(file.head().replace(b"\0", b""))]
+        return [file for file in _candidates(source) if opening.match(file.head().replace(b"\0", b""))]
 
     def run(job: Job) -> None:
-        for file in files(job.source):
-            said = (message for each in _conversations(job, file, shape) for message in messages(job, each))
-            job.add_messages(job.scope or OWNER, said)
+        found, scope = files(job.source), job.enter_with_own_history()
+        check_size(job.source.path, sum(file.size for file in found))
+        job.details.setdefault("conversations", 0)
+        conversations = (each for file in found for each in _conversations(job, file, shape))
+        job.add_messages(scope, (message for each in conversations for message in messages(job, each)))
 
-    return Format(name, lambda source: bool(files(source)), run)
+    return Format(name, lambda source: bool(files(source)), run, undoable=True)
+
+
+def count_parts(job: Job, is_kept: bool, omitted: Sequence[Omission]) -> None:
+    """Count what a message lost: each part if the rest is kept, or else the message, under its first cause."""
+    if is_kept:
+        job.trimmed.update(omitted)
+    else:
+        job.leave_out(omitted[0] if omitted else "other")
+
+
+def _candidates(source: Source) -> list[File]:
+    """A large export comes as conversations-000.json and so on. Beside them, other JSON is the user's uploads."""
+    if len(source.files) == 1:
+        return source.files
+    found = source.with_suffix(".json")
+    named = [file for file in found if file.path.name.lower().startswith("conversations")]
+    shown = [file for file in source.files if not file.path.name.startswith(".")]
+    in_their_folder = [file for file in found if file.path.parent.name == "conversations"]
+    return named or in_their_folder or (found if all(file.path.suffix.lower() == ".json" for file in shown) else [])
 
 
 def _conversations(job: Job, file: File, shape: type[Conversation]) -> Iterator[Conversation]:
@@ -48,8 +66,9 @@ def _conversations(job: Job, file: File, shape: type[Conversation]) -> Iterator[
             conversation = msgspec.convert(item, shape, strict=False)
         except msgspec.ValidationError:
             job.details["unreadable_conversations"] = job.details.get("unreadable_conversations", 0) + 1
-            job.counts.update(["skipped"])
+            job.leave_out("unreadable")
         else:
+            job.details["conversations"] += 1
             yield conversation
 
 
@@ -57,7 +76,9 @@ def _items(job: Job, file: File) -> Iterator[Any]:
     import ijson
 
     items = ijson.sendable_list()
-    parser = ijson.items_coro(items, "item")
+    start = _START.match(file.head().replace(b"\0", b""))
+    prefix = "" if not start else "conversations.item" if start["wrapped"] else "item"
+    parser = ijson.items_coro(items, prefix, multiple_values=True)
     with job.reading(file) as stream, io.TextIOWrapper(stream, _encoding(file)) as text:
         try:
             for chunk in _chunks(text):
@@ -65,6 +86,7 @@ def _items(job: Job, file: File) -> Iterator[Any]:
                 yield from items
                 items.clear()
             parser.close()
+            yield from items
         except (ijson.JSONError, UnicodeDecodeError) as error:
             raise unreadable(file, error) from None
 

@@ -7,10 +7,11 @@ import msgspec
 from msgspec import Meta, Struct
 
 from core.chats.documents import note_scope
+from core.documents.dating import day_in
 from core.documents.listing import IMPORTED
 from core.errors import UserError
 from core.importers.job import Format, Job
-from core.importers.source import File, Source, files_under, open_source
+from core.importers.source import File, Source, files_under, open_source, workspace_in
 from core.importers.times import foreign_time
 from core.importers.whole_files import parse_json, place_markdown, read_whole, unreadable
 from core.journal import gaps, threads
@@ -39,15 +40,14 @@ class TriggerState(Struct, rename="camel"):
 
 def _notes(source: Source) -> list[File]:
     """The Markdown, by its path in the workspace. The hidden L0 and L1 files only repeat it."""
-    # A zip usually holds the workspace's own folder.
-    inside = next((file.path.parts[0] for file in source.files if file.path.parts[1:2] == ("memory",)), "")
-    root = PurePosixPath(inside)
-    notes = [file._replace(path="memory" / file.path) for file in files_under(source, root / "memory")]
-    notes = [file for file in notes if file.path.suffix.lower() == ".md" and "whatsapp" not in file.path.parts]
+    root = workspace_in(source)
+    held = [file._replace(path="memory" / file.path) for file in files_under(source, root / "memory")]
+    held = [file for file in held if file.path.suffix.lower() == ".md"]
+    notes = [file for file in held if "whatsapp" not in file.path.parts]
     named = (file for file in source.files if str(file.path).lower() == str(root / _MEMORY).lower())
     memory = [file._replace(path=PurePosixPath(_MEMORY)) for file in named]
     # Alone in another program's zip, a MEMORY.md is an attachment, which someone else may have sent.
-    return [*memory, *notes] if notes or source.path.is_dir() or len(source.files) == 1 else []
+    return [*memory, *notes] if held or source.path.is_dir() or len(source.files) == 1 else []
 
 
 def _recognises(source: Source) -> bool:
@@ -67,7 +67,7 @@ def _state_file(source: Source) -> File | None:
 def _run(job: Job) -> None:
     if job.scope not in (None, OWNER):
         raise UserError("A workspace's notes are the owner's.", "Import them without a scope.")
-    job.scopes.add(OWNER)
+    job.enter(OWNER)
     state = _read_state(file) if (file := _state_file(job.source)) else None
     workspace = job.library.workspace
     if job.source.path.resolve() not in (workspace.resolve(), (workspace / _MEMORY).resolve()):
@@ -84,9 +84,12 @@ def _copy_note(job: Job, note: File, target: Path) -> None:
         text = read_whole(note)
     except UserError:
         job.details.setdefault("unreadable_files", []).append(str(note.path))
-        text = ""
+        job.leave_out("unreadable")
+        return
     # A note about someone else's chat must not enter a workspace that other chats can search.
     if text.strip() and note_scope(job.library, text) == OWNER:
+        if day := day_in(note.path.name):
+            job.preview.note(job.library.clock.start_of(day))
         place_markdown(job, target, text)
     else:
         job.counts.update(["skipped"])
@@ -116,4 +119,4 @@ def _message(job: Job, said: Said) -> Incoming | None:
     return Incoming(said.content, _THREAD, id, "user" if said.role == "user" else "assistant", time=time)
 
 
-FORMAT = Format("layered-memory", _recognises, _run)
+FORMAT = Format("layered-memory", _recognises, _run, undoable=True)

@@ -1,17 +1,22 @@
 """Run an import from start to finish, and tell how far the running ones are."""
 
+import secrets
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from core.backups.barred import keep_barred
 from core.capture import saving
+from core.chats.profiles import chat_name
 from core.events import add_event
-from core.importers.formats import formats_of
-from core.importers.job import DateOrder, Job
+from core.importers.formats import recognised
+from core.importers.job import DateOrder, Format, Job, Options
+from core.importers.ledger import Added
 from core.importers.source import open_source
 from core.journal import messages as journal
 from core.journal import threads
 from core.library import Library
-from core.scopes import View
+from core.scopes import OWNER, View
 
 _SAVED_AT_ONCE = 500
 
@@ -23,24 +28,38 @@ class Imports:
         self._library = library
         self._jobs: dict[int, Job] = {}
 
-    def run(self, path: Path, scope: str | None, date_order: DateOrder | None, dry_run: bool) -> dict[str, Any]:
+    def run(
+        self, path: Path, scope: str | None, date_order: DateOrder | None, dry_run: bool, **more: Any
+    ) -> dict[str, Any]:
+        """Import what is at `path`. `more` are the other `Options`."""
         from core.recall.engine import Recall
 
-        with open_source(path) as source:
-            formats = formats_of(source)
-            job = Job(self._library, source, scope, date_order, dry_run)
-            self._jobs[id(job)] = job
-            try:
-                for format in formats:
-                    format.run(job)
-            finally:
-                del self._jobs[id(job)]
-        result: dict[str, Any] = {"format": "+".join(format.name for format in formats), **job.counts}
+        library = self._library
+        with open_source(path) as given, recognised(given, library.places.cache) as (source, formats):
+            name = "+".join(format.name for format in formats)
+            job = Job(library, source, Options(scope, date_order, dry_run, **more))
+            if all(format.undoable for format in formats):
+                job.added = Added(secrets.token_hex(4), library.clock.now(), name)
+            self._run(job, formats)
+        result: dict[str, Any] = {"format": name, **job.counts}
+        if job.added and not (dry_run or job.added.is_empty):
+            result["id"] = job.added.id
         if job.counts["imported"] and not dry_run:
-            add_event(self._library, "imported", **result)
+            add_event(library, "imported", **result)
             self._have_saved(job.scopes)
-            self._library.part(Recall).files_changed()
-        return result | {"dry_run": dry_run, "scopes": sorted(job.scopes)} | job.details
+            library.part(Recall).files_changed()
+        return result | _describe(job)
+
+    def _run(self, job: Job, formats: list[Format]) -> None:
+        self._jobs[id(job)] = job
+        try:
+            for format in formats:
+                format.run(job)
+        finally:
+            del self._jobs[id(job)]
+            job.save_added()
+        if job.details.get("bar_lifted") and not job.dry_run:
+            keep_barred(self._library)
 
     def _have_saved(self, scopes: set[str]) -> None:
         """History is searchable as it is. Distilling a long one is left to the app, or to the next save."""
@@ -56,3 +75,27 @@ class Imports:
     def progress(self) -> list[dict[str, Any]]:
         jobs = list(self._jobs.values())
         return [{"path": str(job.source.path), "progress": round(job.progress, 3), **job.counts} for job in jobs]
+
+
+def destination(library: Library, scope: str, name: str = "") -> dict[str, str | None]:
+    """A chat goes by its own name, or else by `name` or its id. The owner's memory has none."""
+    if scope == OWNER:
+        return {"scope": scope, "name": None}
+    own = chat_name(library, scope)
+    return {"scope": scope, "name": name if name and scope.endswith(f":{own}") else own}
+
+
+def _describe(job: Job) -> dict[str, Any]:
+    clock, scopes = job.library.clock, sorted(job.scopes)
+    unexplained = Counter(other=job.counts["skipped"] - job.left_out.total())
+    return {
+        "dry_run": job.dry_run,
+        "scopes": scopes,
+        "destinations": [destination(job.library, scope, job.names.get(scope, "")) for scope in scopes],
+        "left_out": dict(job.left_out + unexplained),
+        "trimmed": dict(job.trimmed),
+        "barred": job.left_out["erased"],
+        **({"sample": job.preview.lines(clock)} if job.dry_run else {}),
+        **job.preview.span(clock),
+        **job.details,
+    }

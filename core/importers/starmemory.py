@@ -49,6 +49,8 @@ def _run(job: Job) -> None:
     # Both files are read before anything is stored.
     file = _fragments_file(job.source)
     entries, synonyms = _entries(file) if file else [], _synonyms(job.source)
+    if entries:
+        job.enter(job.scope or OWNER)
     for start in range(0, len(entries), _BATCH):
         fragments = [_fragment(job, entry) for entry in entries[start : start + _BATCH]]
         with job.writing():
@@ -59,7 +61,10 @@ def _run(job: Job) -> None:
     if file is None:
         job.counts.update(imported=len(new), duplicates=len(synonyms) - len(new))
     if new and not job.dry_run:
-        add_synonyms(job.library, new)
+        before = read_map(job.library.places.synonyms)
+        for key, words in add_synonyms(job.library, new).items():
+            if job.added:
+                job.added.synonyms[key] = [word for word in words if word not in before.get(key, ())]
 
 
 def _entries(file: sources.File) -> list[Any]:
@@ -130,8 +135,11 @@ def _store(job: Job, fragment: Fragment) -> str:
     if not free or is_barred(library, fragment.scope, free[0], fragment.content, fragment.time):
         return "skipped"
     insert_fragment(library, msgspec.structs.replace(fragment, id=free[0]))
-    job.scopes.add(fragment.scope)
+    job.preview.show(fragment.content, fragment.time)
+    job.preview.note(fragment.time)
+    if job.added:
+        job.added.facts.append(free[0])
     return "imported"
 
 
-FORMAT = Format("starmemory", _recognises, _run)
+FORMAT = Format("starmemory", _recognises, _run, undoable=True)

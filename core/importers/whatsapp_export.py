@@ -3,40 +3,32 @@
 import codecs
 import io
 import re
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, closing
 from functools import partial
 from itertools import islice
 from typing import IO
 
 from core import limits
-from core.chats.ids import WHATSAPP, ChatType
+from core.chats.ids import ChatType
 from core.chats.profiles import Participant, clean, note_chat
 from core.errors import UserError
 from core.importers.job import Format, Job
-from core.importers.overlap import not_yet_captured
 from core.importers.source import File, Source
-from core.importers.whatsapp_lines import Entry, Order, entries
-from core.importers.whatsapp_survey import Survey, local_time
-from core.journal import gaps
-from core.journal.messages import Incoming, journal_id
-from core.library import Library
+from core.importers.whatsapp_dating import Dating, Stamps
+from core.importers.whatsapp_headers import SENDER, find_header
+from core.importers.whatsapp_lines import entries
+from core.importers.whatsapp_repeats import new_messages, own_scope
+from core.importers.whatsapp_survey import Survey
 from core.store.encodings import decode
-from core.text.strings import hex_digest
 
-_THREAD = "whatsapp-export"
-_OWN_CHAT = f"{WHATSAPP}:export-"
 _TITLE = re.compile(
     r"(?:WhatsApp[ -]Chat (?:with|mit|-)|Chat de WhatsApp con|[与與和]) ?(.+?)(?: ?的 ?WhatsApp.*)?(?: ?\(\d+\))?"
 )
 _LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b")
-_CHAT_FILE_LINE = re.compile(r"\[\d{4}-\d\d-\d\d \d\d:\d\d\] ")
 _LATEST_START = 10
-_ENTRIES_TO_RECOGNISE = 200
+_LINES_TO_RECOGNISE = 500
 _SAMPLE_LINES, _SAMPLE_LINE_BYTES = 500, 2**14
-# One message may have gone to several chats in the same minute; this many make it the same chat.
-_MESSAGES_IN_COMMON = 3
 
 
 def _run(job: Job) -> None:
@@ -45,34 +37,45 @@ def _run(job: Job) -> None:
         raise UserError("{path} holds several WhatsApp exports.", "Import them one at a time.", path=job.source.path)
     with file.open() as stream:
         encoding = _encoding(file, iter(partial(stream.readline, _SAMPLE_LINE_BYTES), b""))
-
-    def surveyed(order: Order | None) -> Survey:
-        with _lines(file.open(), encoding) as lines:
-            survey = Survey(entries(lines, order))
-        if not survey.first:
-            raise UserError("{path} holds no messages.", "Export the chat again.", path=job.source.path)
-        return survey
-
-    survey = surveyed(None)
-    order = survey.order(job.date_order)
-    if order and not survey.fits(order):
-        survey = surveyed(order)
-    job.details |= survey.describe(order)
-    if not order:
-        if job.dry_run:
-            return
-        raise survey.question()
+    if not (survey := _survey(job, lambda: _lines(file.open(), encoding))):
+        return
     title = _title(job.source, file)
-    scope = job.scope or _own_scope(job.library, survey, order, title)
-    if gaps.gap_is_open(job.library, scope):
-        raise UserError("The chat {scope} is excluded.", "Run `memtray chat include` on it first.", scope=scope)
+    scope = job.scope or own_scope(job.library, survey, title)
     name = clean(title or survey.notice_sender or ", ".join(sorted(survey.senders)[:3]))
+    job.enter(scope, name=name)
     job.details |= {"scope": scope, "name": name}
-    with job.reading(file) as stream, _lines(stream, encoding) as lines:
-        job.add_messages(scope, not_yet_captured(job, scope, _messages(job.library, entries(lines, order), order)))
+    job.leave_out("notices", survey.counts["system"])
+    with closing(_lines(job.reading(file), encoding)) as lines:
+        job.add_messages(scope, new_messages(job, scope, survey, entries(lines, survey.dating)))
     if (job.counts["imported"] or job.counts["duplicates"]) and not job.dry_run:
+        job.note_chat(scope)
         people = map(Participant, sorted(survey.senders))
         note_chat(job.library, scope, type=_type(survey, title), name=name, participants=people)
+
+
+def _survey(job: Job, lines: Callable[[], Iterator[str]]) -> Survey | None:
+    """Where the user must say how dates are read, a dry run describes the choice; with no year, that is all."""
+    stamps = Stamps(lines, job.options.year, job.library.clock.today().year)
+    if stamps.omits_year:
+        job.details |= {"year": job.options.year, "needs_year": not job.options.year}
+        if not job.options.year:
+            if job.dry_run:
+                return None
+            raise UserError("Some of its dates have no year.", "Give the year of the export with `year` (--year).")
+    orders = stamps.orders(job.options.date_order)
+    if len(orders) > 1 and not job.dry_run:
+        raise stamps.question(orders)
+    surveys = [Survey(lines(), Dating(stamps, order)) for order in orders]
+    if not all(survey.first for survey in surveys):
+        raise UserError("{path} holds no messages.", "Export the chat again.", path=job.source.path)
+    job.details |= surveys[0].describe()
+    if len(orders) > 1:
+        spans = {f"if_{survey.dating.order}": survey.span() for survey in surveys}
+        job.details |= {"date_order": "ambiguous", "orders": orders, **spans}
+        job.preview.is_dated = False
+    else:
+        job.details |= dict(zip(("first", "last"), surveys[0].span(), strict=True), date_order=orders[0])
+    return surveys[0]
 
 
 def _exports_in(source: Source) -> list[File]:
@@ -84,16 +87,19 @@ def _exports_in(source: Source) -> list[File]:
 
 
 def _is_export(file: File) -> bool:
+    """Headers that cannot be read count too, so that the import can name them. A chat's Markdown has the same form."""
+    if file.path.suffix.lower() == ".md":
+        return False
     head = file.head()
     try:
         encoding = _encoding(file, io.BytesIO(head).readlines()[: -1 if len(head) < file.size else None])
     except UserError:
         return False
-    text = head.decode(encoding, "replace")
-    found = list(islice(entries(io.StringIO(text, newline=None)), _ENTRIES_TO_RECOGNISE))
-    if not found or found[0].line > _LATEST_START or _CHAT_FILE_LINE.match(text):
+    lines = list(islice(io.StringIO(head.decode(encoding, "replace"), newline=None), _LINES_TO_RECOGNISE))
+    if not any(map(find_header, lines[:_LATEST_START])):
         return False
-    return any(each.sender and not _LOG_LEVEL.search(each.sender) for each in found) or "WhatsApp" in file.path.name
+    senders = (SENDER.match(line, len(header.text)) for line in lines if (header := find_header(line)))
+    return any(named and not _LOG_LEVEL.search(named[1]) for named in senders) or "WhatsApp" in file.path.name
 
 
 def _encoding(file: File, lines: Iterable[bytes]) -> str:
@@ -104,47 +110,9 @@ def _encoding(file: File, lines: Iterable[bytes]) -> str:
     return decode(b"".join(sample), file.path).encoding
 
 
-@contextmanager
-def _lines(stream: IO[bytes], encoding: str) -> Iterator[Iterable[str]]:
-    with io.TextIOWrapper(stream, encoding, errors="replace") as text:
-        yield iter(partial(text.readline, limits.MESSAGE_CHARACTERS + 1), "")
-
-
-def _messages(library: Library, found: Iterable[Entry], order: Order) -> Iterator[Incoming]:
-    """Identical messages in one minute are all real, and need not be adjacent; a temporary database counts them."""
-    with closing(sqlite3.connect("")) as seen:
-        seen.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID")
-        count = "INSERT INTO seen VALUES (?, 1) ON CONFLICT DO UPDATE SET times = times + 1 RETURNING times"
-        for entry in found:
-            if entry.kind != "system" and (when := local_time(entry, order)):
-                key = _key(entry, order)
-                id = f"{key}-{seen.execute(count, (key,)).fetchone()[0]}"
-                yield Incoming(entry.text, _THREAD, id, speaker=entry.sender or None, time=library.clock.moment(when))
-
-
-def _key(entry: Entry, order: Order) -> str:
-    """The same in any export of the chat, whatever the date format, the line ends or this machine's time zone."""
-    said = hex_digest(f"{entry.sender}\n{' '.join(entry.text.split())}", 6)
-    return f"{local_time(entry, order):%Y%m%d%H%M}-{said}"
-
-
-def _own_scope(library: Library, survey: Survey, order: Order, title: str) -> str:
-    """An export has no chat id, and many are called `_chat.txt`, so a chat is known by its messages and its title."""
-    keys = list(dict.fromkeys(_key(entry, order) for entry in (*survey.first, *survey.last)))
-    titled = hex_digest(title, 3) if title else ""
-    earlier: list[str] = library.db.column("SELECT scope FROM threads WHERE scope GLOB ?", (f"{_OWN_CHAT}*",))
-    for scope in earlier:
-        its_title = scope.removeprefix(_OWN_CHAT).partition("-")[2]
-        if (not titled or its_title in ("", titled)) and _overlaps(library, scope, keys):
-            return scope
-    return f"{_OWN_CHAT}{hex_digest(' '.join(keys[:_MESSAGES_IN_COMMON]), 5)}-{titled}".removesuffix("-")
-
-
-def _overlaps(library: Library, scope: str, keys: list[str]) -> bool:
-    ids = [journal_id(scope, _THREAD, f"{key}-1") for key in keys]
-    common = library.db.value(f"SELECT count(*) FROM messages WHERE id IN ({', '.join('?' * len(ids))})", ids)
-    stored = library.db.column("SELECT 1 FROM messages WHERE scope = ? LIMIT ?", (scope, _MESSAGES_IN_COMMON))
-    return bool(common >= max(1, min(len(keys), len(stored))))
+def _lines(opened: AbstractContextManager[IO[bytes]], encoding: str) -> Generator[str, None, None]:
+    with opened as stream, io.TextIOWrapper(stream, encoding, errors="replace") as text:
+        yield from iter(partial(text.readline, limits.MESSAGE_CHARACTERS + 1), "")
 
 
 def _title(source: Source, file: File) -> str:
@@ -157,4 +125,4 @@ def _type(survey: Survey, title: str) -> ChatType:
     return "group" if len(survey.senders | {title or survey.notice_sender} - {""}) > 2 else "dm"
 
 
-FORMAT = Format("whatsapp", lambda source: bool(_exports_in(source)), _run)
+FORMAT = Format("whatsapp", lambda source: bool(_exports_in(source)), _run, undoable=True)

@@ -47,8 +47,13 @@ def place_markdown(job: Job, target: Path, text: str) -> None:
         is_new = not target.exists()
         lacking = lines_lacking(text, read_text(target))
         job.counts.update(["imported" if is_new or lacking else "duplicates"])
+        for line in lacking[:10]:
+            if not line.startswith(("#", "<!--", "---")):
+                job.preview.show(line)
         if job.dry_run:
             return
+        if job.added:
+            job.added.add_lines(target, text.split("\n") if is_new else lacking, is_new)
         if is_new:
             write_bytes(target, text.encode())
         else:

@@ -7,6 +7,7 @@ from core.text.secrets import mask_secrets
 EXPORT_THREAD = "whatsapp-export"
 # An export gives only the minute, and a busy host notes a message some time after it was sent.
 _SECONDS_APART = 300
+_EXPORTED = "FROM messages WHERE scope = ? AND thread = ?"
 _NEAR = "FROM messages INDEXED BY messages_by_time WHERE scope = ? AND time BETWEEN ? AND ?"
 
 
@@ -22,7 +23,7 @@ def claim_exported(library: Library, scope: str, thread: str, id: str, time: flo
     if id in claims.values():
         return True
     free = next((seq for seq, claim in claims.items() if claim is None), None)
-    if free is None or db.row("SELECT 1 FROM messages WHERE id = ?", (id,)):
+    if free is None or is_stored(library, id):
         return False
     set_state(db, _claim_key(free), id)
     return True
@@ -31,6 +32,30 @@ def claim_exported(library: Library, scope: str, thread: str, id: str, time: flo
 def is_claimed(library: Library, seq: int) -> bool:
     """Whether this exported message is the only copy of one that a host brought too."""
     return get_state(library.db, _claim_key(seq)) is not None
+
+
+def is_stored(library: Library, id: str) -> bool:
+    return library.db.row("SELECT 1 FROM messages WHERE id = ?", (id,)) is not None
+
+
+def scopes_with_exports(library: Library) -> list[str]:
+    return library.db.column("SELECT scope FROM threads WHERE thread = ?", (EXPORT_THREAD,))
+
+
+def count_exported(library: Library, scope: str, most: int) -> int:
+    return len(library.db.column(f"SELECT 1 {_EXPORTED} LIMIT ?", (scope, EXPORT_THREAD, most)))
+
+
+def exported_between(library: Library, scope: str, start: float, stop: float) -> list[tuple[str, str, str]]:
+    """The id, the importer's own id and the speaker of each message that an export brought for these times."""
+    sql = f"SELECT id, message_id, coalesce(speaker, '') {_NEAR} AND thread = ? AND message_id IS NOT NULL"
+    return [(id, own, speaker) for id, own, speaker in library.db.rows(sql, (scope, start, stop, EXPORT_THREAD))]
+
+
+def has_day_past_twelfth(library: Library, scope: str) -> bool:
+    """An exported message's own id begins with its local date, as YYYYMMDD."""
+    sql = f"SELECT 1 {_EXPORTED} AND substr(message_id, 7, 2) > '12'"
+    return library.db.row(sql, (scope, EXPORT_THREAD)) is not None
 
 
 class Captured:

@@ -1,6 +1,8 @@
 """Bringing in what the user already has."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from core.chats.ids import canonical_scope
 from core.library import Library
@@ -15,18 +17,24 @@ def import_(
     *,
     path: Name,
     scope: Name | None = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    year: Annotated[int, Meta(ge=2009, le=2499)] | None = None,
+    confirm: bool = False,
+    lift_bar: bool = False,
     dry_run: bool = False,
 ) -> Result:
     """Import a file, zip or folder, whose format is recognised. A second import adds nothing.
 
-    With no `scope`, a WhatsApp export becomes a chat of its own, and an agent's history is the owner's.
-    `date_order` is needed where day and month could be read either way.
+    With no `scope`, a WhatsApp export becomes a chat of its own, and an agent's history is the owner's; putting that
+    in a chat needs `confirm`. `date_order` is needed where dates could be read in several orders, and `year` where
+    they have none. `lift_bar` lets the past of an erased chat in again.
     """
     from core.importers.running import Imports
 
     named = None if scope is None else canonical_scope(scope)
-    return library.part(Imports).run(named_path(path), named, date_order, dry_run)
+    return library.part(Imports).run(
+        named_path(path), named, date_order, dry_run, year=year, confirm=confirm, lift_bar=lift_bar, spare_excluded=True
+    )
 
 
 @operation(reads_only=True)

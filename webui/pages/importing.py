@@ -1,12 +1,14 @@
-"""Import by upload. The browser sends the file once for the preview and again for the import, so no copy waits."""
+"""Import by upload or path. The browser sends a file once for the preview and again to import it, so no copy waits."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from flask import Blueprint, Response, make_response, render_template, request
 
 from core import limits
 from core.errors import UserError
+from core.importers import wording
 from core.operations.registry import Result
 from core.problems import as_user_errors
 from webui.current import call, library
@@ -22,11 +24,19 @@ _NOT_IN_A_FILE_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.+$')
 @blueprint.post("")
 def upload() -> Response:
     request.max_content_length = limits.IMPORT_BYTES
-    if "confirmed" not in request.form:
-        return make_response(render_template("replies/import_preview.html", plan=_import(dry_run=True)))
-    result = _import(date_order=request.form.get("date_order"))
-    counts = {name: number(result[name]) for name in ("imported", "duplicates")}
-    return done(_("Imported: {imported}. Already here: {duplicates}.", **counts))
+    form, name = request.form, _name()
+    # What the user confirms must be what they were shown.
+    previewed = f"{name}\t{form.get('scope', '')}"
+    if "confirmed" not in form or form.get("previewed") != previewed:
+        return _preview(_import(name, dry_run=True), name, previewed)
+    # Marking the questions `required` would keep the browser from sending another file for a preview.
+    if not all(map(form.get, form.getlist("asks"))):
+        return _preview(_import(name, dry_run=True), name, previewed, unanswered=True)
+    result = _import(name, **{option: form.get(option) for option in ("date_order", "confirm", "lift_bar")})
+    counts = {count: number(result[count]) for count in ("imported", "duplicates")}
+    where = wording.destinations(_, result)
+    details = [_("Went to {destinations}", destinations=where)] if where else []
+    return done(_("Imported: {imported}. Already here: {duplicates}.", **counts), details=details)
 
 
 @blueprint.get("/progress")
@@ -34,16 +44,40 @@ def progress() -> str:
     return render_template("replies/import_progress.html", **call("import_progress"))
 
 
-def _import(**options: object) -> Result:
+def _preview(plan: Result, name: str, previewed: str, unanswered: bool = False) -> Response:
+    said = {
+        "unanswered": unanswered,
+        "destinations": wording.destinations(_, plan),
+        "people": wording.listed(_, plan.get("senders", [])),
+        "omissions": list(wording.omissions(_, plan)),
+        "speaker": partial(wording.speaker, _),
+    }
+    return make_response(
+        render_template("replies/import_preview.html", plan=plan, name=name, previewed=previewed, **said)
+    )
+
+
+def _name() -> str:
+    """The path that was typed, or else the upload's name, which is kept as it is all that names an exported chat."""
     file = request.files.get("file")
-    if not file or not file.filename:
-        raise UserError("No file was chosen.", "Drop one here, or click to choose it.")
-    # The name is kept, as it is all that names an exported chat.
-    name = _NOT_IN_A_FILE_NAME.sub("_", file.filename)
+    if name := _typed_path() or _NOT_IN_A_FILE_NAME.sub("_", (file.filename if file else "") or ""):
+        return name
+    raise UserError("No file was chosen.", "Drop one here, or click to choose it.")
+
+
+def _typed_path() -> str:
+    # Windows' "Copy as path" adds the quotes.
+    return request.form.get("path", "").strip().strip('"')
+
+
+def _import(name: str, **options: object) -> Result:
+    options |= {option: request.form.get(option) or None for option in ("scope", "year")}
+    if _typed_path():
+        return call("import", path=name, **options)
     with as_user_errors(), scratch_folder(library()) as folder:
-        file.save(path := Path(folder, name))
+        request.files["file"].save(path := Path(folder, name))
         try:
-            return call("import", path=str(path), scope=request.form.get("scope") or None, **options)
+            return call("import", path=str(path), **options)
         except UserError as error:
             error.values = {key: name if str(value) == str(path) else value for key, value in error.values.items()}
             raise

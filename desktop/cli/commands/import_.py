@@ -1,6 +1,6 @@
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -8,34 +8,58 @@ from typing import Any
 import click
 
 from core.errors import UserError
+from core.importers import wording
 from core.language import Translate
 from core.store.files import named_path
 from desktop.cli.output import json_option, say, short_time, show
 from desktop.client import Client
 
 _POLL_SECONDS = 0.5
+_ORDERS = ["dmy", "mdy", "ymd"]
 
 
 @click.command("import")
 @click.argument("path", type=click.Path(path_type=Path, readable=False))
-@click.option("--scope", help="Put a WhatsApp export in this chat, such as whatsapp:+15550000002.")
-@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="Day first or month first, where it is unclear.")
+@click.option("--scope", help="Put it in this chat, such as whatsapp:+15550000002.")
+@click.option("--date-order", type=click.Choice(_ORDERS), help="Day, month or year first, where it is unclear.")
+@click.option("--year", type=int, help="The year of a WhatsApp export whose dates have none.")
+@click.option("--confirm", is_flag=True, help="Allow your own history to go into a chat.")
+@click.option("--lift-bar", is_flag=True, help="Let the past of an erased chat in again.")
 @click.option("--dry-run", is_flag=True, help="Show what would be imported, and store nothing.")
 @json_option
 @click.pass_obj
 def command(client: Client, /, path: Path, as_json: bool, **options: Any) -> None:
     """Import a WhatsApp, ChatGPT or Claude export, or another memory's files."""
-    arguments = options | {"path": str(named_path(str(path)))}
-    try:
-        result = _import(client, arguments)
-    except UserError as error:
-        if as_json or not sys.stdin.isatty() or "--date-order" not in error.describe()["hint"]:
-            raise
-        say(error.describe(client.translate)["error"])
-        question = client.translate("Day first (dmy) or month first (mdy)?")
-        order = click.prompt(question, type=click.Choice(["dmy", "mdy"]), show_choices=False)
-        result = _import(client, arguments | {"date_order": order})
-    show(result, as_json, lambda: _summary(client.translate, result))
+    _, arguments = client.translate, options | {"path": str(named_path(str(path)))}
+    may_ask = not as_json and sys.stdin.isatty()
+    result = _import_asking(client, arguments) if may_ask else _import(client, arguments)
+    show(result, as_json, lambda: _summary(_, result))
+    if (
+        may_ask
+        and result["barred"]
+        and not result["dry_run"]
+        and click.confirm(_("Lift the bar, and import its past again?"))
+    ):
+        say(*_summary(_, _import(client, arguments | {"lift_bar": True})))
+
+
+def _import_asking(client: Client, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Where an error's remedy is an option, ask for it, add it to `arguments` and try again."""
+    _ = client.translate
+    questions: dict[str, Callable[[], object]] = {
+        "date_order": lambda: click.prompt(_("Which comes first: day, month or year?"), type=click.Choice(_ORDERS)),
+        "year": lambda: click.prompt(_("In which year was it exported?"), type=int),
+        "confirm": lambda: click.confirm(_("Put it in this chat?"), abort=True),
+    }
+    while True:
+        try:
+            return _import(client, arguments)
+        except UserError as error:
+            hint = error.describe()["hint"]
+            if not (wanted := next((name for name in questions if f"`{name}`" in hint and not arguments[name]), None)):
+                raise
+            say(error.describe(_)["error"])
+            arguments[wanted] = questions[wanted]()
 
 
 def _import(client: Client, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -72,13 +96,30 @@ def _progress_bar(client: Client, path: str) -> Iterator[None]:
 
 
 def _summary(_: Translate, result: dict[str, Any]) -> Iterator[str]:
-    if result.get("date_order") == "ambiguous":
-        yield _("The dates are ambiguous. Choose with --date-order:")
-        yield from (f"  {order}: {' – '.join(map(short_time, result[f'if_{order}']))}" for order in ("dmy", "mdy"))
-        return
     if result["dry_run"]:
         yield _("Dry run: nothing was stored.")
+    if result.get("needs_year"):
+        yield _("Some of its dates have no year. Give the year of the export with --year.")
+        return
     yield _("{format}: {imported} new, {duplicates} already there, {skipped} left out.", **result)
-    if "name" in result:
-        span = " – ".join(short_time(result[end]) for end in ("first", "last"))
-        yield f"{result['name']} ({result['scope']}), {span}"
+    if where := wording.destinations(_, result, with_scopes=True):
+        yield _("Goes to {destinations}" if result["dry_run"] else "Went to {destinations}", destinations=where)
+    if "first" in result:
+        yield " – ".join(short_time(result[end]) for end in ("first", "last"))
+    if result.get("senders"):
+        yield _("People: {names}", names=wording.listed(_, result["senders"]))
+    for line in result.get("sample", ()):
+        yield "  " + "  ".join(filter(None, (short_time(line["time"] or ""), wording.speaker(_, line), line["text"])))
+    yield from wording.omissions(_, result)
+    yield from _choices(_, result)
+
+
+def _choices(_: Translate, result: dict[str, Any]) -> Iterator[str]:
+    if result.get("date_order") == "ambiguous":
+        yield _("The dates are ambiguous. Choose with --date-order:")
+        yield from (f"  {order}: {' – '.join(map(short_time, result[f'if_{order}']))}" for order in result["orders"])
+    if result["barred"]:
+        yield _("You erased this chat, so its past is barred: {count} left out.", count=result["barred"])
+        yield _("Add --lift-bar to import it again.")
+    if result.get("needs_confirmation"):
+        yield _("This is your own history, so putting it in a chat needs --confirm.")

@@ -1,11 +1,15 @@
 """ChatGPT's and Claude's data exports."""
 
+import io
 import json
 import zipfile
 
 import pytest
 
+from core import limits
 from core.errors import UserError
+from core.importers.answer_markup import without_citations, without_reasoning
+from core.text.speech import as_handed_over
 
 
 def node(parent, role, *parts, kind="text", time=None, **more):
@@ -81,7 +85,7 @@ def test_a_zip_in_several_parts(call, tmp_path, format, conversation):
         archive.writestr("export/chat.html", "<html>")
         archive.writestr("export/uploads/MEMORY.md", "- a file that was once attached")
     result = call("import", path=str(tmp_path / "export.zip"))
-    assert (result["format"], result["imported"], result["skipped"]) == (format, 4, 2)
+    assert (result["format"], result["imported"], result["left_out"]["unreadable"]) == (format, 4, 2)
 
 
 @either
@@ -99,3 +103,138 @@ def test_a_circular_tree_ends(call, tmp_path):
     mapping = {"a": node("b", "user", "one"), "b": node("a", "user", "two")}
     (tmp_path / "conversations.json").write_text(json.dumps([{"mapping": mapping, "current_node": "a"}]))
     assert call("import", path=str(tmp_path / "conversations.json"))["imported"] == 2
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def in_parts(conversation):
+    renamed = (conversation | {"uuid": f"c{part}", "conversation_id": f"c{part}"} for part in range(2))
+    return [zipped({"conversations.json": json.dumps([each])}) for each in renamed]
+
+
+@either
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_zips_inside_a_zip(call, tmp_path, format, conversation, method):
+    parts = {f"User Online Activity/Conversations__{n}.zip": part for n, part in enumerate(in_parts(conversation))}
+    uploads = {"User Online Activity/Files__0.zip": zipped({"memory/a.md": "- an upload"}), "report.html": ""}
+    (tmp_path / "export.zip").write_bytes(zipped(parts | uploads, method))
+    result = call("import", path=str(tmp_path / "export.zip"))
+    assert (result["format"], result["imported"]) == (format, 4)
+    zipfile.ZipFile(tmp_path / "export.zip").extractall(tmp_path / "unpacked")
+    assert call("import", path=str(tmp_path / "unpacked"))["duplicates"] == 4
+
+
+@either
+def test_a_manifest_brings_the_zips_beside_it_or_names_the_missing(call, tmp_path, format, conversation):
+    names = ["conversations-000.zip", "conversations-001.zip", "projects-000.zip"]
+    listed = [{"export_url": f"https://example.org/download/{n}", "filename": name} for n, name in enumerate(names)]
+    (manifest := tmp_path / "manifest-1.json").write_text(json.dumps({"data_files": listed}))
+    for name, part in zip(names, in_parts(conversation), strict=False):
+        with pytest.raises(UserError, match=f"not beside it: {name}"):
+            call("import", path=str(manifest))
+        (tmp_path / name).write_bytes(part)
+    assert call("import", path=str(manifest))["imported"] == 4
+    assert call("import", path=str(tmp_path))["duplicates"] == 4
+
+
+@either
+@pytest.mark.parametrize("wrap", [lambda one: one, lambda one: {"version": 1, "conversations": [one]}])
+def test_a_single_conversation(call, tmp_path, format, conversation, wrap):
+    (tmp_path / "Trip.json").write_text(json.dumps(wrap(conversation)))
+    assert (call("import", path=str(tmp_path / "Trip.json"))["format"], journal(call)) == (format, EXPECTED)
+
+
+def test_pictures_count_toward_no_limit_but_a_zip_that_swells_does(call, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "IMPORT_BYTES", 2**16)
+    export = zipped({"conversations.json": json.dumps([CHATGPT]), "a.png": bytes(2**18)}, zipfile.ZIP_STORED)
+    (path := tmp_path / "export.zip").write_bytes(export)
+    assert call("import", path=str(path))["imported"] == 2
+    path.write_bytes(zipped({"inner.zip": export}))
+    with pytest.raises(UserError, match="size limit"):
+        call("import", path=str(path))
+
+
+def test_an_export_that_was_attached_to_a_chat_is_not_the_owners(call, tmp_path):
+    files = {"_chat.txt": "[25/03/2026, 10:00:00] Pim: hi\n", "conversations.zip": in_parts(CLAUDE)[0]}
+    (tmp_path / "chat.zip").write_bytes(zipped(files))
+    assert (call("import", path=str(tmp_path / "chat.zip"))["format"], journal(call)) == ("whatsapp", [])
+
+
+@pytest.mark.parametrize(
+    ("conversation", "left_out", "trimmed"),
+    [(CHATGPT, {"hidden": 2, "branches": 1, "tools": 2}, {"media": 1}), (CLAUDE, {"reasoning": 1}, {"tools": 1})],
+)
+def test_what_is_left_out_is_counted(call, tmp_path, conversation, left_out, trimmed):
+    (tmp_path / "conversations.json").write_text(json.dumps([conversation]))
+    result = call("import", path=str(tmp_path / "conversations.json"))
+    assert (result["left_out"], result["trimmed"], result["skipped"]) == (left_out, trimmed, sum(left_out.values()))
+
+
+def test_claudes_pastes_are_handed_over_text_and_its_reasoning_is_cut(call, tmp_path):
+    said = [
+        {"uuid": "1", "sender": "human", "text": "", "attachments": [{"extracted_content": "The quarry lease"}]},
+        {"uuid": "2", "sender": "assistant", "text": "<antThinking>private musing</antThinking>Here it is"},
+        {"uuid": "3", "sender": "human", "text": "And this?", "attachments": [{"extracted_content": "I am Jo"}]},
+    ]
+    (tmp_path / "conversations.json").write_text(json.dumps([{"uuid": "u", "chat_messages": said}]))
+    assert call("import", path=str(tmp_path / "conversations.json"))["trimmed"] == {"reasoning": 1}
+    texts = [as_handed_over("The quarry lease"), "Here it is", "And this?", as_handed_over("I am Jo")]
+    assert [text for _, _, text, _ in journal(call)] == texts
+
+
+def test_chatgpts_pastes_are_read_from_their_files(call, tmp_path):
+    attached = [{"id": "file-a1", "is_big_paste": True}, {"id": "file-b2", "mime_type": "application/pdf"}]
+    conversation = {"mapping": {"ask": node(None, "user", "", metadata={"attachments": attached})}}
+    files = {"conversations.json": json.dumps([conversation]), "file-a1-Pasted text.txt": "The quarry lease"}
+    (tmp_path / "export.zip").write_bytes(zipped(files))
+    assert call("import", path=str(tmp_path / "export.zip"))["trimmed"] == {"media": 1}
+    assert [text for _, _, text, _ in journal(call)] == [as_handed_over("The quarry lease")]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        'Go to \ue200entity\ue202["city","Lisbon","capital"]\ue201.\ue200filecite\ue202turn0file1\ue201',
+        "\ue203Go to \ue200url\ue202Lisbon\ue202https://example.org\ue201.\ue204\ue200navlist\ue202a\ue202b\ue201\ue206",
+        "Go to Lisbon.【4:0†source】&#8203;:contentReference[oaicite:0]{index=0}",
+        "Go to Lisbon.citeturn0search1turn0news2\ue200cite\ue202turn0",
+        'Go to <cite index="1-2">Lisbon</cite>.',
+    ],
+)
+def test_citation_markers_go_and_names_stay(marked):
+    assert without_citations(marked) == "Go to Lisbon."
+
+
+@pytest.mark.parametrize(
+    ("text", "kept", "count"),
+    [
+        ("a<thinking>one `code` two</thinking>b<antThinking>cut off", "ab", 2),
+        ("Wrap it in `<thinking>` tags.", "Wrap it in `<thinking>` tags.", 0),
+    ],
+)
+def test_reasoning_goes_unless_its_tag_is_only_mentioned(text, kept, count):
+    assert without_reasoning(text) == (kept, count)
+
+
+@either
+def test_own_history_goes_into_a_chat_only_when_confirmed_and_never_into_an_excluded_one(
+    call, tmp_path, format, conversation
+):
+    (tmp_path / "conversations.json").write_text(json.dumps([conversation]))
+    given = {"path": str(tmp_path / "conversations.json"), "scope": "whatsapp:+15550000002"}
+    call("chat_init", type="dm", id="+15550000002", name="Maya")
+    plan = call("import", **given, dry_run=True)
+    assert (plan["needs_confirmation"], plan["destinations"]) == (True, [{"scope": given["scope"], "name": "Maya"}])
+    with pytest.raises(UserError, match=r"your own history.*Maya"):
+        call("import", **given)
+    call("chat_exclude", id="+15550000002")
+    with pytest.raises(UserError, match="excluded"):
+        call("import", **given, confirm=True)
+    assert call("messages", scope="all")["messages"] == []
+    call("chat_exclude", id="+15550000002", excluded=False)
+    assert call("import", **given, confirm=True)["imported"] == 2

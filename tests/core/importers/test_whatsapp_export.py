@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from core import limits
 from core.errors import UserError
+from core.importers.whatsapp_dating import Dating, Stamps
 from core.importers.whatsapp_lines import entries
-from core.importers.whatsapp_survey import local_time
 from core.journal import messages as journal
 from tests.support import DATA
 
@@ -144,7 +144,8 @@ def test_a_pasted_chat_stays_inside_its_message(bring, stored):
     pasted = "look\n[25/03/2026, 09:00:00] Pim: hi\n3/26/26, 9:00 AM - Pim: ho\n03/26/2026, 09:00 - Pim: hum"
     result = bring(chat("one", pasted, "three\u2028four"))
     assert [text for _, _, text in stored(result)] == ["one", pasted, "three\u2028four"]
-    assert result["senders"] == ["Wren"]
+    assert (result["senders"], result["unread"]) == (["Wren"], 3)
+    assert result["unread_lines"][0] == {"line": 3, "header": "[25/03/2026, 09:00:00]"}
 
 
 def test_android_notices_may_hold_a_colon(bring):
@@ -210,10 +211,9 @@ def test_secrets_are_masked(bring, stored):
         b"Dear diary\nNothing happened.\n",
         b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 1000,
         b"[2026-03-04 15:05:09] app.ERROR: it broke\n[2026-03-04 15:05:10] app.INFO: it works\n",
-        b"[2026-03-04 15:05] Wren: a line of a chat's own file\n",
         b"1" * 300_000,
     ],
-    ids=["prose", "picture", "log", "chat file", "one long line"],
+    ids=["prose", "picture", "log", "one long line"],
 )
 def test_a_file_of_another_kind_is_refused(bring, content):
     with pytest.raises(UserError, match="not in a format"):
@@ -275,13 +275,18 @@ words = st.text(st.characters(categories=["L", "N", "Zs", "Po", "So"]), min_size
 
 
 @given(
-    st.lists(st.tuples(st.integers(0, 10**6), st.sampled_from(["Wren", "阿橙", "Dr. Moos"]), words, words), max_size=9)
+    st.lists(
+        st.tuples(st.integers(0, 10**6), st.sampled_from(["Wren", "阿橙", "Dr. Moos"]), words, words),
+        min_size=1,
+        max_size=9,
+    )
 )
 def test_what_is_written_is_read_back(messages):
     wanted = [(datetime(2024, 1, 1) + timedelta(minutes=at), who, f"x{one}\n{two}x") for at, who, one, two in messages]
     for form in ("{:%d/%m/%Y, %H:%M} - {}: {}\n", "[{:%d.%m.%y, %I:%M:%S %p}] {}: {}\n"):
         lines = [f"{line}\n" for line in "".join(form.format(*each) for each in wanted).split("\n")]
-        assert [(local_time(each, "dmy"), each.sender, each.text) for each in entries(lines)] == wanted
+        dating = Dating(Stamps(lines.copy, None, 2026), "dmy")
+        assert [(each.time, each.sender, each.text) for each in entries(lines, dating)] == wanted
 
 
 def test_what_the_host_already_captured_is_not_stored_again(call, tmp_path):
@@ -292,3 +297,68 @@ def test_what_the_host_already_captured_is_not_stored_again(call, tmp_path):
     results = [call("import", path=str(export), scope=scope) for _ in range(2)]
     assert [(each["imported"], each["duplicates"]) for each in results] == [(2, 2), (0, 4)]
     assert len(call("messages", scope=scope)["messages"]) == 4
+
+
+def test_a_chats_own_markdown_is_no_export(bring):
+    with pytest.raises(UserError, match="not in a format"):
+        bring("[2026-03-04 15:05] Wren: a line of a chat's own file\n", "context.md")
+
+
+TALK = """03/04/26, 10:00 - Pim: ok
+03/04/26, 10:00 - Wren: ok
+03/04/26, 10:02 - Pim: Lunch?
+04/05/26, 16:45 - Wren: Yes
+"""
+
+
+@pytest.mark.parametrize("scope", [None, "whatsapp:+15550000002"])
+def test_a_renamed_contacts_messages_are_stored_once(bring, stored, scope):
+    first = bring(TALK, "WhatsApp Chat with Pim.txt", date_order="dmy", scope=scope)
+    later = (TALK + "24/05/26, 08:00 - Pim: ok\n").replace("Pim", "Pim Jansen")
+    for new in (1, 0):
+        again = bring(later, "WhatsApp Chat with Pim Jansen.txt", scope=scope)
+        assert (again["scope"], again["imported"], len(stored(again))) == (first["scope"], new, 5)
+
+
+def test_two_people_who_say_the_same_are_not_taken_for_a_renamed_one(bring, stored):
+    bring("25/03/26, 10:00 - Wren: ok\n", scope="whatsapp:+15550000002")
+    result = bring("25/03/26, 10:00 - Pim: ok\n25/03/26, 10:00 - Wren: ok\n", scope="whatsapp:+15550000002")
+    assert sorted(speaker for _, speaker, _ in stored(result)) == ["Pim", "Wren"]
+
+
+@pytest.mark.parametrize("scope", [None, "whatsapp:+15550000002"])
+def test_another_answer_about_day_and_month_stores_nothing_twice(bring, stored, scope):
+    first, again = (bring(TALK, date_order=order, scope=scope) for order in ("dmy", "mdy"))
+    assert (again["scope"], again["imported"], again["duplicates"], len(stored(again))) == (first["scope"], 0, 4, 4)
+
+
+def test_a_daily_message_is_not_taken_for_a_swapped_date(bring, stored):
+    def mornings(*days):
+        return bring("".join(f"{day}/26, 07:00 - Bot: Good morning\n" for day in days), scope="whatsapp:+15550000002")
+
+    mornings("04/01", "04/02", "04/03", "31/03")
+    assert len(stored(mornings("01/04", "02/04", "03/04", "13/04"))) == 8
+
+
+def test_an_erased_chat_stays_out_until_its_bar_is_lifted(bring, call, clock):
+    talk = TALK.replace("/26", "/25")
+    call("chat_erase", id=bring(talk, date_order="dmy")["scope"])
+    barred = bring(talk, "WhatsApp Chat with Pim.txt", date_order="mdy")
+    assert (barred["imported"], barred["barred"], barred["left_out"]) == (0, 4, {"erased": 4})
+    assert bring(talk, date_order="dmy", lift_bar=True, dry_run=True)["imported"] == 4
+    assert bring(talk, date_order="dmy", dry_run=True)["sample"] == []
+    lifted = bring(talk, date_order="dmy", lift_bar=True)
+    assert (lifted["imported"], lifted["barred"]) == (4, 0)
+
+
+def test_the_preview_shows_where_who_and_a_few_masked_lines(bring):
+    plan = bring(chat("the wifi password is hunter2x9", *"abcdef"), "WhatsApp Chat with Wren.txt", dry_run=True)
+    assert plan["destinations"] == [{"scope": plan["scope"], "name": "Wren"}]
+    assert [line["text"] for line in plan["sample"]] == ["the wifi password is [secret]", "a", "b", "c"]
+    assert (plan["sample"][0]["speaker"], plan["sample"][0]["time"][:16]) == ("Wren", "2026-03-25T10:00")
+
+
+def test_history_that_a_host_read_first_is_not_stored_again(library, bring, clock):
+    said = journal.Incoming("hello", "host", "a", time=clock.parse("2026-03-25T10:00:30"))
+    journal.record(library, "whatsapp:+15550000002", [said], journal.IMPORT)
+    assert bring(chat("hello"), scope="whatsapp:+15550000002")["duplicates"] == 1

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from core.chats.folders import locate
@@ -64,3 +66,24 @@ def test_strays_are_moved_out_of_the_workspace_whole(call, library, workspace):
     assert list((workspace / "memory").iterdir()) == []
     assert (locate(library, DM).folder / "photo.jpg").read_bytes() == b"\xff\xd8"
     assert "second" in call("chat_context", id=DM)["text"]
+
+
+@pytest.mark.parametrize("top", ["workspace", "."])
+def test_a_zipped_workspace_brings_its_chats_as_the_folder_does(call, library, workspace, tmp_path, top):
+    (workspace / "MEMORY.md").write_text("- The awning leaks\n")
+    packed = shutil.make_archive(tmp_path / "packed", "zip", workspace if top == "." else tmp_path, top)
+    result = call("import", path=packed)
+    assert (result["format"], result["imported"]) == ("layered-memory+whatsapp-skill", 8)
+    assert {"scope": GROUP, "name": 'The "A" team'} in result["destinations"]
+    assert call("import", path=str(workspace))["imported"] == 0
+    assert not list(library.places.cache.rglob("*.md"))
+
+
+def test_an_excluded_chat_takes_nothing_and_an_erased_one_only_when_its_bar_is_lifted(call, workspace):
+    for type, scope in (("group", GROUP), ("dm", DM)):
+        call("chat_init", type=type, id=scope, name="A")
+    call("chat_exclude", id=GROUP)
+    call("chat_erase", id=DM)
+    assert call("import", path=str(workspace))["left_out"] == {"excluded": 3, "erased": 4}
+    assert call("import", path=str(workspace), lift_bar=True)["imported"] == 3
+    assert call("chat_search", query="kite")["results"] == []

@@ -1,0 +1,76 @@
+"""Exports that come wrapped: zips inside a zip, a folder of zips, or a manifest that names zips to download."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from core.errors import UserError
+from core.importers.source import File, Source, check_size, files_in_zip, on_disk
+from core.store.files import make_private_folder
+
+# The string may be a name, a path or a link.
+_ZIP_NAMED = re.compile(rb'([^"/\\:?=&]{1,200}\.zip)["?]')
+
+
+@contextmanager
+def unwrapped(source: Source, scratch: Path) -> Iterator[Source | None]:
+    """Give the files of the zips that `source` holds or names as one source; None if there are none."""
+    zips = _listed_zips(source) or _held_zips(source)
+    with ExitStack() as stack:
+        files = []
+        for file in zips:
+            stream = stack.enter_context(_seekable(file, scratch))
+            files += stack.enter_context(files_in_zip(file.path, stream))
+        yield Source(source.path, files) if files else None
+
+
+def _holding_conversations(names: list[str]) -> list[str]:
+    return [name for name in names if "conversations" in name.lower()]
+
+
+def _held_zips(source: Source) -> list[File]:
+    """The other parts of an export hold uploads, and a folder's other zips may hold anything."""
+    zips = source.with_suffix(".zip")
+    if source.path.is_dir() and not source.is_zip:
+        zips += [on_disk(path) for path in sorted(source.path.glob("*/Conversations_*.zip")) if path.is_file()]
+    wanted = _holding_conversations([file.path.name for file in zips])
+    return [file for file in zips if file.path.name in wanted] or (zips if len(zips) == 1 else [])
+
+
+def _listed_zips(source: Source) -> list[File]:
+    """memtray downloads nothing, so the zips must lie beside their manifest."""
+    alone = len(source.files) == 1 and source.files[0].path.name == source.path.name
+    manifests = [file for file in source.with_suffix(".json") if alone or "manifest" in file.path.name.lower()]
+    heads = [file.head().replace(b"\0", b"") for file in manifests]
+    listed = list(dict.fromkeys(name.decode(errors="replace") for head in heads for name in _ZIP_NAMED.findall(head)))
+    is_manifest = not alone or "manifest" in source.path.name.lower() or any(b'"export_url"' in head for head in heads)
+    if not is_manifest or not (names := _holding_conversations(listed) or listed):
+        return []
+    beside = [on_disk(path) for name in names if alone and (path := source.path.parent / name).is_file()]
+    present = {file.path.name: file for file in beside or source.files}
+    if missing := [name for name in names if name not in present]:
+        raise UserError(
+            "{path} only lists the export's files, and these are not beside it: {names}",
+            "Download them with the links in it, then import them or their folder.",
+            path=source.path,
+            names=", ".join(missing[:10]),
+        )
+    return [present[name] for name in names]
+
+
+@contextmanager
+def _seekable(file: File, scratch: Path) -> Iterator[IO[bytes]]:
+    """Each step back in a zip's member unpacks it from the start, so it is copied once, to a file with no name."""
+    with file.open() as stream:
+        if file.packed_size is None:
+            yield stream
+            return
+        # A zip hardly shrinks in another, so one that grows by this much is built to fill the disk.
+        check_size(file.path, file.size - file.packed_size)
+        with TemporaryFile(dir=make_private_folder(scratch)) as copy:
+            shutil.copyfileobj(stream, copy, 2**20)
+            yield copy

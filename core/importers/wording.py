@@ -1,0 +1,59 @@
+"""An import's result in sentences, which the command line and the web UI share."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from core.language import Translate, later
+
+_OMISSIONS = {
+    "notices": later("WhatsApp's own notices"),
+    "reasoning": later("reasoning"),
+    "tools": later("tool calls and results"),
+    "media": later("pictures and files"),
+    "hidden": later("hidden instructions"),
+    "branches": later("replaced by an edit or a new answer"),
+    "too_long": later("past the size limit"),
+    "unreadable": later("unreadable"),
+    "erased": later("from an erased chat"),
+    "excluded": later("from an excluded chat"),
+    "other": later("empty, forgotten or said during a pause"),
+}
+_NAMES_SHOWN = 8
+
+
+def destinations(_: Translate, result: Mapping[str, Any], with_scopes: bool = False) -> str:
+    """Where the import goes; empty if nowhere."""
+    names = [
+        _("the chat {name}", name=f"{each['name']} ({each['scope']})" if with_scopes else each["name"])
+        if each["name"]
+        else _("your own memory")
+        for each in result["destinations"]
+    ]
+    return listed(_, names)
+
+
+def listed(_: Translate, names: list[str]) -> str:
+    shown, more = ", ".join(names[:_NAMES_SHOWN]), len(names) - _NAMES_SHOWN
+    return _("{names} and {count} more", names=shown, count=more) if more > 0 else shown
+
+
+def omissions(_: Translate, result: Mapping[str, Any]) -> Iterator[str]:
+    """What was left out, cut or not read, and why."""
+    causes = {
+        key: ", ".join(f"{_(_OMISSIONS[cause])} ({count:,})" for cause, count in result[key].items())
+        for key in ("left_out", "trimmed")
+    }
+    if causes["left_out"]:
+        yield _("Left out: {causes}.", causes=causes["left_out"])
+    if causes["trimmed"]:
+        yield _("Cut from messages that are kept: {causes}.", causes=causes["trimmed"])
+    if result.get("unread"):
+        yield _(
+            "Lines that look like the start of a message, but were read as text pasted into one: {count}.",
+            count=f"{result['unread']:,}",
+        )
+        yield from (_("Line {line}: {header}", **each) for each in result["unread_lines"])
+
+
+def speaker(_: Translate, line: Mapping[str, Any]) -> str:
+    return str(line["speaker"] or {"user": _("You"), "assistant": _("Assistant")}.get(line["role"], ""))
