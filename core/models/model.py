@@ -1,4 +1,4 @@
-"""Find the encoder, or have it prepared."""
+"""Find the encoder and the judge, or have them prepared."""
 
 import logging
 import subprocess
@@ -16,6 +16,7 @@ from core.store.files import named_path
 
 if TYPE_CHECKING:
     from core.models.encoder import Encoder
+    from core.models.judge import Judge
 
 State = Literal["ready", "preparing", "off"]
 
@@ -30,6 +31,7 @@ class Model:
         self._library = library
         self.folder = _folder(library.environ.get("MEMTRAY_MODEL_DIR"))
         self._encoder: Encoder | None = None
+        self._judge: Judge | None = None
         self._loading = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
         self._closed = threading.Event()
@@ -61,6 +63,18 @@ class Model:
         if self._encoder is None and self._usable():
             self._load()
         return self._encoder
+
+    @property
+    def judge(self) -> "Judge | None":
+        """None whenever the encoder is, since it reads through the encoder's lower layers."""
+        if (encoder := self.encoder) is None:
+            return None
+        if self._judge is None:
+            from core.models.judge import Judge
+
+            with self._loading:
+                self._judge = self._judge or Judge(encoder)
+        return self._judge
 
     def _usable(self) -> bool:
         return not self._damaged and files.is_prepared(self.folder)

@@ -1,0 +1,230 @@
+"""What a message says that will matter later, and which of its words are not the speaker's own."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from core.models import commands, wording
+from core.models.marked import marked_spans
+from core.models.verdicts import APPLIES, KINDS, MARKS, Applies, Clause, Kind, Mark, Turn, Voice
+from core.text.sentences import clause_spans, sentence_spans
+
+if TYPE_CHECKING:
+    from core.models.judge import Judge
+
+# Between these two a statement is doubtful.
+SURE, DOUBTFUL = 0.6, 0.35
+# How likely a clause must be another's words to be labelled so, and for a command in it to be ignored.
+_FOREIGN, _MAYBE_FOREIGN = 0.5, 0.35
+# A wrong request to forget loses more than a wrong one to keep off the record.
+_OFF_RECORD, _FORGET = 0.6, 0.8
+_REPLY_TOKENS, _PROJECT_REPLY_TOKENS = 48, 96
+_REPORTED: tuple[Kind, ...] = ("decision", "lesson", "plan", "todo")
+_SHORT_MESSAGE, _NEARBY_TURNS, _ASIDE_TOKENS, _FEWEST_TOKENS = 500, 6, 4, 3
+
+
+class Statement(NamedTuple):
+    start: int
+    end: int
+    # Stands alone. Usually the message's text from `start` to `end`.
+    text: str
+    kind: Kind
+    applies: Applies
+    # The probability that it is in the speaker's own voice, and lasting.
+    confidence: float
+    # If false, it waits for the user to check it.
+    sure: bool
+    # The probability that a new assistant should know it first.
+    core: float
+    # The speaker said "remember that…".
+    asked: bool
+
+
+class Reading(NamedTuple):
+    statements: list[Statement]
+    foreign: list[tuple[int, int, Voice]]
+    # Which message the speaker wants not remembered. If it is this one, there are no statements.
+    off_record: Literal["this", "previous"] | None
+    # The subjects of requests to forget.
+    forget: list[str]
+
+
+def read_message(judge: "Judge | None", message: Turn, earlier: Sequence[Turn], *, in_project: bool = False) -> Reading:
+    """Judge a message, given the turns before it in its thread, oldest first.
+
+    With no judge, only exact forms of words count. Any role but "user" is taken for an assistant.
+    """
+    text, earlier = message.text, earlier[-_NEARBY_TURNS:]
+    if message.role != "user":
+        return Reading(_reported(judge, text, in_project) if judge else [], _foreign(text, []), None, [])
+    clauses = judge.weigh_message(message, earlier) if judge else _by_rule(text, earlier)
+    foreign = _foreign(text, clauses)
+    requests = list(_requests(text, clauses))
+    subjects = [commands.forget_subject(_words(text, clauses, run)) for mark, run in requests if mark == "forget"]
+    secret = [run for mark, run in requests if mark == "off_record" or "" in subjects]
+    off_record = _off_record(text, clauses, secret[0]) if secret else None
+    if off_record == "this" or _was_announced_off_record(earlier):
+        return Reading([], foreign, "this", list(filter(None, subjects)))
+    commanding = {number for _, run in requests for number in run}
+    statements = list(_statements(text, clauses, commanding, earlier, in_project))
+    return Reading(statements, foreign, off_record, list(filter(None, subjects)))
+
+
+def _by_rule(text: str, earlier: Sequence[Turn]) -> list[Clause]:
+    """Clauses as if from the judge. Those of any message that may hold another's words count as half foreign."""
+    head = text[: _SHORT_MESSAGE * 4]
+    marked = marked_spans(head)
+    nearby = [turn.text[:_SHORT_MESSAGE] for turn in earlier if turn.role == "user"]
+    announced = any(map(commands.may_announce_other_voice, nearby))
+    plain = not announced and commands.is_plain_statement(head.strip())
+    clauses: list[Clause] = []
+    for start, end in sentence_spans(head):
+        if any(first <= start < last for first, last in marked):
+            continue
+        for first, last in clause_spans(head, start, end):
+            # Only what opens a message is surely not part of a paste. Keeping quiet is safe wherever it is asked.
+            trusted = (not clauses and not announced) or commands.is_off_record(head[first:last])
+            trusted |= (
+                bool(clauses) and not clauses[-1].foreign and first > start and head[clauses[-1].end - 1] not in ":："
+            )
+            marks = dict.fromkeys(MARKS, 0.0)
+            marks["fact"], marks["handed"] = float(plain), 0.0 if trusted else _MAYBE_FOREIGN
+            applies = dict.fromkeys(APPLIES, 0.0)
+            tokens = len(head[first:last].encode(errors="replace")) // 4 + 1
+            clauses.append(Clause(first, last, tokens, first == start, float(first == start), marks, applies, 0.0))
+    return clauses
+
+
+def _foreign(text: str, clauses: Sequence[Clause]) -> list[tuple[int, int, Voice]]:
+    """A run of foreign clauses takes in the unread text between them."""
+    spans: list[tuple[int, int, Voice]] = [(start, end, "handed") for start, end in marked_spans(text)]
+    for is_foreign, grouped in groupby(clauses, lambda clause: clause.foreign >= _FOREIGN):
+        if is_foreign:
+            run = list(grouped)
+            played = sum(clause.tokens * (clause.marks["played"] - clause.marks["handed"]) for clause in run) > 0
+            spans.append((run[0].start, run[-1].end, "played" if played else "handed"))
+    merged: list[tuple[int, int, Voice]] = []
+    for start, end, voice in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]), "handed")
+        else:
+            merged.append((start, end, voice))
+    return merged
+
+
+def _requests(text: str, clauses: Sequence[Clause]) -> Iterator[tuple[Mark, range]]:
+    """The runs of clauses that ask to forget, or not to remember."""
+
+    def request(number: int) -> Mark | None:
+        clause = clauses[number]
+        words, own = text[clause.start : clause.end], clause.foreign < _MAYBE_FOREIGN
+        if clause.marks["forget"] >= _FORGET or (own and commands.is_forget(words)):
+            return "forget"
+        return (
+            "off_record"
+            if clause.marks["off_record"] >= _OFF_RECORD or (own and commands.is_off_record(words))
+            else None
+        )
+
+    for mark, grouped in groupby(range(len(clauses)), request):
+        if mark:
+            numbers = list(grouped)
+            yield mark, range(numbers[0], numbers[-1] + 1)
+
+
+def _off_record(text: str, clauses: Sequence[Clause], run: range) -> Literal["this", "previous"]:
+    request = _words(text, clauses, run)
+    before, after = (sum(clause.tokens for clause in part) for part in (clauses[: run.start], clauses[run.stop :]))
+    if (
+        before > _ASIDE_TOKENS
+        or any(clause.lasting >= DOUBTFUL for clause in clauses)
+        or commands.points_ahead(request)
+    ):
+        return "this"
+    return "previous" if commands.points_back(request) or before + after <= _ASIDE_TOKENS else "this"
+
+
+def _was_announced_off_record(earlier: Sequence[Turn]) -> bool:
+    """Whether the user's last turn was only "don't remember what I say next"."""
+    last = next((turn.text for turn in reversed(earlier) if turn.role == "user"), "")
+    return len(last) < _SHORT_MESSAGE and commands.is_next_off_record(last)
+
+
+def _statements(
+    text: str, clauses: Sequence[Clause], commanding: set[int], earlier: Sequence[Turn], in_project: bool
+) -> Iterator[Statement]:
+    asked = _asked(text, clauses)
+    kept = [n for n, clause in enumerate(clauses) if n not in commanding and (n in asked or clause.lasting >= DOUBTFUL)]
+    kept = [
+        n
+        for n in kept
+        if asked.get(n, 0) < clauses[n].end and not commands.is_remember_that(_words(text, clauses, range(n, n + 1)))
+    ]
+    groups = wording.group_clauses(text, clauses, kept)
+    for group in groups:
+        own = clauses[group.start : group.stop]
+        tokens, was_asked = sum(clause.tokens for clause in own), any(number in asked for number in group)
+        start, end = wording.trimmed(text, max(own[0].start, asked.get(group.start, 0)), own[-1].end)
+        words = text[start:end]
+        if (naming := wording.naming_clause(text, clauses, group)) is not None:
+            start = wording.trimmed(text, clauses[naming].start, end)[0]
+            named = text[start : clauses[naming].end]
+            words = text[start:end] if naming + 1 == group.start else f"{named} … {words}"
+        elif not was_asked and (question := wording.question_answered(words, clauses[: group.start], tokens, earlier)):
+            words = f"{question} {words}"
+        elif tokens < _FEWEST_TOKENS and not was_asked and len(clauses) > 1:
+            continue
+        yield _statement(start, end, words, own, was_asked, in_project)
+
+
+def _asked(text: str, clauses: Sequence[Clause]) -> dict[int, int]:
+    """For each clause that the speaker asks to have remembered, where the request's own words end."""
+    asked: dict[int, int] = {}
+    for number, clause in enumerate(clauses):
+        if clause.foreign >= _MAYBE_FOREIGN:
+            continue
+        if (begins := commands.after_remember(text, clause.start, clause.end)) is not None:
+            first = number if begins < clause.end else number + 1
+            for later, each in enumerate(clauses[first:], first):
+                # The judge says where the thing ends and a request begins. By rule alone, it is the whole sentence.
+                is_request = each.marks["passing"] > SURE or each.foreign >= _FOREIGN
+                if later > first and (each.opens_sentence or is_request or text[each.end - 1] in "?？"):
+                    break
+                if each.foreign < SURE and text[each.end - 1] not in "?？":
+                    asked[later] = begins
+        elif (
+            number
+            and commands.is_remember_that(text[clause.start : clause.end])
+            and clauses[number - 1].lasting >= DOUBTFUL
+        ):
+            asked.setdefault(number - 1, 0)
+    return asked
+
+
+def _reported(judge: "Judge", text: str, in_project: bool) -> list[Statement]:
+    """The causes, decisions and bookings with which an assistant's turn opens."""
+    clauses = judge.weigh_reply(text, _PROJECT_REPLY_TOKENS if in_project else _REPLY_TOKENS)
+    statements = []
+    for start, end in sentence_spans(text[: clauses[-1].end + _SHORT_MESSAGE] if clauses else ""):
+        own = [clause for clause in clauses if start <= clause.start < end]
+        if own and own[-1].end == end and sum(clause.tokens for clause in own) > _ASIDE_TOKENS * 2:
+            statements.append(_statement(start, end, text[start:end], own, False, in_project))
+    return [statement for statement in statements if statement.sure and statement.kind in _REPORTED]
+
+
+def _statement(start: int, end: int, words: str, own: Sequence[Clause], asked: bool, in_project: bool) -> Statement:
+    tokens = sum(clause.tokens for clause in own)
+    confidence = sum(clause.tokens * clause.lasting for clause in own) / tokens
+    kind = max(KINDS, key=lambda kind: sum(clause.tokens * clause.marks[kind] for clause in own))
+    places = {place: sum(clause.tokens * clause.applies[place] for clause in own) for place in APPLIES}
+    applies = max(APPLIES, key=lambda place: (places[place], in_project and place == "project"))
+    if applies == "project" and not in_project:
+        applies = "life"
+    core = max(clause.core for clause in own)
+    return Statement(
+        start, end, words, kind, applies, 1.0 if asked else confidence, asked or confidence >= SURE, core, asked
+    )
+
+
+def _words(text: str, clauses: Sequence[Clause], run: range) -> str:
+    return text[clauses[run.start].start : clauses[run[-1]].end]

@@ -1,0 +1,66 @@
+"""What the judge is asked and what it answers. Importing this loads no model."""
+
+from typing import Literal, NamedTuple, get_args
+
+Relation = Literal["none", "repeat", "adds", "replaces", "amends", "cancels", "done"]
+Need = Literal[
+    "none", "advice", "recall", "history", "said", "pasted", "profile", "person", "plans", "resume", "timeline"
+]
+Kind = Literal["fact", "wish", "decision", "lesson", "plan", "todo"]
+Applies = Literal["life", "work", "project"]
+Voice = Literal["handed", "played"]
+Mark = Kind | Voice | Literal["passing", "off_record", "forget"]
+
+# Each is in the order of the judge's outputs.
+RELATIONS: tuple[Relation, ...] = get_args(Relation)
+NEEDS: tuple[Need, ...] = get_args(Need)
+KINDS: tuple[Kind, ...] = get_args(Kind)
+APPLIES: tuple[Applies, ...] = get_args(Applies)
+MARKS: tuple[Mark, ...] = ("passing", *KINDS, "handed", "played", "off_record", "forget")
+
+# For a store in which each new statement is compared with its five nearest neighbours.
+SURE_CHANGE = 0.9
+DOUBTFUL_CHANGE = 0.3
+SURE_REPEAT = 0.9
+
+Effect = Literal["none", "repeats", "links", "hides"]
+
+
+class Turn(NamedTuple):
+    role: str
+    text: str
+
+
+class Clause(NamedTuple):
+    """A stretch of a message, with the judge's probabilities for it."""
+
+    start: int
+    end: int
+    tokens: int
+    opens_sentence: bool
+    # That it starts something new, and does not go on with the clause before.
+    fresh: float
+    marks: dict[Mark, float]
+    applies: dict[Applies, float]
+    core: float
+
+    @property
+    def lasting(self) -> float:
+        return sum(self.marks[kind] for kind in KINDS)
+
+    @property
+    def foreign(self) -> float:
+        return self.marks["handed"] + self.marks["played"]
+
+
+def effect(relation: dict[Relation, float]) -> Effect:
+    """What a store should do with the earlier statement, given `Judge.relate`'s answer.
+
+    A change that is doubtful, or that leaves details standing, only links the two.
+    """
+    ended = relation["replaces"] + relation["cancels"] + relation["done"]
+    if ended >= SURE_CHANGE:
+        return "hides"
+    if ended + relation["amends"] >= DOUBTFUL_CHANGE:
+        return "links"
+    return "repeats" if relation["repeat"] >= SURE_REPEAT else "none"

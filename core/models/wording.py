@@ -1,0 +1,100 @@
+"""Join a message's lasting clauses into statements that can be understood by themselves."""
+
+import re
+from collections.abc import Sequence
+
+from core.models.verdicts import Clause, Turn
+from core.text.sentences import sentence_spans
+
+# How sure the judge must be that a clause starts something new, within a sentence and at the start of one.
+_FRESH_CLAUSE, _FRESH_SENTENCE = 0.5, 0.25
+_LONGEST_TOKENS, _STUB_TOKENS, _SHORT_ANSWER_TOKENS = 70, 3, 12
+_FURTHEST_NAME, _LONGEST_QUESTION = 200, 160
+
+_FIRST_PERSON = re.compile(r"(?i)\b(?:i|im|ive|my|we|weve|our)\b|[我咱俺]")
+_PRONOUN = re.compile(
+    r"(?i)\b(?:s?hes?|his|her|him)\b|^\W*(?:(?:and|but|so) )?(?:they|theyre|their)\b|(?<![其吉])[他她它]"
+)
+_PERSON = re.compile(
+    r"(?i:\b(?:my|our) \w|\b(?:mum|mom|dad|nan|gran\w*)\b)|(?<=[\w,] )(?!I\b)[A-Z][a-z]"
+    r"|^[A-Z][a-z]+(?:'s| is| has| was| and)\b"
+    r"|[我咱俺]们?(?:家|的|那个?)?[爸妈媽爹娘哥姐弟妹儿兒女老闺男对室同朋领孩外奶爷婆公姑舅叔姨侄孙表堂猫狗]"
+    r"|[老小阿][\u4e00-\u9fff]|[爸妈媽]|[儿兒]子|女[儿兒]"
+)
+_LEADING = re.compile(
+    r"(?i)(?:(?:and|but|so|also|oh|btw|fyi|anyway|plus|well|ok|okay|yeah|because|since|by the way|as i said"
+    r"|like i said)[,:\s]++"
+    r"|(?:另外|还有啊?|還有|对了|對了|顺便说一?[下句]|而且|不过|但是|然后|所以|因为)[，,：\s]*+|[,，、:：\s–—]++)*+"
+)
+_TRAILING = re.compile(r"(?i)(?:[,，、;；:：\s–—-]|\s(?:and|but|so)\b)++$")
+
+
+def group_clauses(text: str, clauses: Sequence[Clause], kept: Sequence[int]) -> list[range]:
+    """Runs of clauses, one for each statement. `kept` are the numbers of the lasting ones."""
+    groups: list[range] = []
+    for number in kept:
+        if groups and groups[-1].stop == number and _goes_on(text, clauses[groups[-1].start : number], clauses[number]):
+            groups[-1] = range(groups[-1].start, number + 1)
+        else:
+            groups.append(range(number, number + 1))
+    return groups
+
+
+def _goes_on(text: str, before: Sequence[Clause], clause: Clause) -> bool:
+    words, length = text[clause.start : clause.end], sum(each.tokens for each in before)
+    if text[before[-1].end : clause.start].strip(" \t"):
+        return text[before[-1].end - 1] in ":：" and clause.start - before[-1].end < _STUB_TOKENS * 2
+    if length + clause.tokens > _LONGEST_TOKENS * (1 if clause.opens_sentence else 2):
+        return False
+    if _has_bare_pronoun(words) or min(length, clause.tokens) <= _STUB_TOKENS:
+        return True
+    if clause.opens_sentence:
+        return clause.fresh < _FRESH_SENTENCE and not _FIRST_PERSON.search(words)
+    # Without a subject of its own, the second half of a sentence would say nothing once parted from the first.
+    speaks_for_itself = _FIRST_PERSON.search(words) or _PERSON.search(words) or _kind(clause) != _kind(before[-1])
+    return clause.fresh < _FRESH_CLAUSE or not speaks_for_itself
+
+
+def _kind(clause: Clause) -> str:
+    return max(clause.marks, key=clause.marks.__getitem__)
+
+
+def _has_bare_pronoun(words: str) -> bool:
+    pronoun = _PRONOUN.search(words)
+    return pronoun is not None and not _PERSON.search(words, 0, pronoun.start())
+
+
+def naming_clause(text: str, clauses: Sequence[Clause], group: range) -> int | None:
+    """The number of the earlier clause that names the "she" or "he" of this statement, if it has a bare one."""
+    start = clauses[group.start].start
+    if not _has_bare_pronoun(text[start : clauses[group[-1]].end]):
+        return None
+    for number in reversed(range(group.start)):
+        clause = clauses[number]
+        if (
+            start - clause.start > _FURTHEST_NAME
+            or clause.foreign > 0.5
+            or text[clause.end : clauses[number + 1].start].strip()
+        ):
+            break
+        if _PERSON.search(text[clause.start : clause.end]):
+            return number
+    return None
+
+
+def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    """The span without the joining words and commas at its ends."""
+    leading, trailing = _LEADING.match(text, start, end), _TRAILING.search(text, max(start, end - 20), end)
+    first, last = leading.end() if leading else start, trailing.start() if trailing else end
+    return (first, last) if first < last else (start, end)
+
+
+def question_answered(words: str, before: Sequence[Clause], tokens: int, earlier: Sequence[Turn]) -> str:
+    """The assistant's question, if this statement is a short answer to it that would mean little alone."""
+    if not earlier or earlier[-1].role == "user" or tokens > _SHORT_ANSWER_TOKENS or _FIRST_PERSON.search(words):
+        return ""
+    if sum(clause.tokens for clause in before) > _STUB_TOKENS:
+        return ""
+    ending = earlier[-1].text[-_LONGEST_QUESTION * 2 :]
+    questions = [ending[start:end] for start, end in sentence_spans(ending)[-2:] if ending[end - 1] in "?？"]
+    return questions[-1] if questions and len(questions[-1]) <= _LONGEST_QUESTION else ""
