@@ -4,6 +4,7 @@ A wrong mask destroys the user's words, so a value is masked for how it looks, n
 The modules are imported on first use, since compiling their patterns takes longer than many a command.
 """
 
+import re
 from collections.abc import Iterable
 
 MASK = "[secret]"
@@ -41,9 +42,14 @@ def may_hold_secret(text: str) -> bool:
 
 
 def _secrets(text: str) -> list[Span]:
-    from core.text.secrets import commands, keys, labelled, numbers
+    from core.text.secrets import commands, keys, numbers
+    from core.text.secrets.labels import labels_in
 
-    found = (*keys.find(text), *numbers.find(text), *commands.find(text), *labelled.find(text))
+    found = [*keys.find(text), *numbers.find(text), *commands.find(text)]
+    if (labels := list(labels_in(text))) or re.search(r"\w[!@#$%^&*]\w|\d[!@#$%^&*]", text):
+        from core.text.secrets import labelled
+
+        found += labelled.find(text, labels)
     return [(start, end) for start, end in found if not text.startswith(MASK, start)]
 
 

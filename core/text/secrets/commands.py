@@ -22,12 +22,9 @@ _OPTIONS = {
     r"-u [\w.@-]{1,60},": r"lftp",
     r"-U ?[\w.\\/-]{1,60}%": r"smbclient|rpcclient",
 }
-_PROGRAMS = [
-    (re.compile(f" {option}"), re.compile(rf"(?<![\w-])(?:{programs}) (?:[^\n|;&\u4e00-\u9fff]|\\\n)*\Z", re.ASCII))
-    for option, programs in _OPTIONS.items()
-]
 # A `-p` after a user's name is a password in any program.
 _AFTER_USER = re.compile(r" (?:-[uU] ?|--user(?:name)?[ =])[\w.@-]{1,60} \Z")
+# What stands right before a password, under a hint that spares most texts the search.
 _PLACES = {
     "pass:": r"(?<= )pass:(?=\S)",
     "identified": r"identified (?:with \w{1,40} )?by ",
@@ -40,18 +37,19 @@ _PLACES = {
     "/p:": r"freerdp [^\n]{0,200}/p:",
     ".login(": r"\.login\([^,()\n]{1,60}, ?(?=[\"'])",
     "getconnection": r"getconnection\((?:[^,()\n]{1,200}, ?){2}(?=[\"'])",
+    "wifi": r"wifi\.begin\([^,()\n]{1,60}, ?(?=\")|wifi:[^\n]{0,100};p:",
+    "credential": r"credentials?\([^,()\n]{1,60}, ?(?=[\"'])",
+    "wpa_": r"wpa_passphrase \S{1,40} ",
     "auth": r"auth ?[=(] ?\(?[\"'][^,()\n]{1,60}, ?(?=[\"'])",
     # A line of .pgpass.
     ":": r"(?<![!-~])[\w.*-]{1,100}:(?:\d{4,5}|\*):[a-z_*][\w-]{0,60}:[a-z_*][\w-]{0,60}:",
 }
-_PLACE_PATTERNS = {hint: re.compile(place, re.IGNORECASE | re.ASCII) for hint, place in _PLACES.items()}
 
 
 def find(text: str) -> Iterator[Span]:
     lowered = text.lower()
-    starts = [
-        found.end() for hint, place in _PLACE_PATTERNS.items() if hint in lowered for found in place.finditer(text)
-    ]
+    places = (place for hint, place in _PLACES.items() if hint in lowered)
+    starts = [found.end() for place in places for found in re.finditer(place, text, re.IGNORECASE | re.ASCII)]
     for start in starts:
         if (value := value_at(text, start)).look >= (
             Look.WORD if value.quoted or text[start - 1] != " " else Look.NUMBER
@@ -64,13 +62,14 @@ def find(text: str) -> Iterator[Span]:
 
 def _option_value(text: str, start: int) -> Span | None:
     command = text[max(0, start - _COMMAND_REACH) : start + 1]
-    for option, program in _PROGRAMS:
-        if not (found := option.match(text, start)):
+    for option, programs in _OPTIONS.items():
+        if not (found := re.compile(f" {option}").match(text, start)):
             continue
         value = value_at(text, found.end())
         if value.look < Look.WORD or re.fullmatch(r"[\d.]+:[\d:]+(?:/\w+)?", value.text):
             continue
-        if program.search(command) and (value.look > Look.WORD or value.quoted or not found[0].endswith(" ")):
+        is_known = re.search(rf"(?<![\w-])(?:{programs}) (?:(?![|;&])[ -~]|\\\r?\n)*\Z", command, re.ASCII)
+        if is_known and (value.look > Look.WORD or value.quoted or not found[0].endswith(" ")):
             return value.start, value.end
         if found[0].lower().startswith(" -p") and _is_no_name(value) and _AFTER_USER.search(command):
             return value.start, value.end

@@ -6,7 +6,7 @@ from core.text.secrets import MASK
 from core.text.secrets.labelled import REACH
 from core.text.secrets.labels import Label, labels_in
 from core.text.secrets.numbers import passes_luhn
-from core.text.secrets.ties import tie_of
+from core.text.secrets.ties import ENDS_SENTENCE, tie_of
 from core.text.secrets.values import (
     FUNCTION_WORDS,
     SIGNED_WORD,
@@ -27,7 +27,7 @@ _ACCESS_CODE = re.compile(
             [ ](?:code|combination|combo) | \b(?:code|combination)[ ](?:for|to|on)[ ](?:the|my|our)[ ](?:\w+[ ])?
             (?:door|gate|alarm|safe|lock|padlock|lockbox|garage) | \botp\b | \biban\b | \b(?:bank[ ])?account[ ]number
           | 门禁码? | 验证码 | 开[门锁]码 | 银行账[号户] ) [^\n\d]{0,25} \d[\d -]{2,}\d
-    | (?<![\d-])\d{3}-\d\d-\d{4}(?![\d-]) | (?<!\d)[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dX](?!\d)
+    | (?<!\d)[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dX](?!\d)
     | PRIVATE[ ]KEY----- | security[ ](?:question|answer) | 密保""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
@@ -59,6 +59,8 @@ def _is_unexplained(run: re.Match[str]) -> bool:
 
 def _has_value(text: str, label: Label) -> bool:
     """Whether anything that could be its value is near a label."""
+    if label.word in ("secret", "pass", "auth") and tie_of(text, label).value.look == Look.NAME:
+        return True
     if label.kind in ("token", "words", "login") or not label.is_head:
         least = Look.PASSWORD
     else:
@@ -80,6 +82,8 @@ def _is_stated(text: str, label: Label) -> bool:
     tie = tie_of(text, label)
     if not tie.is_stated or text.startswith(MASK, tie.value.start):
         return False
+    if tie.link["assigned"] and tie.value.text and tie.value.text.isascii():
+        return tie.value.look > Look.OTHER and tie.is_followed_by(ENDS_SENTENCE)
     if first := tie.value.text:
         return first.lower() in ("my", "our", "his", "her") or not is_description(first)
     return tie.value.start < len(text) and not _SAID_ABOUT_IT.match(text, tie.value.start)

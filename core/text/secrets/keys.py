@@ -13,7 +13,9 @@ _PRIVATE_KEY = re.compile(
     re.VERBOSE,
 )
 # A long word, or a short one that the next line may go on with.
-_CANDIDATE = re.compile(r"(?<![\w.+-])(?:[\w.:+-]{20,}+|(?=\w{0,9}[-_])[\w.:-]{3,19}+(?=[ \\]{0,2}\r?\n))", re.ASCII)
+_CANDIDATE = re.compile(
+    r"(?<![\w.+-])(?:[\w.:+-]{20,}+|(?=\w{0,9}[-_]|[A-Z]{2}|eyJ)[\w.:-]{3,19}+(?=[ \\]{0,2}\r?\n))", re.ASCII
+)
 _PREFIX = re.compile(
     r"""(?:^|(?<=[:.])|(?<=^n)) (?:
         sk-(?:proj-|ant-|or-v1-|svcacct-)? | gh[pousr]_ | github_pat_ | gl(?:pat|dt|rt|ft|ptt|cbt|oas|soat|agent)-
@@ -43,7 +45,7 @@ _IN_URL = re.compile(
                /(?P<hook>[\w/-]{20,}+) )""",
     re.VERBOSE | re.ASCII,
 )
-_STAND_IN_PASSWORD = re.compile(r"(?i)(?:\w*pass(?:word|wd)?|pwd?|secret|x+|\W+|[$<{%\[].*[A-Za-z>}%\])]|密码)$")
+_STAND_IN_PASSWORD = re.compile(r"(?i)(?:\w*pass(?:word|wd)?|pwd?|secret|token|x+|\W+|[$<{%\[].*[A-Za-z>}%\])]|密码)$")
 
 
 def find(text: str) -> Iterator[Span]:
@@ -71,7 +73,7 @@ def _next_line(text: str, end: int) -> re.Match[str] | None:
     line = _NEXT_LINE.match(text, end)
     if not line or re.search(r"=[^=]|^[A-Z_]{4,}=$", part := line[1]):
         return None
-    is_scrambled = len(part) < 16 and re.search(r"[a-z][A-Z]{2}|\d[A-Za-z]|[a-z][A-Z].?[A-Z\d]", part)
+    is_scrambled = part.isalnum() and re.search(r"[a-z][A-Z]{2}|\d[A-Za-z]|[a-z][A-Z].?[A-Z\d]", part)
     is_scrap = is_scrambled or look_of(part) >= Look.PASSWORD or re.fullmatch(r"[\w+/]*==?|[0-9a-f]{6,}", part)
     return line if is_random(part) or (is_scrap and line["ends"] is not None) else None
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from core.text.secrets import MASK, Span, tables
 from core.text.secrets.keys import end_of_wrapped
-from core.text.secrets.labels import Label, labels_in
+from core.text.secrets.labels import Label
 from core.text.secrets.ties import CHANGE, ENDS_CLAUSE, ENDS_SENTENCE, Tie, gives_secret, tie_of
 from core.text.secrets.values import (
     FUNCTION_WORDS,
@@ -23,11 +23,13 @@ _FLAGS = re.VERBOSE | re.IGNORECASE | re.ASCII
 # How many characters may stand between a label and its value.
 REACH = 60
 _SEED_WORDS = 12
-_CLAUSE = re.compile(r"(?:[^\n。;；?？！.]|[.?](?![ \n]))*")
+# A label reaches to the end of its sentence, or into the next where that goes straight on to the value.
+_CLAUSE = re.compile(r"(?:[^\n。;；?？！.]|[.?](?![ \n])|[.?](?= (?:Mine|It)\b))*")
 # What may stand between a label and a weak value, as in "password on the router to x" or 密码我发你：x.
 _LEADS_UP = re.compile(
     r"""(?: [ ](?:for|on|of|at|from)\b[^,]*(?:\b(?:is|it['’]s|to)[ ]|[:：][ ]?|\w[ ]?/[ ]?)
-          | [从由][!-~ ]*[改换]成[ ]? | [我发给告如还][^，\x00-\x7f]{0,8}[:：是][ ]? )\Z""",
+          | [从由][!-~ ]*[改换]成[ ]? | [我发给告如还][^，\x00-\x7f]{0,8}[:：是][ ]?
+          | [^，\x00-\x7f]{0,6}[改换设][成为]了?[ ]? )\Z""",
     _FLAGS,
 )
 _BEFORE_LABEL = re.compile(
@@ -52,8 +54,7 @@ _CHINESE_DIGITS = re.compile(
 _NAMES_NO_KEY = re.compile(r"(?i)commit|hash|sha\d|fingerprint|digest|\bid\b|uuid|address|contract|提交|哈希|地址|指纹")
 
 
-def find(text: str) -> Iterator[Span]:
-    labels = list(labels_in(text))
+def find(text: str, labels: list[Label]) -> Iterator[Span]:
     if "\n" in text and any(label.is_head for label in labels):
         yield from tables.find(text)
     if re.search(r"[!@#$%^&*]", text):
@@ -164,15 +165,10 @@ def _nearby(text: str, label: Label, stop: int) -> list[Span]:
 def _is_near_secret(text: str, label: Label, value: Value) -> bool:
     between = text[label.end : value.start]
     if value.look == Look.RANDOM:
-        is_other = _NAMES_NO_KEY.search(between) or label.word in (
-            "login",
-            "log in",
-            "session",
-            "basic",
-            "seed",
-            "auth",
-        )
-        return label.is_head and not is_other
+        if _NAMES_NO_KEY.search(between) or label.word.startswith(("log", "sess", "basic", "seed", "auth")):
+            return False
+        # Hexadecimal is as often an id or a digest.
+        return label.is_head or not re.fullmatch(r"(?i)(?:0x)?[0-9a-f-]+", value.text)
     if value.look == Look.PASSWORD:
         return label.kind == "password" or (label.kind == "login" and bool(re.search(r"[!@#$%^&*]", value.text)))
     if label.kind not in ("password", "pin") or not label.is_head or len(value.text) < 4:

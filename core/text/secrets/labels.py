@@ -26,8 +26,9 @@ _WORD = re.compile(
     | cv[vc]2? | keys?
     | secret | tokens? | cred(?:ential)?s | credential | auth(?:orization)? | bearer | basic | log[ ]?in | cookie
     | sess(?:ion)?_?id | session | sig(?==) | appid(?==) | ak\b | sk\b
-    | code(?:(?<=recovery.code)|(?<=backup.code))s? | salt | seed | mnemonic | recovery[ ](?:phrase|words)
-    | kennwort | contraseña | senha | mot[ ]de[ ]passe | пароль | パスワード | 비밀번호
+    | code(?:(?<=recovery.code)|(?<=backup.code))s?
+    | salt | pepper | pat(?<=_pat) | seed | mnemonic | recovery[ ](?:phrase|words)
+    | kennwort | wachtwoord | contraseña | senha | mot[ ]de[ ]passe | пароль | パスワード | 비밀번호
     | 密[ ]?[码碼] | 口令 | 账密 | 帐密 | [密秘私][钥鑰] | 令牌 | 授权码 | 激活码 | 恢复码 | 安全码 | 助记词""",
     re.VERBOSE | re.ASCII,
 )
@@ -36,7 +37,7 @@ _KINDS: dict[Kind, str] = {
     "pin": r"pin.*|cv.*|安全码",
     "words": r"seed|mnemonic|recovery.*|助记词",
     "key": r".[钥鑰]|授权码|激活码|恢复码|bearer|codes?",
-    "token": r"keys?|secret|tokens?|credential|auth.*|basic|salt|cookie|sess.*|sig|appid|ak|sk|令牌",
+    "token": r"keys?|secret|tokens?|credential|auth.*|basic|salt|pepper|pat|cookie|sess.*|sig|appid|ak|sk|令牌",
     "password": r".*",
 }
 _MAKES_SECRET = re.compile(
@@ -57,7 +58,7 @@ _NO_SECRET = re.compile(
 )
 # These may end a longer word, as in PGPASSWORD, apikey and requirepass.
 _JOINS = re.compile(r"(?:pass(?:word|wd|phrase)|secret|token|pwd|sess\w*id)")
-_JOINED_TO = re.compile(r"(?:require|store|key|db|ssh|master)\Z")
+_JOINED_TO = re.compile(r"(?:require|store|key|db|ssh|master|root|bind|user)\Z")
 _REST_OF_NAME = re.compile(r"(?:[_-][A-Za-z0-9]{1,20}|[A-Z][a-z]{1,20}|\d(?=[\"']? ?[:=])){0,4}")
 _VARIANT = re.compile(r"(?:[_-]?(?:prod\w*|dev|stag\w+|test|live|old|new|base|data|value|key|token|secret|\d))*")
 _NAMES_NO_SECRET = re.compile(r"(?:id|hash|sha\d*|digest|name|fingerprint|ur[li]|file|path|arn|address)$")
@@ -66,9 +67,9 @@ _PHRASE_GOES_ON = re.compile(
         |i|we|you|he|she|they|that|which|it|now|still|again|please|pls|here|btw|too|then
         |changed|set|reset[ ]to|phrase|words|ist|est?)\b)
         [a-z]{2,}+(?![\d!@#$%^&*_-])
-    | (?![是为為係就都也还已我你他她统默应好现目改换设重更修从用的分发给告多来呢吗啊吧和跟锁箱如：]
+    | (?![是为為係就都也还已我你他她统默应好现目改换设重更修从用的分发给被有告多来呢吗啊吧和跟锁箱如：]
         |初始|暂时|一直|依然|仍然|一般)
-      [\u4e00-\u9fff] | 的(?!话) | 重置(?![为成]) | 修改(?![为成]) | 设置(?![为成])""",
+      [\u4e00-\u9fff] | 的(?!话) | 重置(?![为成]) | 修改(?![为成]) | 有[效问] | 设置(?![为成])""",
     re.VERBOSE,
 )
 _QUALIFIER_REACH = 16

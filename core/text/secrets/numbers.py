@@ -18,15 +18,17 @@ _CARD_GROUPS = re.compile(r"\d+|\d{4}(?:[ -]\d{4}){3}(?:[ -]\d{3})?|\d{4}[ -]\d{
 _RESIDENT_ID = re.compile(r"[1-8]\d{5}(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])\d{3}[\dXx]")
 _CARD_LABEL = re.compile(r"(?i)\b(?:card|visa|mastercard|amex|cc)(?:\b|_?n)|卡号|[行用蓄记资]卡")
 _ID_LABEL = re.compile(
-    r"""(?: \b(?:ssn|social[ ]security|social[ ]insurance|national[ _](?:id|insurance|identity)|ni(?=[ ]n)|nino
+    r"""(?: \b(?:ssn|social[ ](?:security|insurance)|my[ ]social|national[ _](?:id|insurance|identity)|ni(?=[ ]n)|nino
             |nric|hkid|aadhaa?r|cpf|dni|(?-i:SIN|PAN)|passport|id[ _]?card|tax[ ]id|driver'?s[ ]licen[cs]e)
-          (?:[ _]?(?:number|num|no\b\.?|card|\#))* (?:[ ](?:for|of)(?:[ ]\w+){1,3})? (?:[ ](?:is|was)|['’]s)?
-      | (?:身份[证證]|护照|護照|社保卡?|社会保障|证件|通行证)(?:号码?|號碼?)?[是为為]? ) [\s:：=|"'*(（]{0,6}\Z""",
+          (?:[ _]?(?:number|num|no\b\.?|card|\#))* (?:[ ](?:for|of)(?:[ ]\w+){1,3})? (?:[ ](?:is|was|es)|['’]s)?
+      | (?:身份[证證]|护照|護照|社保卡?|社会保障|证件|通行证|台胞证|驾驶证)(?:号码?|號碼?)?[是为為]?
+    ) [\s:：=|"'*(（]{0,6}\Z""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 # One long number in ten passes a card's check by chance.
 _OTHER_LABEL = re.compile(
-    r"(?i)(?:order|tracking|parcel|invoice|serial|imei|ref|booking|transaction|timestamp|ticket|id\b|单号|订单|流水|编号)\D*\Z"
+    r"(?i)(?:order|tracking|parcel|invoice|serial|imei|ref|booking|transaction|timestamp|ticket|part|sku|phone|id\b"
+    r"|单号|订单|流水|编号)\D*\Z"
 )
 
 
@@ -36,7 +38,8 @@ def find(text: str) -> Iterator[Span]:
     for found in _NUMBER.finditer(text):
         number = re.sub(r"[ .-]", "", found[0])
         before = text[max(0, found.start() - _LABEL_REACH) : found.start()]
-        if len(number) >= 8 and (_ID_LABEL.search(before) or is_resident_id(number) or _is_card(found[0], before)):
+        is_id = _ID_LABEL.search(before) or is_resident_id(number) or _is_social_security(found[0], before)
+        if len(number) >= 8 and (is_id or _is_card(found[0], before)):
             if not re.fullmatch(r"\d{4}-\d\d-\d\d|\d{4}-\d{4}", found[0]):
                 yield found.span()
         elif len(number) > 16 and _is_card(card := found[0][:19], before):
@@ -53,6 +56,11 @@ def is_resident_id(number: str) -> bool:
 
 def passes_luhn(digits: str) -> bool:
     return sum(sum(divmod(int(each) << place % 2, 10)) for place, each in enumerate(reversed(digits))) % 10 == 0
+
+
+def _is_social_security(written: str, before: str) -> bool:
+    """It has no check digit, but little else is written in these three groups."""
+    return bool(re.fullmatch(r"[0-8]\d\d-\d\d-\d{4}", written)) and not _OTHER_LABEL.search(before)
 
 
 def _is_card(written: str, before: str) -> bool:

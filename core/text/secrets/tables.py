@@ -8,7 +8,7 @@ from core.text.secrets.labels import labels_in
 from core.text.secrets.values import Look, value_at
 
 _LONGEST_HEADING_ROW = 300
-_HEADING = re.compile(r"""[*`"]{0,2}(?:[^\W\d][\w /()#-]{0,30}|#)?[*`"]{0,2}\s*""")
+_HEADING = re.compile(r"""[*`"]{0,2}(?:\d?[^\W\d][\w /()#.?'&-]{0,30}|#)?[*`"]{0,2}\s*""")
 _CELLS = {gap: re.compile(f"(?:^|{gap}) *+((?:(?!{gap}).)*)") for gap in (r"\|", "\t", ",", ";", "，", "  ")}
 _GAP = re.compile("|".join(_CELLS))
 _LEAST_LOOK = {"password": Look.WORD, "login": Look.NAME, "pin": Look.NUMBER, "key": Look.NAME, "token": Look.RANDOM}

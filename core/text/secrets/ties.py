@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from core.text.secrets.labels import Label
-from core.text.secrets.values import Look, Value, is_commit, value_at
+from core.text.secrets.values import Look, Value, is_commit, is_uuid, value_at
 
 _FLAGS = re.VERBOSE | re.IGNORECASE | re.ASCII
 _CHANGED_TO = r"(?:[更修]?[改换设新][置定]?[成为為了的]{1,2}是?|重置[为成]|更新[为成])"
@@ -19,7 +19,7 @@ _LINK = re.compile(
                 |probably|ist|es|est)\b){{1,4}}
             (?:[ ](?:changed|set|reset)[ ]to\b)?[:,]? | ['’]s(?=[ ]) | \?[ ]it(?:['’]?s|[ ]is)
           | [ ]?(?:现在|目前|已经|应该|好像|统一|默认|初始|暂时|一直|依然|仍然|的话|[已我还也就都]){{0,3}}
-            (?:[是为為係は]|如下|{_CHANGED_TO})[:：]?)
+            (?:[是为為係は]|如下|有|{_CHANGED_TO})[:：]?)
       | (?P<to>(?:[ ](?:changed|set|reset))?[ ](?:to|as)\b)
       | (?P<mark>[ ](?:->?|[→|—–])(?=[ ]) | \t | [(,，（](?:it['’]s)? | 用)
     )? (?:\*\*(?=\s))? (?:(?:(?<![a-z])|(?<=codes))[ ]?(?:\r?\n){{1,2}}(?:```\w{{0,10}}\r?\n)?)? [ \t]{{0,20}}""",
@@ -93,7 +93,7 @@ def _gives_password(tie: Tie) -> bool:
     if value.look == Look.WORD:
         return _gives_quoted_word(tie) if value.quoted else _gives_word(tie)
     if len(value.text) < _SHORTEST_NUMBER:
-        return False
+        return bool(link["said"]) and not label.word.isascii() and tie.is_followed_by(ENDS_SENTENCE)
     if tie.is_stated or value.quoted:
         return True
     if link["to"]:
@@ -128,7 +128,7 @@ def _gives_word(tie: Tie) -> bool:
     if "=" in assigned:
         is_setting = tie.written.isupper() or tie.lead_in.endswith((".", ";", "&", "-"))
         return is_setting and tie.link[0] == "=" and "." not in word
-    if assigned and (re.search(r"[a-z][A-Z]|_", word) or tie.is_followed_by(r"[,;)]| \}")):
+    if assigned and tie.label.word.isascii() and (re.search(r"[a-z][A-Z]|_", word) or tie.is_followed_by(r"[,;)]| \}")):
         return False
     if tie.lead_in.endswith("--") and not tie.is_stated:
         return tie.is_followed_by(r" -|\Z")
@@ -151,12 +151,17 @@ def _gives_pin(tie: Tie) -> bool:
 
 def _gives_key(tie: Tie) -> bool:
     label, link, value = tie
+    if value.look == Look.RANDOM and label.word.startswith("sess"):
+        # Agents' sessions are known by a UUID, while a cookie's is the key to an account.
+        return bool(link["assigned"]) and not is_uuid(value.text)
     if value.look == Look.RANDOM:
         return label.is_head or bool(link["assigned"]) or not is_commit(value.text)
     if not label.is_head or len(value.text) < _SHORTEST_KEY:
         return False
     if label.word.startswith("code"):
         return value.look >= Look.NUMBER
+    if label.word == "auth" and link["assigned"] and re.fullmatch(r"\w+[/:]\w*\d\w*", value.text):
+        return tie.written.isupper()
     if label.word == "basic":
         return value.look >= Look.NAME and tie.lead_in.endswith("ation: ")
     is_setting = bool(link["assigned"]) and (tie.written.isupper() or tie.lead_in.endswith("_"))
@@ -164,7 +169,9 @@ def _gives_key(tie: Tie) -> bool:
         return value.look == Look.PASSWORD and tie.is_stated and label.word in ("secret", "token", "key", "令牌")
     match value.look:
         case Look.WORD:
-            return is_setting and value.text.isalpha() and value.text.islower() and (value.quoted or link[0] == "=")
+            is_literal = is_setting and (value.quoted or link[0] == "=")
+            is_too_long_for_a_word = tie.is_stated and len(value.text) >= 16
+            return bool(re.fullmatch("[a-z]+", value.text)) and (is_literal or is_too_long_for_a_word)
         case Look.NUMBER:
             return len(value.text) >= 12
         case Look.NAME:

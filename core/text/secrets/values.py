@@ -44,24 +44,28 @@ _MORE_THAN_WORDS = re.compile(r"\d|\w[!@#$%^&*?~+]\w|[A-Za-z]{16}")
 _REST_OF_KEY = re.compile(r"[A-Za-z0-9+/=_%.~-]*[A-Za-z0-9+/=_-]|")
 _NEXT_FIELD = re.compile(r"</|[&;,][A-Za-z_]{2,30}=|;[A-Z][a-z]+$|\\n|" + re.escape(MASK))
 _STANDS_IN = re.compile(
-    r"""\$[{(] | \$[A-Za-z_:]+$ | \$\d$ | %\w+%$ | %\(?\w*\)?s$ | <[^<>]*>?$ | \{[{%\w] | [\[{(]+["'] | \[[\w -]*\]?$
+    r"""\$[{(] | \$\w+(?:\[|->) | \$[A-Za-z_:]+$ | \$\d$ | %\w+%$ | %\(?\w*\)?s$ | <[^<>]*>?$
+    | \{[{%\w] | \} | [\[{(]+["'] | \[[\w -]*\]?$
     | [\W_]*$ | .*(?:\.\.\.|…|\*{3}|[xX]{4}) | --?[a-z-]+(?:=|$) | ![a-z]+$
     | (?i: [a-z_ -]{0,40}(?:password2?|passwd|secret|token|(?:\b|_|api|secret)key)(?:[_ -](?:goes[_ -])?here)?$
          | (?:your|replace|change|insert|enter)[_ -] | changeme$ | 你的 | 您的 | 请输入 )""",
     re.VERBOSE,
 )
 _CODE = re.compile(
-    r"""(?:[A-Za-z_$][\w$]*+\??(?:\.|::|->))*[A-Za-z_][a-z_]\w*+[(\[<](?:["'):\]]|[A-Za-z_][\w.]*+(?:[,=()\[\]>]|$)|\d*[,)]|\d*$)
+    r"""(?:[A-Za-z_$][\w$]*+\??(?:\.|::|->))*(?:[A-Z][a-z_]|[a-z_])\w*+[(\[<]
+      (?:["'):\]]|[A-Za-z_][\w.]*+(?:[,=()\[\]>]|$)|\d*[,)]|\d*$)
     | (?:self|this|req|request|config|settings|args|user|os|process|env|var|data|form|secrets|props|e)\.[A-Za-z_.]+!?$
     | [A-Z]+\(\d+\)?$ | [A-Z][A-Z0-9]*(?:_[A-Z]+\d?)+$ | [a-z_]+=[A-Za-z]*$ | \^ | .*\[(?:a-z|A-Z|0-9)""",
     re.VERBOSE,
 )
 _NAMES_SOMETHING = re.compile(
     r"""[a-z][a-z0-9+]{1,12}:// | arn: | (?i:sha\d*|md5|pbkdf2\w*|scrypt)[:$-] | \$(?:2[aby]|argon2\w*)\$
-    | [\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}$ | @?[a-z][a-z/-]*@[\^~v]?\d+\.\d | @[a-z_]+\d*$
+    | [\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}$ | @?[a-z][a-z/-]*@[\^~v]?\d+\.\d
+    | @[a-z_]+\d*$ | [a-z][\w.-]*:\d{2,5}(?:/|$)
     | (?:~|\.\.?|[A-Z]:)[/\\] | /[a-z_.-]+\d?(?:/|$) | (?:[a-z_.-]+\d?/){2}
     | [\w/.-]+\.(?:[a-z]{2,3}|json|yaml|toml|html|conf|java|kdbx|xlsx|docx|local|p12)(?::\d+)*$
-    | (?:[A-Z]{2,10}-|(?i:pr|issue|bug|gh)?\#)\d{1,4}$ | [vV]?\d{1,3}(?:\.(?:\d{1,3}|x)){1,3}(?:[:/]\d+|-[a-z]+\d*)?$
+    | (?:[A-Z]{2,10}-|(?i:pr|issue|bug|gh|task|ticket)?\#|(?:MR|PR)!)\d{1,4}$
+    | [vV]?\d{1,3}(?:\.(?:\d{1,3}|x)){1,3}(?:[:/]\d+|-[a-z]+\d*)?$
     | \d{4}[-/.]\d\d?(?:[-/.]\d\d?(?:T[\d:.Z+-]+)?)?$ | \d\d?[-/.]\d\d?[-/.]\d{2,4}$ | \d\d?:\d\d
     | [$£€¥][\d,.]+[kKmM]?(?:/\w+)?$ | \d{1,3}(?:,\d{3})+$ | \d\d?-\d{1,3}$
     | \d{1,4}\+?(?:-[a-z-]{3,}|st|nd|rd|th|[ap]m|ms|min|px|[kKMG]i?[bB]|bits?|chars?|days?|[smhdx%])$""",
@@ -101,8 +105,8 @@ _PRONOUNCEABLE = re.compile(r"(?i)(?!.*(?:[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptc])
 _SIGN = re.compile(r"[!@#$%^&*?~+]")
 # One word of letters, digits and the signs that passwords are asked to have, with at least one of each.
 SIGNED_WORD = re.compile(
-    r"(?<![!#-&*-9=?-Z\\^_a-z])(?=[A-Za-z0-9]{1,30}+[!@#$%^&*])(?=[^\s\d]{0,30}+\d)(?=[^\sa-z]{0,30}+[a-z])"
-    r"[A-Za-z0-9!@#$%^&*]{8,40}+(?![=/(_\\-]|\.\w)"
+    r"(?<![!#-&*-.0-9=?-Z\\^_a-z])(?=[A-Za-z0-9]{1,30}+[!@#$%^&*])(?=[^\s\d]{0,30}+\d)(?=[^\sa-z]{0,30}+[a-z])"
+    r"(?![^\s*]{0,40}+\*\*)[A-Za-z0-9!@#$%^&*]{8,40}+(?![=/(_\\-]|\.\w)"
 )
 _LEET = re.compile(r"[A-Za-z]\d{1,2}[a-z]|[a-z]\d[A-Z]\d|\d[a-z]\d")
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -129,7 +133,7 @@ def values_in(text: str, start: int, stop: int) -> Iterator[Value]:
         return
     while found := _VALUE_START.search(text, start, stop):
         start = found.end()
-        if found[0] not in "(<[{,:;=|)-" and (value := value_at(text, found.start())).text:
+        if found[0] not in "(<[{,:;=|)}@-" and (value := value_at(text, found.start())).text:
             if value.look > Look.WORD:
                 yield value
             start = start if value.quoted and value.look < Look.NUMBER else value.end
@@ -148,6 +152,8 @@ def look_of(value: str) -> Look:
         return Look.RANDOM
     has_digit, has_sign = re.search(r"\d", value), _SIGN.search(value.rstrip("!?*").lstrip("*#@"))
     if not (has_digit or has_sign):
+        if len(value) >= 10 and _is_scrambled(value):
+            return Look.PASSWORD
         return Look.WORD if len(value.encode()) >= 6 and not is_description(value) else Look.OTHER
     if len(value) >= 7 and (_is_scrambled(value) or (has_digit and _SIGN.search(value.lstrip("*")))):
         return Look.PASSWORD
