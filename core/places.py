@@ -57,5 +57,9 @@ class Places(NamedTuple):
         return self.home / "locks"
 
     @property
+    def temporary(self) -> Path:
+        return self.home / "temporary"
+
+    @property
     def cache(self) -> Path:
         return self.home / "cache"

@@ -21,6 +21,7 @@ from core.store.locks import APP_LOCK, process_lock
 from desktop.autostart import Autostart
 from desktop.logs import start_logging
 from desktop.scheduler import scheduled_work
+from desktop.temporary_files import keep_temporary_files_in
 from desktop.web_server import WebServer
 from webui.app import create_app
 from webui.guard import Guard
@@ -49,6 +50,7 @@ class App:
                     later("Run `memtray open` to see it, or `memtray quit` to stop it."),
                 ) from None
             start_logging(places.logs)
+            keep_temporary_files_in(places)
             self.library = open_library(self._environ, resident=True)
             running.callback(self.library.stop_background_work)
             # First, as it limits the allocator's arenas, which works only before other threads exist.

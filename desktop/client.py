@@ -56,7 +56,9 @@ class Client:
         from core.backups.recovery import open_library
         from core.problems import as_user_errors
         from desktop.logs import start_logging
+        from desktop.temporary_files import keep_temporary_files_in
 
+        keep_temporary_files_in(Places(self.home))
         with as_user_errors():
             library = open_library(self.environ)
         start_logging(library.places.logs)

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tempfile
 import time
@@ -54,6 +55,25 @@ def wait_until(condition, seconds=90):
         assert time.monotonic() < deadline, "still not so"
         time.sleep(0.05)
     return value
+
+
+def pip(*arguments):
+    subprocess.run([sys.executable, "-m", "pip", "--quiet", *map(str, arguments)], check=True)
+
+
+def wheel(folder):
+    pip("wheel", "--no-deps", "--wheel-dir", folder, ROOT)
+    return next(folder.glob("memtray-*.whl"))
+
+
+def install(source, folder):
+    """Install memtray in a new environment, and return the path of its program."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
+    pip("--python", shutil.which("python", path=paths["scripts"]), "install", "--no-deps", source)
+    # Lends the dependencies. It does not lend the checkout, as a .pth file's own .pth files are not read.
+    (folder / paths["purelib"] / "dependencies.pth").write_text(str(Path(msgspec.__file__).parents[1]))
+    return shutil.which("memtray", path=paths["scripts"])
 
 
 class FakeClock(Clock):

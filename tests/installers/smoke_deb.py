@@ -14,6 +14,7 @@ import pytest
 from tests.desktop.screen import Desktop, save_by_clicking
 from tests.installers.checks import built, check_import, check_mcp, check_pages, check_search_by_meaning
 from tests.support import Program, cache_folder, require, wait_until
+from tests.tracing import calls_in, calls_out, strace, writes_outside
 
 USER = 1000
 
@@ -61,11 +62,11 @@ def debian(tmp_path_factory):
 def installed(debian, tmp_path):
     """Make a `Program` that runs the installed memtray, with default settings, in a new user's home."""
 
-    def as_program(*isolation, user=USER, **variables):
+    def as_program(*isolation, user=USER, tracer=(), **variables):
         home = f"/home/{tmp_path.name}"
         debian.run("install", "--directory", f"--owner={user}", home)
         environ = {"HOME": home, "LANG": "C.UTF-8", "PATH": "/usr/bin:/bin"} | variables
-        command = [*debian.enter, *isolation, f"--setuid={user}", f"--setgid={user}", "env", "-i"]
+        command = [*tracer, *debian.enter, *isolation, f"--setuid={user}", f"--setgid={user}", "env", "-i"]
         command += [f"{name}={value}" for name, value in environ.items()]
         script = tmp_path / "memtray"
         script.write_text(f'#!/bin/sh\nexec {shlex.join(command)} memtray "$@"\n')
@@ -86,14 +87,17 @@ def test_the_package_is_small_and_tidy(debian):
     assert list(debian.root.glob("usr/lib/memtray/_internal/licences/pystray/*LGPL*"))
 
 
-def test_it_saves_and_searches_with_no_network(debian, installed):
-    program = installed("--net")
+def test_it_saves_and_searches_with_no_network(debian, installed, tmp_path):
+    require("strace")
+    program = installed("--net", tracer=strace(tmp_path / "calls.txt"))
     check_search_by_meaning(program)
     assert "HEARTBEAT_OK" in program.call("heartbeat", force=True)["result"]
     check_mcp(program)
     check_import(program, debian.root / "tmp", "/tmp")
     program.run("model", "/tmp/model")
     assert list(debian.root.glob("tmp/model/*.onnx"))
+    calls, own = calls_in(tmp_path / "calls.txt"), [f"/home/{tmp_path.name}/.local/share/memtray", "/tmp/model"]
+    assert (calls_out(calls), writes_outside(calls, own, str(debian.root))) == ([], [])
 
 
 def test_the_demo_serves_every_page(debian, installed):
