@@ -9,7 +9,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from core.errors import UserError
-from core.importers.source import File, Source, check_size, files_in_zip, on_disk
+from core.importers.source import File, Source, files_in_zip, on_disk
 from core.store.files import make_private_folder
 
 # The string may be a name, a path or a link.
@@ -66,11 +66,17 @@ def _listed_zips(source: Source) -> list[File]:
 def _seekable(file: File, scratch: Path) -> Iterator[IO[bytes]]:
     """Each step back in a zip's member unpacks it from the start, so it is copied once, to a file with no name."""
     with file.open() as stream:
-        if file.packed_size is None:
+        if not file.is_packed:
             yield stream
             return
-        # A zip hardly shrinks in another, so one that grows by this much is built to fill the disk.
-        check_size(file.path, file.size - file.packed_size)
-        with TemporaryFile(dir=make_private_folder(scratch)) as copy:
+        # Half is left, so that memtray and other programs can go on writing.
+        if file.size * 2 > shutil.disk_usage(make_private_folder(scratch)).free:
+            raise UserError(
+                "There is too little free space to unpack {path}, which takes {size} MB.",
+                "Free some space, or unpack the outer zip on another disk and import that folder.",
+                path=file.path,
+                size=file.size // 2**20,
+            )
+        with TemporaryFile(dir=scratch) as copy:
             shutil.copyfileobj(stream, copy, 2**20)
             yield copy

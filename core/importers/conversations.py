@@ -17,6 +17,7 @@ from core.store.encodings import decode
 Conversation = TypeVar("Conversation")
 
 _CHUNK_CHARACTERS = 2**16
+_JSON = re.compile(rb"[\x80-\xff]{0,3}\s*+(?:\[\s*+)?\{")
 _START = re.compile(rb'[\x80-\xff]{0,3}\s*+(?P<wrapped>\{[^\[]{0,1000}"conversations"\s*+:\s*+)?\[')
 # A title or answer that was cut in the middle of an emoji leaves half of one, at which the parser would stop.
 _ESCAPES = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
@@ -26,10 +27,14 @@ def conversations_format(
     name: str, key: str, shape: type[Conversation], messages: Callable[[Job, Conversation], Iterable[Incoming]]
 ) -> Format:
     """An importer for conversations that have `key`, each read as a `shape`: an array of them, or one alone."""
-    opening = re.compile(rb'(?s)[\x80-\xff]{0,3}\s*+(?:\[\s*+)?\{.*?(?<!\\)"%b"\s*+:\s*+[\[{]' % key.encode())
+    has_key = re.compile(rb'(?<!\\)"%b"\s*+:\s*+[\[{]' % key.encode())
 
     def files(source: Source) -> list[File]:
-        return [file for file in _candidates(source) if opening.match(file.head().replace(b"\0", b""))]
+        heads = ((file, file.head().replace(b"\0", b"")) for file in _candidates(source))
+        # One that is named as JSON is taken however it starts, so that the parser can say what is wrong with it.
+        return [
+            file for file, head in heads if has_key.search(head) and (file.path.suffix == ".json" or _JSON.match(head))
+        ]
 
     def run(job: Job) -> None:
         found, scope = files(job.source), job.enter_with_own_history()

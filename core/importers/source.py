@@ -21,13 +21,13 @@ _ENCRYPTED = 0x1
 
 
 class File(NamedTuple):
-    """`path` is the name within the zip or the folder. Only a zip's member has a `packed_size`."""
+    """`path` is the name within the zip or the folder."""
 
     path: PurePosixPath
     size: int
     open: Callable[[], IO[bytes]]
     modified: float
-    packed_size: int | None = None
+    is_packed: bool = False
 
     def head(self) -> bytes:
         """The first 64 KB, which is all that recognising a format should read."""
@@ -43,7 +43,7 @@ class Source(NamedTuple):
 
     @property
     def is_zip(self) -> bool:
-        return any(file.packed_size is not None for file in self.files[:1])
+        return any(file.is_packed for file in self.files[:1])
 
     def find(self, name: str) -> File | None:
         return next((file for file in self.files if file.path.name == name), None)
@@ -145,7 +145,7 @@ def _members(path: PurePath, archive: zipfile.ZipFile) -> list[File]:
             each.file_size,
             partial(archive.open, each),
             _modified(each),
-            each.compress_size,
+            is_packed=True,
         )
         for each in members
     ]

@@ -5,18 +5,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from datetime import datetime
 
-from core.chats.ids import WHATSAPP
 from core.importers.job import DateOrder, Job
 from core.importers.whatsapp_dating import ORDERS
 from core.importers.whatsapp_lines import Entry
 from core.importers.whatsapp_survey import Survey
+from core.importers.wording import EXPORT_CHAT
 from core.journal import gaps, overlap
 from core.journal.messages import Incoming, journal_id
 from core.journal.overlap import EXPORT_THREAD
 from core.library import Library
 from core.text.strings import hex_digest
 
-_OWN_CHAT = f"{WHATSAPP}:export-"
 # One message may have gone to several chats in the same minute; this many make it the same chat.
 _MESSAGES_IN_COMMON = 3
 
@@ -25,11 +24,11 @@ def own_scope(library: Library, survey: Survey, title: str) -> str:
     """Return the chat that earlier exports with these messages made, or else a new one."""
     titled = hex_digest(title, 3) if title else ""
     for scope in overlap.scopes_with_exports(library):
-        if scope.startswith(_OWN_CHAT):
-            its_title = scope.removeprefix(_OWN_CHAT).partition("-")[2]
+        if scope.startswith(EXPORT_CHAT):
+            its_title = scope.removeprefix(EXPORT_CHAT).partition("-")[2]
             if _Earlier(library, scope, survey).is_same_chat(retitled=bool(titled) and its_title not in ("", titled)):
                 return scope
-    starts = {order: _OWN_CHAT + hex_digest(" ".join(_first_keys(survey, order)), 5) for order in ORDERS}
+    starts = {order: EXPORT_CHAT + hex_digest(" ".join(_first_keys(survey, order)), 5) for order in ORDERS}
     erased = (scope for scope, _ in gaps.barred_pasts(library) if scope.startswith(tuple(starts.values())))
     untitled = starts[survey.dating.order]
     return next(erased, f"{untitled}-{titled}".removesuffix("-"))

@@ -5,6 +5,8 @@ from typing import Any
 
 from core.language import Translate, later
 
+# How the scope of a chat that is known only from its export begins.
+EXPORT_CHAT = "whatsapp:export-"
 _OMISSIONS = {
     "notices": later("WhatsApp's own notices"),
     "reasoning": later("reasoning"),
@@ -23,13 +25,14 @@ _NAMES_SHOWN = 8
 
 def destinations(_: Translate, result: Mapping[str, Any], with_scopes: bool = False) -> str:
     """Where the import goes; empty if nowhere."""
-    names = [
-        _("the chat {name}", name=f"{each['name']} ({each['scope']})" if with_scopes else each["name"])
-        if each["name"]
-        else _("your own memory")
-        for each in result["destinations"]
-    ]
-    return listed(_, names)
+    return listed(_, [_destination(_, each["scope"], each["name"], with_scopes) for each in result["destinations"]])
+
+
+def _destination(_: Translate, scope: str, name: str | None, with_scope: bool) -> str:
+    if name is None:
+        return _("your own memory")
+    name = f"{name} ({scope})" if with_scope else name
+    return _("the imported chat {name}" if scope.startswith(EXPORT_CHAT) else "the chat {name}", name=name)
 
 
 def listed(_: Translate, names: list[str]) -> str:

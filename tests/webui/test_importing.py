@@ -11,7 +11,13 @@ HISTORY = json.dumps([{"uuid": "u", "chat_messages": [{"sender": "human", "text"
 def test_the_preview_shows_the_destination_the_dates_the_people_and_a_few_lines(tab):
     tab.visit("/chats/import")
     upload(tab, EXPORT + "[01/01/2020, 10:00:00] Pim: pasted\n")
-    for text in ("Goes to the chat Maya", "Feb 13, 2026", "People: Maya, Otto", "password is [secret]", "Line 3: [01/"):
+    for text in (
+        "the imported chat Maya",
+        "Feb 13, 2026",
+        "People: Maya, Otto",
+        "password is [secret]",
+        "Line 3: [01/",
+    ):
         tab.shows(text)
 
 

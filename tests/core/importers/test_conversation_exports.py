@@ -2,7 +2,9 @@
 
 import io
 import json
+import shutil
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 
@@ -94,9 +96,10 @@ def test_half_an_emoji_is_survived_and_a_cut_file_explained(call, tmp_path, form
     whole = json.dumps([conversation]).replace("night", "\\ud83d night \\udc00")
     path.write_text(whole)
     assert call("import", path=str(path))["imported"] == 2
-    path.write_text(whole[:-20])
-    with pytest.raises(UserError, match="cannot be read"):
-        call("import", path=str(path))
+    for damaged in (whole[:-20], f"// saved by hand\n{whole}"):
+        path.write_text(damaged)
+        with pytest.raises(UserError, match="cannot be read"):
+            call("import", path=str(path))
 
 
 def test_a_circular_tree_ends(call, tmp_path):
@@ -149,13 +152,14 @@ def test_a_single_conversation(call, tmp_path, format, conversation, wrap):
     assert (call("import", path=str(tmp_path / "Trip.json"))["format"], journal(call)) == (format, EXPECTED)
 
 
-def test_pictures_count_toward_no_limit_but_a_zip_that_swells_does(call, tmp_path, monkeypatch):
+def test_pictures_count_toward_no_limit_but_an_inner_zip_needs_room(call, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "IMPORT_BYTES", 2**16)
     export = zipped({"conversations.json": json.dumps([CHATGPT]), "a.png": bytes(2**18)}, zipfile.ZIP_STORED)
     (path := tmp_path / "export.zip").write_bytes(export)
     assert call("import", path=str(path))["imported"] == 2
     path.write_bytes(zipped({"inner.zip": export}))
-    with pytest.raises(UserError, match="size limit"):
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=2**18))
+    with pytest.raises(UserError, match="free space"):
         call("import", path=str(path))
 
 
