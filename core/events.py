@@ -1,7 +1,9 @@
 """What happened, from any process. Details hold ids, counts and reasons, never what someone said."""
 
 import json
+import sqlite3
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from core.library import Library
@@ -14,6 +16,12 @@ def add_event(library: Library, kind: str, scope: str = OWNER, **details: object
         "INSERT INTO events (kind, time, scope, details) VALUES (?, ?, ?, ?)",
         (kind, library.clock.now(), scope, json.dumps(details, ensure_ascii=False)),
     )
+
+
+def note_event(library: Library, kind: str, scope: str = OWNER, **details: object) -> None:
+    """`add_event` for a call that only reads, and must not fail because the disk is full."""
+    with suppress(sqlite3.OperationalError):
+        add_event(library, kind, scope, **details)
 
 
 def list_events(
@@ -37,3 +45,22 @@ def list_events(
         | json.loads(row["details"])
         for row in rows
     ]
+
+
+def first_event_time(library: Library) -> float | None:
+    time: float | None = library.db.value("SELECT time FROM events ORDER BY seq LIMIT 1")
+    return time
+
+
+def last_event_outside(library: Library, start: float, stop: float) -> int:
+    """The `seq` of the latest event that did not happen between these times; 0 if there is none."""
+    sql = "SELECT seq FROM events WHERE time NOT BETWEEN ? AND ? ORDER BY seq DESC LIMIT 1"
+    return int(library.db.value(sql, (start, stop)) or 0)
+
+
+def delete_events_before(library: Library, time: float) -> None:
+    library.db.run("DELETE FROM events WHERE time < ?", (time,))
+
+
+def delete_events_of(library: Library, scope: str) -> None:
+    library.db.run("DELETE FROM events WHERE scope = ?", (scope,))

@@ -98,13 +98,21 @@ class Library:
         return part
 
     @contextmanager
-    def lock(self, name: str) -> Iterator[None]:
-        """Keep out other threads and processes. Re-entrant. Take locks before `db.write`, and "files" last."""
+    def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
+        """Keep out other threads and processes. Re-entrant. Take locks before `db.write`, and "files" last.
+
+        Without `wait`, a lock that is taken raises TimeoutError.
+        """
         if name not in self._locks:
             self._locks.setdefault(name, (threading.RLock(), process_lock(self.places, name)))
         threads, processes = self._locks[name]
-        with threads, processes:
-            yield
+        if not threads.acquire(blocking=wait):
+            raise TimeoutError(name)
+        try:
+            with processes.acquire(blocking=wait):
+                yield
+        finally:
+            threads.release()
 
     def stop_background_work(self) -> None:
         """Leaves the database open, as closing a connection that a request is still using would crash the process."""

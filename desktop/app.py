@@ -9,9 +9,9 @@ from typing import Self
 
 from filelock import Timeout
 
-from core.backups.recovery import open_library
 from core.errors import UserError
 from core.hosts.follower import Follower
+from core.jobs.backups.recovery import open_library
 from core.language import later
 from core.places import Places, home_folder
 from core.problems import as_user_errors

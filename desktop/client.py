@@ -53,7 +53,7 @@ class Client:
 
     @cached_property
     def library(self) -> "Library":
-        from core.backups.recovery import open_library
+        from core.jobs.backups.recovery import open_library
         from core.problems import as_user_errors
         from desktop.logs import start_logging
         from desktop.temporary_files import keep_temporary_files_in

@@ -7,12 +7,11 @@ from contextlib import contextmanager
 
 import schedule
 
-from core.backups.recovery import with_recovery
-from core.capture.daily_notes import repair_notes
-from core.capture.saving import due_threads, run_triggers
-from core.distil import neighbours
-from core.heartbeat.night import run_due
 from core.importers.running import Imports
+from core.jobs.backlog import work_off
+from core.jobs.backups.recovery import with_recovery
+from core.jobs.night import run_due
+from core.jobs.save import due_threads, run_triggers
 from core.library import Library
 from core.problems import watched
 from core.scopes import EVERY_SCOPE, View
@@ -42,22 +41,19 @@ def scheduled_work(library: Library) -> Iterator[None]:
 
 
 def _save_due(library: Library) -> None:
-    """Live threads first, then a spell of old history, unless an import is still bringing it in."""
+    """Live threads first. Then, unless an import is running, a spell of the judge's backlog or of old history."""
     due = due_threads(library, View(EVERY_SCOPE))
     run_triggers(library, [(thread, reason) for thread, reason in due if reason != "import"])
     if library.part(Imports).progress():
         return
-    # Imported fragments are keyed now, or the next save would wait for it.
-    neighbours.catch_up(library)
     history = [(thread, reason) for thread, reason in due if reason == "import"]
-    if history and run_triggers(library, history[:_HISTORY_THREADS]):
+    if work_off(library) or (history and run_triggers(library, history[:_HISTORY_THREADS])):
         library.wake.set()
 
 
 def _look_after_files(library: Library) -> None:
     library.clock.follow_system_zone()
     run_due(library)
-    repair_notes(library)
 
 
 class _Ticker(threading.Thread):

@@ -72,7 +72,9 @@ def clock():
 
 
 @pytest.fixture
-def library(environ, clock):
+def library(environ, clock, request):
+    if "encoder_on" in request.fixturenames:
+        request.getfixturevalue("encoder_on")
     opened = Library(environ, clock=clock, chance=random.Random(0))
     yield opened
     opened.close()

@@ -4,7 +4,8 @@ import re
 import unicodedata
 import zlib
 
-_TOKEN = re.compile(r"[0-9]+(?:[.:,][0-9]+)*|[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+|[❌❎✖🚫👎⛔]")
+from core.text import words
+
 _FILLERS = frozenset(
     """a an the is are am be has have been will just please oh ok okay so well hi hey hello again also really that
     fyi btw 的 了 啊 呀 哦 啦 呢 吧 哈 嗯 喔 哟 请""".split()
@@ -21,7 +22,8 @@ _KEPT_WHEN_LENGTHENED = 0.9
 def sketch(text: str) -> str:
     """A checksum for each word or Chinese character that carries meaning, in order."""
     plain = unicodedata.normalize("NFKC", text).casefold()
-    tokens = _TOKEN.findall(_CONTRACTION.sub(lambda found: " not" if found[1] else "", plain))
+    said = words.tokens(_CONTRACTION.sub(lambda found: " not" if found[1] else "", plain))
+    tokens = [token for token in said if token.isalnum() or (token in _TURNING and token != "?")]
     tokens = [token for token in tokens if token not in _FILLERS] or tokens or ["".join(plain.split())]
     tokens += ["?"] * plain.rstrip().endswith("?")
     marked = [_checksum(token, token[:1].isdigit() or token in _TURNING) for token in tokens[:_MOST_TOKENS]]

@@ -8,7 +8,9 @@ from core.chats.ids import WHATSAPP, ChatType, chat_scope
 from core.chats.meta import entries, read_meta
 from core.chats.profiles import clean, name_in
 from core.errors import UserError
+from core.facts.finding import scopes_with_facts
 from core.journal import gaps
+from core.journal.finding import last_said, message_count, scope_activity
 from core.library import Library
 from core.scopes import OWNER, View
 from core.text.strings import map_texts
@@ -47,7 +49,7 @@ def chats_by_activity(library: Library, view: View) -> list[tuple[Chat, float]]:
 def describe_chat(library: Library, view: View, chat: Chat) -> dict[str, Any]:
     meta = map_texts(clean, read_meta(chat.meta))
     channel, _, id = chat.scope.partition(":")
-    last = library.db.value("SELECT max(time) FROM messages WHERE scope = ?", (chat.scope,))
+    last = last_said(library, chat.scope)
     return {
         "scope": chat.scope,
         "channel": channel,
@@ -57,7 +59,7 @@ def describe_chat(library: Library, view: View, chat: Chat) -> dict[str, Any]:
         "relationship": str(meta.get("relationship") or ""),
         "participants": entries(meta, "participants"),
         "assistants": entries(meta, "assistants"),
-        "messages": library.db.value("SELECT count(*) FROM messages WHERE scope = ?", (chat.scope,)),
+        "messages": message_count(library, chat.scope),
         "last_message": last and library.clock.iso(last),
         "excluded": gaps.gap_is_open(library, chat.scope),
         "folder": str(chat.folder) if view.in_person else None,
@@ -70,13 +72,5 @@ def _last_written(chat: Chat) -> float:
 
 def _last_stored(library: Library) -> dict[str, float]:
     """When each chat that the database knows was last active. An excluded one is listed, so that it can be let in."""
-    # The recursion hops along the index from one scope to the next, instead of reading every fragment.
-    sql = """WITH RECURSIVE with_fragments (scope) AS (
-                 SELECT min(scope) FROM fragments UNION ALL
-                 SELECT (SELECT min(scope) FROM fragments WHERE scope > with_fragments.scope)
-                 FROM with_fragments WHERE scope IS NOT NULL
-             ) SELECT scope, max(active) FROM (
-                 SELECT scope, active FROM threads UNION ALL SELECT scope, 0 FROM gaps WHERE stop IS NULL
-                 UNION ALL SELECT scope, 0 FROM with_fragments
-             ) WHERE scope NOT IN (?, ?) GROUP BY scope"""
-    return dict(map(tuple, library.db.rows(sql, (OWNER, gaps.EVERYWHERE))))
+    known = dict.fromkeys([*scopes_with_facts(library), *gaps.excluded_scopes(library)], 0.0) | scope_activity(library)
+    return {scope: active for scope, active in known.items() if scope != OWNER}

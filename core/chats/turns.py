@@ -65,3 +65,11 @@ def store_turn(library: Library, turn: Turn, text: str) -> None:
     turn.excerpt = " ".join(mask_secrets(well_formed(text)).split())[:_EXCERPT_CHARACTERS] if shown else ""
     library.db.insert("chat_turns", msgspec.structs.asdict(turn), "REPLACE")
     library.db.run("DELETE FROM chat_turns WHERE time < ?", (library.clock.now() - _KEPT_SECONDS,))
+
+
+def clear_excerpts(library: Library, scope: str) -> None:
+    library.db.run("UPDATE chat_turns SET excerpt = '' WHERE scope = ? AND excerpt != ''", (scope,))
+
+
+def delete_turns(library: Library, scope: str) -> None:
+    library.db.run("DELETE FROM chat_turns WHERE scope = ?", (scope,))

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from core.documents.markdown import Piece
 from core.documents.weighing import is_lesson, is_major
+from core.text.markdown import Piece
 from core.text.tokens import count_tokens
 
 Layer = Literal["l0", "l1", "l2"]

@@ -4,27 +4,15 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from core.chats.documents import chat_documents, note_scope
 from core.chats.owners import owner_scopes
 from core.documents.noise import is_transcript
+from core.documents.owners import chat_documents, note_scope
 from core.documents.records import Document
 from core.errors import UserError
 from core.library import Library
 from core.scopes import OWNER
 from core.store.stamps import file_stamp
-
-# Lighter than a Path, which matters when years of notes are listed.
-File = os.DirEntry[str]
-IMPORTED = "memory/imported"
-ARCHIVE_FOLDERS = {"daily": "archive-daily", "major": "archive-major", "learning": "archive-learning"}
-# The host's dreams repeat real notes, and `whatsapp` holds other people's chats.
-_SKIPPED_NAMES = frozenset({"dreaming", "dreams.md", "whatsapp", "node_modules", "site-packages", "__pycache__"})
-_SIGNS_OF_SOFTWARE = frozenset({"pyvenv.cfg", "conda-meta"})
-_DEEPEST = 6
-
-
-def memory_file(workspace: Path) -> Path:
-    return workspace / "MEMORY.md"
+from core.views.workspace import ARCHIVE_FOLDERS, File, memory_file, walk
 
 
 def documents(library: Library) -> Iterator[Document]:
@@ -39,22 +27,12 @@ def workspace_documents(library: Library) -> Iterator[Document]:
     if os.path.isfile(memory_file(workspace)):  # noqa: PTH113
         yield Document(memory_file(workspace), OWNER, "memory")
     notes.refresh()
-    for folder, files in _walk(workspace / "memory"):
+    for folder, files in walk(workspace / "memory"):
         for file in files:
-            if folder.name in ARCHIVE_FOLDERS.values():
+            if folder.name in ARCHIVE_FOLDERS:
                 yield Document(folder / file.name, OWNER, "archive")
             elif document := notes.document(file):
                 yield document
-
-
-def note_files(workspace: Path) -> list[File]:
-    """The notes, whoever they are about."""
-    folders = _walk(workspace / "memory")
-    return [file for folder, files in folders if folder.name not in ARCHIVE_FOLDERS.values() for file in files]
-
-
-def note_paths(workspace: Path) -> list[Path]:
-    return [Path(file) for file in note_files(workspace)]
 
 
 def note_owner(library: Library, path: Path) -> str | None:
@@ -90,20 +68,3 @@ class _Notes:
         except OSError:
             return None
         return known[1]
-
-
-def _walk(folder: Path, depth: int = 0) -> Iterator[tuple[Path, list[File]]]:
-    """Each folder with its Markdown. Links are not followed: one could lead to a chat, or round in a circle."""
-    try:
-        with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: entry.name)
-    except OSError:
-        return
-    if depth and any(entry.name in _SIGNS_OF_SOFTWARE for entry in entries):
-        return
-    entries = [entry for entry in entries if entry.name[0] != "." and entry.name.lower() not in _SKIPPED_NAMES]
-    files = [entry for entry in entries if entry.name.lower().endswith(".md") and entry.is_file(follow_symlinks=False)]
-    yield folder, files
-    for entry in entries if depth < _DEEPEST else ():
-        if entry.is_dir(follow_symlinks=False):
-            yield from _walk(folder / entry.name, depth + 1)

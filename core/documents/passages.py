@@ -2,37 +2,35 @@
 
 import re
 
-from core.capture.daily_notes import MARK, own_lines
-from core.chats.documents import repeated_lines
-from core.documents.dating import day_in, written_at
 from core.documents.hiding import hidden_among
 from core.documents.listing import documents
-from core.documents.markdown import Piece, pieces
 from core.documents.noise import without_noise
 from core.documents.records import PASSAGE_PREFIX, Document, Passage
-from core.heartbeat.repeats import repeating_lines
 from core.library import Library
 from core.scopes import View
+from core.text.dates.stamps import day_in, written_at
+from core.text.markdown import Piece, pieces
 from core.text.secrets import mask_secrets
 from core.text.speech import spoken
 from core.text.strings import hex_digest
+from core.views.ownership import own_line_numbers
 
 _PLEASANTRY = re.compile(r"(?i)(?:thanks?(?: you)?|ok(?:ay)?|noted|got it|sure|hi|hello|好的?|谢谢|收到|你好|嗯+)\W*+")
 _ITEM_START = re.compile(r"(?<=\n)(?=#|- )")
 
 
 def passages(library: Library, document: Document) -> list[Passage]:
-    """Return what the file says, masked, less what was forgotten and memtray's lines that only repeat a fragment.
+    """Return what the file says, masked, less what was forgotten and memtray's own lines.
 
     A file that is gone has none. One that is too large, or not text, raises UserError.
     """
     if not document.path.is_file():
         return []
-    changed, file_day = document.path.stat().st_mtime, day_in(document.path.name)
+    file_day = day_in(document.path.name)
     found: dict[str, Passage] = {}
-    for piece in said_pieces(_without_repeats(library, document, document.read())):
+    for piece in said_pieces(_without_own_lines(library, document, document.read())):
         heading = piece.headings[-1] if piece.headings else ""
-        time = written_at(library.clock, piece.text, piece.headings, file_day) or changed
+        time = written_at(library.clock, piece.text, piece.headings, file_day)
         id = document.id_prefix + hex_digest(f"{heading}\n{piece.text}", 6)
         found.setdefault(id, Passage(id, piece.text, time, piece.line, heading, piece.role, piece.is_code))
     hidden = hidden_among(library, document.scope, [passage.text for passage in found.values()])
@@ -65,12 +63,6 @@ def _padded(masked: str, original: str) -> str:
     return masked + "\n" * (original.count("\n") - masked.count("\n"))
 
 
-def _without_repeats(library: Library, document: Document, text: str) -> str:
-    if document.kind == "chat":
-        own = repeated_lines(library, document)
-    else:
-        own = set(own_lines(library, day)) if (day := day_in(document.path.name)) else set()
-    hot = repeating_lines(library, document, text)
-    return "\n".join(
-        "" if at in hot or MARK in line or line.rstrip() in own else line for at, line in enumerate(text.split("\n"))
-    )
+def _without_own_lines(library: Library, document: Document, text: str) -> str:
+    own = own_line_numbers(library, document.scope, document.path, text)
+    return "\n".join("" if number in own else line for number, line in enumerate(text.split("\n"))) if own else text

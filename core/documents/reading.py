@@ -4,7 +4,6 @@ from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
-from core.documents.dating import day_in
 from core.documents.hiding import documents_revision, hidden_among
 from core.documents.layers import Layer, abstract, overview
 from core.documents.listing import workspace_documents
@@ -14,8 +13,10 @@ from core.errors import UserError
 from core.library import Library
 from core.scopes import OWNER
 from core.store.stamps import file_stamp
+from core.text.dates.stamps import day_in
 from core.text.secrets import mask_secrets
 from core.text.tokens import count_tokens
+from core.views.ownership import without_stale_lines
 
 _ABSTRACTS_KEPT = 256
 
@@ -48,7 +49,7 @@ def find_document(library: Library, name: str) -> Document:
 
 def read_layer(library: Library, document: Document, layer: Layer) -> str:
     """The text with secrets masked, and without what was forgotten."""
-    text = document.read()
+    text = without_stale_lines(library, document.path, document.read())
     pieces = said_pieces(text)
     hidden = hidden_among(library, document.scope, [piece.text for piece in pieces])
     if layer != "l2":

@@ -34,12 +34,12 @@ class Document(NamedTuple):
 class Passage(NamedTuple):
     """A paragraph, list item, table row or block of code. Its id lasts while its file, heading and text do.
 
-    `time` comes from the line, its heading or the file's name, and failing those is when the file last changed.
+    `time` comes from the line, its heading or the file's name, and is None where none of them tells.
     """
 
     id: str
     text: str
-    time: float
+    time: float | None
     line: int
     heading: str
     speaker: str | None

@@ -6,9 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from core.chats.documents import note_scope
-from core.documents.dating import day_in
-from core.documents.listing import IMPORTED
+from core.documents.owners import note_scope
 from core.errors import UserError
 from core.importers.job import Format, Job
 from core.importers.source import File, Source, files_under, open_source, workspace_in
@@ -17,7 +15,9 @@ from core.importers.whole_files import parse_json, place_markdown, read_whole, u
 from core.journal import gaps, threads
 from core.journal.messages import Incoming
 from core.scopes import OWNER
+from core.text.dates.stamps import day_in
 from core.text.strings import well_formed
+from core.views.workspace import IMPORTED
 
 _MEMORY = "MEMORY.md"
 _STATE = ".memory-trigger-state.json"

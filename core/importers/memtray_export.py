@@ -1,26 +1,34 @@
-"""memtray's own export. Into an empty home it restores everything; into another it adds what that lacks."""
+"""memtray's own export. Into an empty home it restores everything; into another it is merged."""
 
 import tomllib
-from pathlib import Path, PurePosixPath
+from contextlib import nullcontext, suppress
+from pathlib import PurePosixPath
 
 import msgspec
 
-from core.chats.folders import META, SHELVES, chats_on_disk, locate
-from core.chats.lines import text_of
+from core.chats.folders import META, chats_on_disk, locate
 from core.chats.owners import owner_scopes, set_owner_scopes
-from core.documents.listing import IMPORTED, memory_file
 from core.errors import UserError
-from core.exporting import layout
-from core.fragments.synonyms import add_synonyms, parse_map, unknown_synonyms
+from core.facts.synonyms import add_synonyms, parse_map, unknown_synonyms
 from core.importers.job import Format, Job
-from core.importers.memtray_rows import Rows
+from core.importers.memtray_rows import exported_library
 from core.importers.source import File, files_under
 from core.importers.whole_files import lines_lacking, parse_json, place_markdown, read_whole, unreadable
+from core.jobs.export import layout
+from core.jobs.forget.erasing import follow_up
+from core.jobs.merge import Merge
 from core.journal import gaps
 from core.library import Library
 from core.scopes import OWNER
 from core.settings import change_settings
-from core.store.files import read_text, write_bytes
+from core.store.files import read_bytes, read_text, write_bytes
+from core.views import ledger
+from core.views.chat_lines import text_of, time_of
+from core.views.layouts import layout_of
+from core.views.ownership import lines_in, without_lines
+from core.views.sync import sync, updating
+from core.views.workspace import IMPORTED, MEMORY
+from core.views.writer import follow_log
 
 # A folder on the old machine means nothing here.
 _LOCAL_SETTINGS = ("general.workspace",)
@@ -32,18 +40,22 @@ def _run(job: Job) -> None:
         raise UserError("A memtray export keeps its own scopes.", "Import it without a scope.")
     files = _files(job)
     manifest = _manifest(files[PurePosixPath(layout.MANIFEST)])
-    rows, erased = Rows(job, files), _erased_chat_folders(job.library)
-    with job.library.lock("save"):
-        rows.load()
-    with job.library.lock("files"):
-        rows.load_hot_entries()
-        for name, file in _below(files, layout.WORKSPACE):
-            _place_note(job, rows, file, name)
-    scopes = {chat.folder: chat.scope for chat in chats_on_disk(job.library)}
-    for name, file in _below(files, layout.CHATS):
-        target = job.library.places.home / name
-        if name.parts[0] in _CHAT_SHELVES and target.parent not in erased:
-            _place_chat_file(job, rows, file, target, scopes.get(target.parent))
+    library = job.library
+    with exported_library(job, files, manifest.version) as theirs, library.lock("heartbeat"), library.lock("save"):
+        _copy_files(job, files, theirs)
+        # Edits that were made by hand just before the export are taken in there.
+        sync(theirs)
+        merge = Merge(library, theirs, job.writing)
+        with nullcontext() if job.dry_run else updating(library):
+            merge.run()
+            erased = [] if job.dry_run else merge.take_bars()
+            if not job.dry_run:
+                follow_log(library)
+            _place_files(job, theirs)
+        job.counts.update(merge.counts)
+        job.scopes |= merge.scopes
+        if erased:
+            follow_up(library, erased)
     if not job.dry_run:
         _take_preferences(job, files, manifest)
 
@@ -71,42 +83,54 @@ def _manifest(file: File) -> layout.Manifest:
     return manifest
 
 
-def _place_note(job: Job, rows: Rows, file: File, name: PurePosixPath) -> None:
-    workspace = job.library.workspace
-    target = workspace / name
-    if name.suffix.lower() != ".md" or name.parts[0] not in ("MEMORY.md", "memory"):
-        return
-    try:
-        text = rows.without_unwanted(read_whole(file), merging=target.exists())
-    except UserError:
-        job.details.setdefault("unreadable_files", []).append(str(name))
-        return
-    # A MEMORY.md that is already here is the user's, and has a block of its own.
-    if target == memory_file(workspace) and (present := read_text(target)).strip():
-        if not (lacking := lines_lacking(text, present)):
-            job.counts.update(["duplicates"])
-            return
-        target = workspace / IMPORTED / name
-        text = "".join(f"{line}\n" for line in lacking if not line.startswith("<!--"))
-    place_markdown(job, target, text)
+def _copy_files(job: Job, files: dict[PurePosixPath, File], theirs: Library) -> None:
+    """Put the export's Markdown where the scratch library has its own."""
+    notes = [(name, file) for name, file in _below(files, layout.WORKSPACE) if name.parts[0] in (MEMORY, "memory")]
+    chats = [(name, file) for name, file in _below(files, layout.CHATS) if name.parts[0] in _CHAT_SHELVES]
+    for folder, named in ((theirs.workspace, notes), (theirs.places.home, chats)):
+        for name, file in (each for each in named if each[0].suffix.lower() == ".md" or each[0].name == META):
+            try:
+                write_bytes(folder / name, read_whole(file).encode())
+            except UserError:
+                job.details.setdefault("unreadable_files", []).append(str(name))
 
 
-def _erased_chat_folders(library: Library) -> set[Path]:
-    return {locate(library, scope, type).folder for scope, _ in gaps.barred_pasts(library) for type in SHELVES}
-
-
-def _place_chat_file(job: Job, rows: Rows, file: File, target: Path, scope: str | None) -> None:
-    """`scope` is that of the chat, if this home already has it."""
+def _place_files(job: Job, theirs: Library) -> None:
+    """Bring over what people and hosts wrote. This home draws memtray's own lines from the merged facts."""
     library = job.library
-    if target.suffix == ".md":
-        lines = rows.without_unwanted(read_whole(file), merging=target.exists()).split("\n")
-        if scope:
-            lines = [line for line in lines if not gaps.is_forgotten(library, 0, gaps.text_key(scope, text_of(line)))]
-        place_markdown(job, target, "\n".join(lines))
-    elif target.name == META and not job.dry_run:
-        with library.lock("files"):
-            if not target.exists():
-                write_bytes(target, read_whole(file).encode())
+    for path in sorted(theirs.workspace.rglob("*.[mM][dD]")):
+        target = library.workspace / (name := path.relative_to(theirs.workspace).as_posix())
+        text = _own_text(library, theirs, OWNER, name, read_text(path), target.exists())
+        # A MEMORY.md that is already here is the user's.
+        if name == MEMORY and (present := read_text(target)).strip():
+            lacking = [line for line in lines_lacking(text, present) if not line.startswith("<!--")]
+            target, text = library.workspace / IMPORTED / name, "".join(f"{line}\n" for line in lacking)
+        if text.strip():
+            place_markdown(job, target, text)
+    erased = dict(gaps.barred_pasts(library))
+    for chat in (chat for chat in chats_on_disk(theirs) if chat.scope not in erased):
+        folder = locate(library, chat.scope, chat.type).folder
+        for path in chat.markdown():
+            text = _own_text(library, theirs, chat.scope, path.name, read_text(path), (folder / path.name).exists())
+            wanted = (line for line in text.split("\n") if not _is_forgotten(library, chat.scope, line))
+            place_markdown(job, folder / path.name, "\n".join(wanted))
+        if not job.dry_run and not (folder / META).exists():
+            write_bytes(folder / META, read_bytes(chat.meta))
+
+
+def _own_text(library: Library, theirs: Library, scope: str, name: str, text: str, merging: bool) -> str:
+    """A file that is new here keeps its layout, and those of memtray's lines that still hold."""
+    keys = [line.key for line in lines_in(theirs, scope, name, text)]
+    drawn = {row.key for row in ledger.rows_with_keys(theirs, scope, keys)}
+    kept = set() if merging else {row.key for row in ledger.rows_with_keys(library, scope, keys) if row.is_shown}
+    text = without_lines(theirs, scope, name, text, lambda line: line.key in drawn and line.key not in kept)
+    with suppress(UserError):
+        text = layout_of(theirs, scope, name).without_marks(text) if merging else text
+    return text
+
+
+def _is_forgotten(library: Library, scope: str, line: str) -> bool:
+    return gaps.is_forgotten(library, time_of(line) or 0, gaps.text_key(scope, text_of(line)))
 
 
 def _take_preferences(job: Job, files: dict[PurePosixPath, File], manifest: layout.Manifest) -> None:

@@ -5,14 +5,14 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from core.backups.barred import keep_barred
-from core.capture import saving
 from core.chats.profiles import chat_name
 from core.events import add_event
 from core.importers.formats import recognised
 from core.importers.job import DateOrder, Format, Job, Options
 from core.importers.ledger import Added
 from core.importers.source import open_source
+from core.jobs import save as saving
+from core.jobs.backups.barred import keep_barred
 from core.journal import messages as journal
 from core.journal import threads
 from core.library import Library

@@ -8,16 +8,15 @@ import msgspec
 from msgspec import Meta
 
 from core.errors import UserError
-from core.exporting.layout import MANIFEST
-from core.forgetting.rows import is_barred
-from core.fragments.cleaning import cleaned, storable
-from core.fragments.history import versions
-from core.fragments.records import STARTING_WEIGHT, Fragment, Layer, Source, get_fragment, insert_fragment
-from core.fragments.synonyms import SynonymMap, add_synonyms, parse_map, read_map, unknown_synonyms
+from core.facts.cleaning import cleaned, storable
+from core.facts.records import STARTING_WEIGHT, Fact, Layer, Source, get_fact, insert_fact
+from core.facts.revisions import versions
+from core.facts.synonyms import SynonymMap, add_synonyms, parse_map, read_map, unknown_synonyms
 from core.importers import source as sources
 from core.importers.job import Format, Job
 from core.importers.times import foreign_time
 from core.importers.whole_files import parse_json, read_whole
+from core.jobs.export.layout import MANIFEST
 from core.journal import gaps
 from core.scopes import OWNER
 from core.text.strings import map_texts
@@ -81,7 +80,7 @@ def _synonyms(source: sources.Source) -> SynonymMap:
     return read_map(source.path.with_name(_SYNONYMS)) if source.path.suffix == ".json" else {}
 
 
-def _fragment(job: Job, entry: Any) -> Fragment | None:
+def _fragment(job: Job, entry: Any) -> Fact | None:
     """Whatever has no place in a fragment, or an unusable value, is kept in `extra`."""
     if not isinstance(entry, dict) or not isinstance(entry.get("content"), str) or not entry["content"].strip():
         return None
@@ -105,7 +104,7 @@ def _fragment(job: Job, entry: Any) -> Fragment | None:
         "category": take("category", str),
         "associations": take("associations", list[str]),
     }
-    return Fragment(
+    return Fact(
         id=take("id", _Id, ""),
         scope=job.scope or OWNER,
         layer=layer,
@@ -122,19 +121,19 @@ def _fragment(job: Job, entry: Any) -> Fragment | None:
     )
 
 
-def _store(job: Job, fragment: Fragment) -> str:
+def _store(job: Job, fragment: Fact) -> str:
     """Keep the fragment's own id, unless another fragment has it. Return the count that it adds to."""
     library = job.library
     made_up = f"frag_{gaps.text_key(fragment.scope, fragment.content)[:24]}"
     ids = [id for id in (fragment.id, made_up) if id]
-    taken = [found for id in ids if (found := get_fragment(library, id))]
+    taken = [found for id in ids if (found := get_fact(library, id))]
     for found in taken:
-        if found.scope == fragment.scope and versions(library, found)[-1].fragment.content == fragment.content:
+        if found.scope == fragment.scope and versions(library, found)[-1].fact.content == fragment.content:
             return "duplicates"
     free = [id for id in ids if id not in {found.id for found in taken}]
-    if not free or is_barred(library, fragment.scope, free[0], fragment.content, fragment.time):
+    if not free or gaps.is_barred(library, fragment.scope, free[0], fragment.content, fragment.time):
         return "skipped"
-    insert_fragment(library, msgspec.structs.replace(fragment, id=free[0]))
+    insert_fact(library, msgspec.structs.replace(fragment, id=free[0]))
     job.preview.show(fragment.content, fragment.time)
     job.preview.note(fragment.time)
     if job.added:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from core.chats.folders import FILES, META, SHELVES, Chat, folder_name, locate, markdown_in
 from core.chats.ids import WHATSAPP, ChatType, chat_scope, type_of
-from core.chats.lines import add_lines, stamped, text_of, time_of
 from core.chats.meta import edit_meta, read_meta
 from core.chats.profiles import clean, start_chat
 from core.documents.records import Document
@@ -21,6 +20,7 @@ from core.library import Library
 from core.store.files import make_private_folder, read_text
 from core.text.secrets import mask_secrets
 from core.text.strings import map_texts
+from core.views.chat_lines import add_lines, stamped, text_of, time_of
 
 _USUAL_FILES = {name for names in FILES.values() for name in names}
 

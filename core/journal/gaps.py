@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable
 
 from core.library import Library
-from core.store.database import AMONG
+from core.store.database import AMONG, among
 from core.text.strings import hex_digest
 
 EVERYWHERE = "*"
@@ -73,3 +73,43 @@ def is_forgotten(library: Library, said_at: float, *keys: str) -> bool:
     """Whether any of these ids or text keys is barred for something said at that time."""
     sql = f"SELECT 1 FROM forgotten WHERE key {AMONG} AND until >= ?"
     return library.db.row(sql, (json.dumps(keys), said_at)) is not None
+
+
+def barred_among(library: Library, keys: Iterable[str]) -> set[str]:
+    return set(library.db.column(f"SELECT key FROM forgotten WHERE key {AMONG}", (among(keys),)))
+
+
+def barred_with_prefix(library: Library, prefix: str) -> dict[str, float]:
+    """The barred keys that begin so, each with the time until which."""
+    return dict(map(tuple, library.db.run("SELECT * FROM forgotten WHERE key >= ?1 AND key < ?1 || '~'", (prefix,))))
+
+
+def wording_key(scope: str, wording: str) -> str:
+    """What a forgotten fact is known by, given its wording's digest."""
+    return f"wording:{hex_digest(scope, 8)}:{wording}"
+
+
+def passage_key(scope: str, text: str) -> str:
+    """What a passage is known by, in whichever of the scope's files it stands."""
+    return f"passage:{text_key(scope, text)}"
+
+
+def is_barred(library: Library, scope: str, id: str, text: str, time: float) -> bool:
+    """Whether a record that is being imported was forgotten here, or belongs to the past of a chat that was erased."""
+    erased = library.db.row("SELECT 1 FROM gaps WHERE scope = ? AND start = 0 AND stop > ?", (scope, time))
+    return erased is not None or is_forgotten(library, time, id, text_key(scope, text))
+
+
+def every_gap(library: Library) -> list[tuple[str, float, float | None]]:
+    return [tuple(row) for row in library.db.run("SELECT scope, start, stop FROM gaps")]
+
+
+def add_gaps(library: Library, added: Iterable[tuple[str, float, float | None]]) -> None:
+    """Add those that are not here. The past of an erased chat starts at 0, and may be barred more than once."""
+    sql = """INSERT INTO gaps SELECT ?1, ?2, ?3 WHERE NOT EXISTS (
+                 SELECT 1 FROM gaps WHERE scope = ?1 AND start = ?2 AND (start > 0 OR stop IS ?3))"""
+    library.db.run_many(sql, added)
+
+
+def excluded_scopes(library: Library) -> list[str]:
+    return library.db.column("SELECT scope FROM gaps WHERE stop IS NULL AND scope != ?", (EVERYWHERE,))

@@ -3,7 +3,7 @@
 import math
 import uuid
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal
 
 from msgspec import Struct, structs
@@ -11,9 +11,12 @@ from msgspec.structs import astuple
 
 from core.events import add_event
 from core.journal import gaps, overlap, threads
-from core.journal.triggers import asks_to_save
+from core.journal.cuts import cut_out, noted_cuts, showing_cuts
+from core.journal.triggers import asks_to_forget, asks_to_save
 from core.library import Library
 from core.scopes import OWNER, View
+from core.store.database import AMONG, among
+from core.text.private import without_private
 from core.text.secrets import LONGEST_REPLY, mask_reply, mask_secrets
 from core.text.speech import spoken
 from core.text.strings import hex_digest, well_formed
@@ -90,7 +93,8 @@ def record(library: Library, scope: str, incoming: Sequence[Incoming], source: s
             times = [message.time for message in messages]
             threads.count_messages(library, scope, thread, source, times)
             texts = (message.text for message in messages if message.role == "user")
-            if scope == OWNER and source != IMPORT and any(asks_to_save(text, phrases) for text in texts):
+            wanted = (asks_to_forget(text) or (scope == OWNER and asks_to_save(text, phrases)) for text in texts)
+            if source != IMPORT and any(wanted):
                 threads.request_save(library, thread, "phrase", scope)
     count = sum(map(len, new.values()))
     if count:
@@ -102,7 +106,7 @@ def _prepare(incoming: Sequence[Incoming], scope: str, source: str, now: float) 
     """Yield each message that holds speech, and whether a secret was masked in it."""
     occurrences: Counter[str] = Counter()
     for item in incoming:
-        said = spoken(well_formed(item.text))
+        said = without_private(spoken(well_formed(item.text)))
         text = mask_secrets(said)
         if not text:
             continue
@@ -150,10 +154,15 @@ def _allowed(library: Library, scope: str, messages: list[Message]) -> list[Mess
     if gaps.any_forgotten(library):
         messages = [
             kept
-            for kept in messages
+            for kept in (_with_cuts(library, message) for message in messages)
             if not gaps.is_forgotten(library, kept.time, kept.id, gaps.text_key(scope, kept.text))
         ]
     return messages
+
+
+def _with_cuts(library: Library, message: Message) -> Message:
+    extents = noted_cuts(library, message.id).get(message.id)
+    return structs.replace(message, text=cut_out(message.text, extents)) if extents else message
 
 
 def journal_id(scope: str, thread: str, key: str) -> str:
@@ -168,6 +177,17 @@ def journal_id(scope: str, thread: str, key: str) -> str:
 def select_messages(library: Library, clauses: str, parameters: Sequence[object] = ()) -> list[Message]:
     """Return the messages that SQL `clauses`, from WHERE on, pick."""
     return [Message(*row) for row in library.db.run(f"SELECT {COLUMNS} FROM messages {clauses}", parameters)]
+
+
+def messages_with_ids(library: Library, ids: Iterable[str]) -> dict[str, Message]:
+    return {message.id: message for message in select_messages(library, f"WHERE id {AMONG}", (among(ids),))}
+
+
+def adopt_message(library: Library, message: Message) -> bool:
+    """Store another home's message as it is, unless it is here or was forgotten here. Say whether it was stored."""
+    message = _with_cuts(library, message)
+    barred = gaps.is_barred(library, message.scope, message.id, message.text, message.time)
+    return not barred and library.db.run(_INSERT, astuple(message)[1:]).rowcount > 0
 
 
 def find_message(library: Library, view: View, id: str) -> Message | None:
@@ -194,5 +214,6 @@ def messages_after(library: Library, scope: str, thread: str, seq: int, count: i
 
 
 def describe_message(library: Library, message: Message) -> dict[str, Any]:
-    fields = ("id", "message_id", "scope", "thread", "role", "speaker", "text", "source", "project")
-    return {name: getattr(message, name) for name in fields} | {"time": library.clock.iso(message.time)}
+    fields = ("id", "message_id", "scope", "thread", "role", "speaker", "source", "project")
+    shown = {"text": showing_cuts(message.text), "time": library.clock.iso(message.time)}
+    return {name: getattr(message, name) for name in fields} | shown

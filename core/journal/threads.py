@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec import structs
+
 from core.journal.triggers import Reason, Thread, due_reason, fill, seconds_waited
 from core.library import Library
 from core.scopes import EVERY_SCOPE, View
@@ -133,3 +135,30 @@ def describe_thread(library: Library, thread: Thread) -> dict[str, Any]:
         "active": clock.iso(thread.active),
         "last_save": thread.last_save and clock.iso(thread.last_save),
     }
+
+
+def recount_unsaved(library: Library, scope: str, thread: str) -> None:
+    """Set the counters right after messages were deleted, or added other than by `record`."""
+    key = {"scope": scope, "thread": thread}
+    this = "scope = :scope AND thread = :thread"
+    unsaved = f"FROM messages WHERE {this} AND seq > saved_seq"
+    library.db.run(
+        f"""UPDATE threads SET unsaved = (SELECT count(*) {unsaved}),
+            waiting_since = coalesce(waiting_since, (SELECT min(time) {unsaved})) WHERE {this}""",
+        key,
+    )
+    library.db.run(
+        f"UPDATE threads SET requested = NULL, notified = NULL, waiting_since = last_save WHERE {this} AND unsaved = 0",
+        key,
+    )
+
+
+def adopt_thread(library: Library, theirs: Thread) -> None:
+    """Take in another home's thread once its messages are here. Those that it had not saved are saved here."""
+    newest = "SELECT seq FROM messages WHERE scope = ? AND thread = ? ORDER BY seq DESC LIMIT 1 OFFSET ?"
+    last, saved = (library.db.value(newest, (theirs.scope, theirs.thread, skip)) for skip in (0, theirs.unsaved))
+    if last is not None:
+        # No host on this machine holds these messages in its context.
+        row = structs.asdict(theirs) | {"saved_seq": saved or 0, "dropped_seq": last}
+        library.db.insert("threads", row | {"requested": None, "notified": None}, "IGNORE")
+        recount_unsaved(library, theirs.scope, theirs.thread)

@@ -12,6 +12,7 @@ from core.settings import Triggers
 Reason = Literal["tokens", "compaction", "phrase", "messages", "time", "manual", "nightly", "import"]
 
 _REFUSAL = r"(?:n't|not|never|how (?:to|do \w+|does \w+|can \w+)|不要|不用|不必|无需|别|怎么|如何|会)\W{0,2}"
+_OF_REMEMBERING = re.compile(r"(?i)forget|remember|record|memory|save|store|[记記忘删刪存]")
 _PURPOSE = r"(?:\b(?:to|will|would|can|could|should|might|may|and|that|which|helps?) )"
 
 
@@ -69,6 +70,17 @@ def asks_to_save(text: str, phrases: Sequence[str]) -> bool:
         if polite or not re.search(f"(?i)(?:{_REFUSAL}|{_PURPOSE})$", before):
             return True
     return False
+
+
+def asks_to_forget(text: str) -> bool:
+    """Whether a message may ask to have something forgotten or not remembered, which should not wait for a trigger."""
+    if not _OF_REMEMBERING.search(text):
+        return False
+    from core.models.statements import read_message
+    from core.models.verdicts import Turn
+
+    reading = read_message(None, Turn("user", text), [])
+    return bool(reading.off_record or reading.forget)
 
 
 @cache

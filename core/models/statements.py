@@ -78,12 +78,15 @@ def _by_rule(text: str, earlier: Sequence[Turn]) -> list[Clause]:
     announced = any(map(commands.may_announce_other_voice, nearby))
     plain = not announced and commands.is_plain_statement(head.strip())
     clauses: list[Clause] = []
+    only_requests = not announced
     for start, end in sentence_spans(head):
+        only_requests = only_requests and commands.after_remember(head, start, end) is not None
         if any(first <= start < last for first, last in marked):
             continue
         for first, last in clause_spans(head, start, end):
             # Only what opens a message is surely not part of a paste. Keeping quiet is safe wherever it is asked.
-            trusted = (not clauses and not announced) or commands.is_off_record(head[first:last])
+            trusted = (not clauses and not announced) or (only_requests and first == start)
+            trusted |= commands.is_off_record(head[first:last])
             trusted |= (
                 bool(clauses) and not clauses[-1].foreign and first > start and head[clauses[-1].end - 1] not in ":："
             )

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from core.backups import copies
 from core.errors import UserError
+from core.jobs.backups import copies
 from core.library import Library
 from core.operations.arguments import Name
 from core.operations.registry import Result, operation
@@ -31,9 +31,9 @@ def backup_list(library: Library) -> Result:
 def restore(library: Library, *, name: Name) -> Result:
     """Replace the journal and fragments with a backup's, given its name or its path.
 
-    The present database is backed up first. What was forgotten since stays forgotten, and no Markdown is turned back.
+    The present database is backed up first. What was corrected, trashed or forgotten since stays so.
     """
-    from core.backups.restoring import restore_backup
+    from core.jobs.backups.restoring import restore_backup
 
     path = library.places.backups / name if Path(name).name == name else named_path(name)
     if not path.is_file():

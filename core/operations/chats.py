@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from core import limits
-from core.chats import briefing, editing, listing, profiles, routing
+from core.chats import listing, profiles
 from core.chats.assistants import Assistant, Label, tidied
 from core.chats.folders import FileName
 from core.chats.ids import ChatType
@@ -17,6 +17,7 @@ from core.library import Library
 from core.operations.arguments import Count, Limit, Name, Text
 from core.operations.registry import ANYONE, Result, operation
 from core.scopes import View
+from core.views import briefing, chat_files
 
 File = FileName | Literal["context", "decisions", "people", "notes"]
 
@@ -27,7 +28,7 @@ def chat_init(
 ) -> Result:
     """Start a chat's memory, or rename it. What it already holds is kept."""
     chat = listing.named_chat(library, view, id, type)
-    chat = editing.update_meta(library, chat, {"name": profiles.clean(name)} if name.strip() else {})
+    chat = chat_files.update_meta(library, chat, {"name": profiles.clean(name)} if name.strip() else {})
     return listing.describe_chat(library, view, chat)
 
 
@@ -47,7 +48,7 @@ def chat_log(
         raise UserError("There is nothing to note.", "Give the `content`.")
     if gaps.gap_is_open(library, chat.scope) or (gaps.gap_is_open(library) and not view.in_person):
         raise UserError("Nothing is being kept of this chat.", "The owner has excluded it, or has paused capture.")
-    path, line = routing.log_line(library, chat, f"{file.removesuffix('.md')}.md", content)
+    path, line = chat_files.log_line(library, chat, f"{file.removesuffix('.md')}.md", content)
     return {"scope": chat.scope, "file": path.name, "line": line}
 
 
@@ -98,7 +99,7 @@ def chat_digest(library: Library, view: View, *, days: Annotated[int, Meta(ge=1,
 def chat_view(library: Library, view: View, *, id: Name | None = None) -> Result:
     """Show a chat with its people, its assistants, and each file's `text` and `version`."""
     chat = listing.known_chat(library, view, id)
-    return listing.describe_chat(library, view, chat) | {"files": editing.describe_files(chat)}
+    return listing.describe_chat(library, view, chat) | {"files": chat_files.describe_files(chat)}
 
 
 @operation()
@@ -112,7 +113,7 @@ def chat_file_update(
     version: Name | None = None,
 ) -> Result:
     """Replace one of a chat's files. With `version`, from `chat_view`, a file that changed meanwhile is refused."""
-    return editing.replace_file(library, listing.known_chat(library, view, id), file, text, version)
+    return chat_files.replace_file(library, listing.known_chat(library, view, id), file, text, version)
 
 
 @operation()
@@ -136,7 +137,7 @@ def chat_update(
         if sum(each.mine for each in assistants) > 1:
             raise UserError("Only one assistant can be marked `mine`.", "Mark the one that this memtray serves.")
         changes["assistants"] = msgspec.to_builtins([tidied(chat.scope, each) for each in assistants])
-    return listing.describe_chat(library, view, editing.update_meta(library, chat, changes))
+    return listing.describe_chat(library, view, chat_files.update_meta(library, chat, changes))
 
 
 @operation()
@@ -156,7 +157,7 @@ def chat_erase(
     library: Library, view: View, *, type: ChatType | None = None, id: Name | None = None, allow_import: bool = False
 ) -> Result:
     """Erase a chat for good. Unless `allow_import` is given, its past is never read or imported again."""
-    from core.chats.removal import erase_chat
+    from core.jobs.erase_chat import erase_chat
 
     chat = listing.known_chat(library, view, id, type)
-    return {"scope": chat.scope} | erase_chat(library, chat, allow_import=allow_import).describe()
+    return {"scope": chat.scope} | erase_chat(library, chat, allow_import=allow_import)

@@ -6,7 +6,7 @@ from core.documents.layers import Layer
 from core.documents.reading import Abstracts, daily_notes, find_document, read_layer
 from core.documents.records import Document
 from core.errors import UserError
-from core.heartbeat.totals import totals
+from core.jobs.totals import totals
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name
 from core.operations.registry import OWNER_AND_AGENT, Result, operation

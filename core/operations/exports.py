@@ -9,6 +9,6 @@ from core.store.files import named_path
 @operation()
 def export(library: Library, *, path: Name) -> Result:
     """Write everything, as Markdown and JSON, to a new folder or, if `path` ends in .zip, a zip. `import` reads it."""
-    from core.exporting import writing
+    from core.jobs.export import writing
 
     return writing.export(library, named_path(path))

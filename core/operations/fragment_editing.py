@@ -4,17 +4,22 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from core.fragments import compaction, history, listing, searching
-from core.fragments.cleaning import cleaned, storable
-from core.fragments.describing import describe_fragment, describe_fragments, describe_matches
-from core.fragments.editing import changing, find_fragment
-from core.fragments.records import Layer, Source, State, select_fragments
+from core.facts import compaction, editing, listing
+from core.facts.cleaning import cleaned, storable
+from core.facts.describing import describe_fact, describe_facts
+from core.facts.finding import find_fact, replaced_by
+from core.facts.records import Applies, Layer, Source, State
+from core.facts.revisions import Version, versions
+from core.jobs.backlog import work_off_some
 from core.library import Library
 from core.operations.arguments import Category, Content, Count, Limit, Name, Share, Text, Words
 from core.operations.registry import Result, operation
+from core.recall.fact_search import describe_matches, search_facts
 from core.scopes import View
+from core.views.sync import refresh, updating
 
 Ids = Annotated[tuple[Name, ...], Meta(min_length=1, max_length=20_000)]
+_STATES = ("truth", "archived", "deleted", "sure")
 
 
 @operation(reads_only=True)
@@ -32,11 +37,12 @@ def fragment_list(
     limit: Limit = 50,
     offset: Count = 0,
 ) -> Result:
-    """List a page of fragments. Each word of `text` must be in the content."""
+    """List a page of fragments. Each word of `text` must be in the content. `unsure` ones wait to be checked."""
     wanted = {"state": state, "layer": layer, "category": category or None, "source": source, "shared": shared}
     filters = listing.Filters(text=storable(text), **cleaned(wanted))
-    fragments, total = listing.list_fragments(library, view, filters, sort, limit, offset)
-    return {"fragments": describe_fragments(library, view, fragments), "total": total}
+    refresh(library)
+    fragments, total = listing.list_facts(library, view, filters, sort, limit, offset)
+    return {"fragments": describe_facts(library, view, fragments), "total": total}
 
 
 @operation(reads_only=True)
@@ -51,14 +57,14 @@ def fragment_preview(
     weight_threshold: Share = 0.2,
 ) -> Result:
     """Search as `memory_fragment_search` does, without strengthening the results."""
-    matches = searching.search_fragments(library, view, query, temperature, limit, layer, weight_threshold)
+    matches = search_facts(library, view, query, temperature, limit, layer, weight_threshold)
     return {"results": describe_matches(library, view, matches)}
 
 
 @operation(reads_only=True)
 def fragment_charts(library: Library, view: View) -> Result:
     """Give the stats, with the count in each tenth of weight and the commonest associations of the newest fragments."""
-    return {"stats": listing.fragment_stats(library, view) | listing.chart_figures(library, view)}
+    return {"stats": listing.fact_stats(library, view) | listing.chart_figures(library, view)}
 
 
 @operation()
@@ -76,30 +82,42 @@ def fragment_edit(
     source: Source | None = None,
     associations: Words | None = None,
     shared: bool | None = None,
+    applies: Applies | None = None,
 ) -> Result:
     """Change fragments, all or none. Every chat can read one that is `shared`. A stale `revision` is refused."""
     texts = {"content": content, "category": category, "associations": associations}
     values = cleaned(texts | {"layer": layer, "weight": weight, "importance": importance})
-    values |= cleaned({"source": source, "shared": shared})
-    with changing(library) as changes:
-        edited = [changes.edit(view, find_fragment(library, view, id, revision), values) for id in dict.fromkeys(ids)]
-    return {"fragments": describe_fragments(library, view, edited)}
+    values |= cleaned({"source": source, "shared": shared, "applies": applies})
+    with updating(library), library.db.write():
+        edited = [
+            editing.edit(library, view, find_fact(library, view, id, revision), values) for id in dict.fromkeys(ids)
+        ]
+    return {"fragments": describe_facts(library, view, edited)}
 
 
 @operation(destroys=True)
 def fragment_trash(library: Library, view: View, *, ids: Ids) -> Result:
-    """Move fragments to the trash. What one of them had superseded is current again."""
-    with changing(library) as changes:
-        trashed = [changes.trash(find_fragment(library, view, id)) for id in dict.fromkeys(ids)]
-    return {"trashed": len(trashed)}
+    """Move fragments to the trash. What one of them had superseded is current again, and is listed as `revived`."""
+    with updating(library), library.db.write():
+        wanted = [find_fact(library, view, id) for id in dict.fromkeys(ids)]
+        revived = [older for fact in wanted for older in editing.trash(library, find_fact(library, view, fact.id))]
+    return {
+        "trashed": len(wanted),
+        "revived": describe_facts(library, view, [x for x in revived if x.id not in ids and not x.deleted]),
+    }
 
 
 @operation()
-def fragment_restore(library: Library, view: View, *, ids: Ids) -> Result:
-    """Bring fragments back from the trash or the archive, or make outdated ones current again."""
-    with changing(library) as changes:
-        restored = [changes.restore(find_fragment(library, view, id)) for id in dict.fromkeys(ids)]
-    return {"restored": len(restored), "fragments": describe_fragments(library, view, restored)}
+def fragment_restore(library: Library, view: View, *, ids: Ids, keep_both: bool = False) -> Result:
+    """Bring fragments back from the trash or the archive, keep unsure ones, or make outdated ones current again.
+
+    What had replaced an outdated one is then outdated, unless `keep_both` says that both are true.
+    """
+    with updating(library), library.db.write():
+        found = (find_fact(library, view, id) for id in dict.fromkeys(ids))
+        restored = [editing.restore(library, fact, keep_both=keep_both) for fact in found]
+    work_off_some(library)
+    return {"restored": len(restored), "fragments": describe_facts(library, view, restored)}
 
 
 @operation()
@@ -111,18 +129,23 @@ def fragment_uncompact(library: Library, view: View) -> Result:
 @operation(reads_only=True)
 def fragment_history(library: Library, view: View, *, id: Name) -> Result:
     """Give a fragment, its revisions from the newest, and the fragments that it superseded or absorbed."""
-    fragment = find_fragment(library, view, id)
-    versions = history.versions(library, fragment)
-    described = describe_fragments(library, view, [version.fragment for version in versions])
-    older = select_fragments(library, "WHERE superseded_by = ? ORDER BY time DESC", (id,))
+    refresh(library)
+    history = versions(library, find_fact(library, view, id))
+    described = describe_facts(library, view, [version.fact for version in history])
     return {
         "fragment": described[0],
         "revisions": [
-            each | {"time": library.clock.iso(version.time), "why": version.why, "changed": version.changed}
-            for each, version in zip(described, versions, strict=True)
+            each | {"time": library.clock.iso(version.time), "why": version.why, "changed": _changed(version)}
+            for each, version in zip(described, history, strict=True)
         ],
-        "superseded": describe_fragments(library, view, older),
+        "superseded": describe_facts(library, view, replaced_by(library, [id])),
     }
+
+
+def _changed(version: Version) -> list[str]:
+    """The fields that a revision set, as a fragment shows them."""
+    names = ("state" if name in _STATES else name for name in version.changed if name != "weighed")
+    return list(dict.fromkeys(names))
 
 
 @operation()
@@ -130,6 +153,6 @@ def fragment_undo(
     library: Library, view: View, *, id: Name, to: Count | None = None, revision: Count | None = None
 ) -> Result:
     """Take back a fragment's last change, or return it to revision `to`. A stale `revision` is refused."""
-    with changing(library) as changes:
-        fragment = history.undo(library, changes, find_fragment(library, view, id, revision), to)
-    return {"fragment": describe_fragment(library, view, fragment)}
+    with updating(library), library.db.write():
+        fragment = editing.undo(library, find_fact(library, view, id, revision), to)
+    return {"fragment": describe_fact(library, view, fragment)}

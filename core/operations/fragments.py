@@ -5,15 +5,19 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from core.fragments import compaction, editing, listing, searching
-from core.fragments.cleaning import DEFAULT_CATEGORY, cleaned
-from core.fragments.describing import describe_fragment, describe_fragments, describe_matches
-from core.fragments.records import Layer, Source
-from core.fragments.strength import UNUSED_DAYS
+from core.facts import compaction, editing, listing
+from core.facts.cleaning import DEFAULT_CATEGORY, cleaned
+from core.facts.describing import describe_fact, describe_facts
+from core.facts.finding import find_fact
+from core.facts.records import STARTING_WEIGHT, Fact, Layer, Source, fact_id
+from core.facts.strength import UNUSED_DAYS
+from core.jobs.save import add_fact
 from core.library import Library
 from core.operations.arguments import Category, Content, Count, Limit, Name, Share, Text, Words
 from core.operations.registry import ANYONE, Result, operation
+from core.recall import fact_search
 from core.scopes import View
+from core.views.sync import refresh, updating
 
 SUCCESS = {"success": True}
 
@@ -36,8 +40,12 @@ def memory_fragment_add(
 
     `outcome` is `new`, `repeated` (an existing fragment was strengthened) or `changed` (it superseded an older one).
     """
-    fragment, outcome = editing.add_fragment(library, view, content, associations, category, layer)
-    return SUCCESS | {"id": fragment.id, "outcome": outcome, "fragment": describe_fragment(library, view, fragment)}
+    now, given = library.clock.now(), cleaned({"content": content, "category": category, "associations": associations})
+    new = Fact(
+        id=fact_id(), scope=view.home, layer=layer, weight=STARTING_WEIGHT[layer], time=now, created=now, **given
+    )
+    fragment, outcome = add_fact(library, new)
+    return SUCCESS | {"id": fragment.id, "outcome": outcome, "fragment": describe_fact(library, view, fragment)}
 
 
 @operation(ANYONE)
@@ -55,8 +63,10 @@ def memory_fragment_search(
 
     Each result is strengthened.
     """
-    matches = searching.search_fragments(library, view, query, temperature, limit, layer, weight_threshold)
-    return SUCCESS | {"results": describe_matches(library, view, searching.strengthen(library, view, matches))}
+    matches = fact_search.search_facts(library, view, query, temperature, limit, layer, weight_threshold)
+    return SUCCESS | {
+        "results": fact_search.describe_matches(library, view, fact_search.strengthen(library, view, matches))
+    }
 
 
 @operation(ANYONE, reads_only=True)
@@ -75,8 +85,9 @@ def memory_fragment_view(
     """
     limit = limit or (_LISTED_IN_PERSON if view.in_person else _LISTED_FOR_AN_AGENT)
     filters = listing.Filters(**cleaned({"category": category or None, "layer": layer}))
-    fragments, total = listing.list_fragments(library, view, filters, "time", limit, offset)
-    return SUCCESS | {"fragments": describe_fragments(library, view, fragments), "total": total}
+    refresh(library)
+    fragments, total = listing.list_facts(library, view, filters, "time", limit, offset)
+    return SUCCESS | {"fragments": describe_facts(library, view, fragments), "total": total}
 
 
 @operation(ANYONE)
@@ -93,23 +104,23 @@ def memory_fragment_update(
 ) -> Result:
     """Correct a fragment."""
     values = cleaned({"content": content, "category": category, "layer": layer, "weight": weight, "source": source})
-    with editing.changing(library) as changes:
-        fragment = changes.edit(view, editing.find_fragment(library, view, id), values)
-    return SUCCESS | {"fragment": describe_fragment(library, view, fragment)}
+    with updating(library), library.db.write():
+        fragment = editing.edit(library, view, find_fact(library, view, id), values)
+    return SUCCESS | {"fragment": describe_fact(library, view, fragment)}
 
 
 @operation(ANYONE, destroys=True)
 def memory_fragment_delete(library: Library, view: View, *, id: Name) -> Result:
     """Move a fragment to the trash."""
-    with editing.changing(library) as changes:
-        changes.trash(editing.find_fragment(library, view, id))
+    with updating(library), library.db.write():
+        editing.trash(library, find_fact(library, view, id))
     return SUCCESS | {"id": id}
 
 
 @operation(ANYONE, reads_only=True)
 def memory_fragment_stats(library: Library, view: View) -> Result:
     """Count fragments by layer and category."""
-    return SUCCESS | {"stats": listing.fragment_stats(library, view)}
+    return SUCCESS | {"stats": listing.fact_stats(library, view)}
 
 
 @operation(ANYONE)
@@ -122,7 +133,7 @@ def memory_fragment_compact(
     dry_run: bool = False,
 ) -> Result:
     """Archive weak, unused and duplicate fragments. Deep and new ones stay."""
-    before = listing.count_fragments(library, view, "active")
+    before = listing.count_facts(library, view, "active")
     removals = (compaction.plan if dry_run else compaction.compact)(library, view, mode, unused_days)
     listed = removals[: _LISTED_IN_PERSON if view.in_person else _LISTED_FOR_AN_AGENT]
     report = {

@@ -5,14 +5,14 @@ from typing import Annotated
 from msgspec import Meta
 
 from core.errors import UserError
-from core.heartbeat import history as past
-from core.heartbeat import night
-from core.heartbeat.committing import history_state
-from core.heartbeat.old_notes import archive_notes
+from core.jobs import night
 from core.library import Library
 from core.operations.arguments import Count, Limit
 from core.operations.registry import Result, operation
 from core.problems import list_problems
+from core.views import history as past
+from core.views.committing import history_state
+from core.views.old_notes import archive_notes
 
 Commit = Annotated[str, Meta(pattern=r"^[0-9a-f]{4,64}\Z")]
 

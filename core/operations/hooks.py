@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from core.capture import saving
 from core.errors import UserError
 from core.hosts.coding import origins
 from core.hosts.coding.agent import CodingAgent
@@ -11,6 +10,7 @@ from core.hosts.coding.projects import project_of
 from core.hosts.connections import note_hook
 from core.hosts.following import read_host
 from core.hosts.host import find_host
+from core.jobs import save as saving
 from core.journal import threads
 from core.library import Library
 from core.operations.arguments import Name

@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from core import limits
-from core.capture import saving
 from core.events import add_event
+from core.jobs import save as saving
 from core.journal import gaps, threads
 from core.journal import messages as journal
 from core.library import Library

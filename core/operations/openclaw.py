@@ -1,12 +1,12 @@
 """What only OpenClaw needs."""
 
-from core.capture import saving
 from core.hosts.connecting import connection_to
 from core.hosts.connections import note_hook
 from core.hosts.following import read_host
 from core.hosts.openclaw import HOST
 from core.hosts.openclaw.transcript_database import DATABASES
 from core.hosts.openclaw.workspace import host_workspace
+from core.jobs import save as saving
 from core.library import Library
 from core.operations.arguments import Name
 from core.operations.registry import Result, operation
@@ -25,6 +25,6 @@ def openclaw_hook(library: Library, *, hook: Name, ending: Name | None = None) -
 @operation()
 def openclaw_move_chats(library: Library) -> Result:
     """Import the chat folders under `memory/whatsapp/` in OpenClaw's workspace, and take them out of it."""
-    from core.chats.strays import move_strays
+    from core.importers.strays import move_strays
 
     return {"moved": move_strays(library, host_workspace(library, connection_to(library, HOST)))}

@@ -10,11 +10,13 @@ from core.chats.listing import chats_by_activity
 from core.chats.profiles import chat_name
 from core.errors import UserError
 from core.events import list_events
-from core.forgetting.finding import describe_item, find_item
+from core.facts.listing import count_active_between
 from core.journal import messages as journal
+from core.journal.finding import first_reply_between
 from core.library import Library
 from core.operations.arguments import Count, Name
 from core.operations.registry import Result, operation
+from core.recall.items import describe_item, find_item
 from core.scopes import EVERY_SCOPE, View
 
 _LONGEST_WAIT_FOR_A_REPLY = 3600
@@ -25,8 +27,7 @@ def calendar(library: Library, *, days: Annotated[int, Meta(ge=1, le=3660)] = 18
     """Count the current fragments of each of the last local days, oldest first."""
     clock, today = library.clock, library.clock.today()
     dates = [today - timedelta(days=ago) for ago in reversed(range(days))]
-    sql = "SELECT count(*) FROM fragments WHERE state = 'active' AND time >= ? AND time < ?"
-    return {"days": {str(day): library.db.value(sql, (clock.start_of(day), clock.end_of(day))) for day in dates}}
+    return {"days": {str(day): count_active_between(library, clock.start_of(day), clock.end_of(day)) for day in dates}}
 
 
 @operation(reads_only=True)
@@ -54,10 +55,5 @@ def injection(library: Library, *, seq: Count) -> Result:
 
 def _exchange(library: Library, scope: str, thread: str | None, time: float) -> list[journal.Message]:
     """The assistant's first reply from `time` on, after the message that it answers."""
-    id = library.db.value(
-        """SELECT id FROM messages INDEXED BY messages_by_time
-           WHERE scope = ? AND time BETWEEN ? AND ? AND thread = ? AND role = 'assistant' ORDER BY time LIMIT 1""",
-        (scope, time, time + _LONGEST_WAIT_FOR_A_REPLY, thread),
-    )
-    reply = journal.find_message(library, View(), id or "")
+    reply = first_reply_between(library, scope, thread, time, time + _LONGEST_WAIT_FOR_A_REPLY)
     return [*journal.messages_before(library, reply, 1), reply] if reply else []

@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from core.backups.recovery import with_recovery
 from core.chats.ids import canonical_scope
 from core.errors import UserError, not_available
+from core.jobs.backups.recovery import with_recovery
 from core.library import Library
 from core.problems import as_user_errors
 from core.scopes import EVERY_SCOPE, OWNER, Role, View

@@ -1,8 +1,9 @@
 """Triggers and saves."""
 
-from core.capture import saving
 from core.errors import UserError
 from core.hosts.following import read_hosts
+from core.jobs import save as saving
+from core.jobs.backlog import work_off_some
 from core.journal import threads
 from core.library import Library
 from core.operations.arguments import Count, Name
@@ -15,6 +16,7 @@ def save(library: Library, view: View, *, thread: Name | None = None) -> Result:
     """Save the conversation's unsaved messages to memory now."""
     read_hosts(library)
     saves = saving.save_threads(library, view.overseen(), "manual", thread)
+    work_off_some(library)
     totals = {name: sum(each[name] for each in saves) for name in ("messages", "fragments", "repeated", "changed")}
     return totals | {"saves": saves}
 

@@ -7,6 +7,7 @@ import msgspec
 from core.library import Library
 from core.operations.registry import Result, operation
 from core.settings import Settings, change_settings
+from core.views.sync import sync
 
 
 @operation(reads_only=True)
@@ -28,5 +29,7 @@ def settings_update(library: Library, *, changes: dict[str, Any]) -> Result:
     """Change settings, given as `{"triggers.messages": 30}`. If one is bad, none changes."""
     with library.lock("files"):
         change_settings(library.places.settings, changes)
+    # A new workspace gets memtray's lines at once.
+    sync(library)
     library.wake.set()
     return settings_view(library)

@@ -4,8 +4,9 @@ import msgspec
 
 from core import __version__
 from core.events import list_events
-from core.heartbeat.night import heartbeat_status
 from core.hosts.following import host_status
+from core.jobs.backlog import backlog
+from core.jobs.night import heartbeat_status
 from core.journal import gaps, threads
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name
@@ -20,6 +21,9 @@ def status(library: Library, view: View, *, limit: Limit = 100) -> Result:
     from core.recall.engine import Recall
 
     rules = library.settings.triggers
+    recall, waiting = library.part(Recall).status(), backlog(library)
+    if waiting:
+        library.wake.set()
     recent = threads.recent_threads(library, view.overseen(), limit)
     return {
         "version": __version__,
@@ -32,7 +36,9 @@ def status(library: Library, view: View, *, limit: Limit = 100) -> Result:
         "heartbeat": heartbeat_status(library),
         "workspace": str(library.workspace),
         "running": library.resident,
-    } | library.part(Recall).status()
+        **recall,
+        "unindexed": recall["unindexed"] + waiting,
+    }
 
 
 @operation(reads_only=True)

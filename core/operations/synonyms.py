@@ -1,8 +1,8 @@
 """The synonym map. It is in the owner's own words, so no chat reaches it."""
 
-from core.fragments import synonyms as synonym_map
-from core.fragments.describing import describe_fragments
-from core.fragments.listing import fragments_naming
+from core.facts import synonyms as synonym_map
+from core.facts.describing import describe_facts
+from core.facts.listing import facts_naming
 from core.library import Library
 from core.operations.arguments import Limit, Name, Words
 from core.operations.fragments import SUCCESS
@@ -44,8 +44,8 @@ def synonym_map_delete(library: Library, *, key: Name, expected: list[str] | Non
 @operation(reads_only=True)
 def synonym_matches(library: Library, view: View, *, words: Words, limit: Limit = 5) -> Result:
     """List the fragments that hold any of these words or phrases, newest first."""
-    found, total = fragments_naming(library, view, list(words), limit)
-    return {"fragments": describe_fragments(library, view, found), "total": total}
+    found, total = facts_naming(library, view, list(words), limit)
+    return {"fragments": describe_facts(library, view, found), "total": total}
 
 
 def _group(changed: synonym_map.SynonymMap) -> Result:

@@ -16,9 +16,10 @@ from core.recall import postings
 from core.recall.entries import KINDS, Trait, facet
 from core.recall.index import Index, code_of, unit
 from core.recall.paged import DamagedIndexError
-from core.recall.postings import NO_ROWS, Rows, digest
+from core.recall.postings import NO_ROWS, Rows
 from core.recall.query import Query
 from core.scopes import OWNER, View
+from core.text.words import term_digest
 
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
@@ -75,7 +76,7 @@ class Field:
         facts = self.facts
         traits = np.ascontiguousarray(facts["traits"])
         alive = (traits & Trait.ALIVE) > 0
-        own = alive if view.everything else alive & (facts["scope"] == digest(view.scope))
+        own = alive if view.everything else alive & (facts["scope"] == term_digest(view.scope))
         # A fragment that repeats a message stands in for it only where messages are not searched.
         with_messages = not filters.fragment_layer and (not filters.kinds or "message" in filters.kinds)
         visible: Mask = own & ((traits & Trait.ECHO) == 0) if with_messages else own.copy()
@@ -85,7 +86,7 @@ class Field:
         if filters.fragment_layer:
             visible &= ((traits & Trait.DEEP) > 0) == (filters.fragment_layer == "deep")
         if filters.chats_only:
-            visible &= facts["scope"] != digest(OWNER)
+            visible &= facts["scope"] != term_digest(OWNER)
         if filters.since is not None:
             visible &= facts["time"] >= filters.since
         if filters.until is not None:

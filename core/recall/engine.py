@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from core.distil.updates import other_wordings
-from core.fragments.synonyms import Synonyms
+from core.facts.synonyms import Synonyms
+from core.journal.cuts import showing_cuts
 from core.library import Library
 from core.models.model import Model
 from core.recall import following
@@ -23,6 +23,7 @@ from core.recall.query import Meaning, Query, both_ends, read_query
 from core.recall.sources import texts_of
 from core.scopes import View
 from core.store.state import get_state
+from core.views.sync import refresh
 
 Outcome = TypeVar("Outcome")
 
@@ -55,10 +56,7 @@ class Recall:
             with _unless_disk_is_full():
                 self._get_ready(index)
             with self._searching, index.db.reading():
-                hits = find_hits(self._library, Field(index, view, asked, wanted), limit)
-                if not hits and not asked.meaning and asked.is_personal and (others := other_wordings(asked.text)):
-                    hits = find_hits(self._library, Field(index, view, self.read(view, others), wanted), limit)
-                return hits
+                return find_hits(self._library, Field(index, view, asked, wanted), limit)
 
         hits = self._with_index(find)
         mark_matches(hits, asked)
@@ -80,13 +78,15 @@ class Recall:
 
     def whole_texts(self, hits: list[Hit]) -> dict[str, str]:
         """By id, the texts of which the hits are passages."""
-        return self._with_index(lambda index: texts_of(self._library, index, [hit.id for hit in hits]))
+        texts = self._with_index(lambda index: texts_of(self._library, index, [hit.id for hit in hits]))
+        return {id: showing_cuts(text) for id, text in texts.items()}
 
     def _get_ready(self, index: Index) -> None:
         """Take in whatever a caller has been told is stored."""
+        refresh(self._library)
+        self._follow_files(index, _MOST_FILES_AWAITED if self._background else None)
         if not self._recorders:
             self._keep_up(index)
-        self._follow_files(index, _MOST_FILES_AWAITED if self._background else None)
         waiting = self._unencoded(index)
         if waiting and (not self._background or (waiting <= _ENCODED_FOR_A_SEARCH and not self._recorders)):
             self._encode(index, _ENCODED_WITH_NO_APP)
@@ -192,7 +192,8 @@ class Recall:
 
     def _follow_files(self, index: Index, most: int | None = None) -> None:
         changed = self._changed_files(index)
-        if changed and (most is None or len(changed) <= most):
+        # A line that a person reworded is first taken back into its fact, or it would be indexed as a note.
+        if changed and (most is None or len(changed) <= most) and refresh(self._library, thorough=True):
             for path, now in changed.items():
                 with self._following:
                     following.follow_file(self._library, index, path, now)

@@ -9,11 +9,12 @@ from msgspec import Struct
 
 from core.clock import Clock
 from core.documents.records import Document, Passage
-from core.fragments.records import Fragment
+from core.facts.records import Fact
 from core.journal.messages import Message
 from core.recall import topics
 from core.text import words
 from core.text.dates import Mention, find_dates
+from core.text.dates.pinning import without_dates
 from core.text.tokens import count_tokens
 
 KINDS = ("message", "fragment", "memory", "note", "archive", "chat")
@@ -121,36 +122,40 @@ def message_entries(clock: Clock, message: Message) -> Iterator[Entry]:
         yield entry
 
 
-def fragment_entries(clock: Clock, fragment: Fragment, source: Message | None) -> Iterator[Entry]:
-    associated = set(words.terms(" ".join(fragment.associations)))
-    about = associated | _facets(fragment.speaker, fragment.project, source.thread if source else None)
-    traits = Trait.SHARED * fragment.shared | Trait.DEEP * (fragment.layer == "deep")
-    traits |= Trait.ASSISTANT * (fragment.role == "assistant")
-    echoes = source is not None and source.scope == fragment.scope and is_echo(fragment, source)
-    for entry in _entries(clock, fragment.id, "fragment", fragment.scope, fragment.time, fragment.content, about):
+def is_searched(fact: Fact, *, archived_too: bool = False) -> bool:
+    """A line that was lifted from a note is found in that note."""
+    return not fact.deleted and (archived_too or not fact.archived) and fact.origin != "note"
+
+
+def kind_of(fact: Fact) -> str:
+    """An entry of hot memory goes by the file that shows it."""
+    return "fragment" if not fact.is_entry else "archive" if fact.hot == "archive" else "memory"
+
+
+def fact_entries(clock: Clock, fact: Fact, source: Message | None) -> Iterator[Entry]:
+    associated = set(words.terms(" ".join(fact.associations)))
+    about = associated | _facets(fact.speaker, fact.project, source.thread if source else None)
+    traits = Trait.SHARED * fact.shared | Trait.DEEP * (fact.layer == "deep")
+    traits |= Trait.ASSISTANT * (fact.role == "assistant")
+    echoes = source is not None and source.scope == fact.scope and _adds_nothing(fact, source)
+    for entry in _entries(clock, fact.id, kind_of(fact), fact.scope, fact.time, fact.content, about):
         entry.traits |= traits | Trait.ECHO * echoes
-        if source and echoes and len(source.text) * 0.8 <= len(fragment.content) <= _PASSAGE_TOKENS * 3:
+        if source and echoes and len(source.text) * 0.8 <= len(fact.content) <= _PASSAGE_TOKENS * 3:
             entry.same_meaning_as = source.id
         yield entry
 
 
-def is_echo(fragment: Fragment, source: Message) -> bool:
-    """Whether the fragment adds nothing to its source but the dates that the distiller writes in."""
-    content = re.sub(r" ?[(（][\d\s.~–/-]{4,30}[)）]", "", fragment.content)
-    added = (word.casefold() for word in fragment.associations if not word.isdigit())
+def _adds_nothing(fact: Fact, source: Message) -> bool:
+    """Whether the fact was never reworded, and adds nothing to its source but pinned dates."""
+    added = (word.casefold() for word in fact.associations if not word.isdigit())
     said = source.text.casefold()
-    return all(part in said for part in (content.casefold(), *added))
-
-
-def stems_from(fragment: Fragment, passage: str) -> bool:
-    """Whether a message's fragment came from this passage of it. The distiller may have reworded it a little."""
-    terms = set(words.terms(fragment.content))
-    return 2 * len(terms.intersection(words.terms(passage))) >= len(terms)
+    unchanged = fact.asserted == fact.time or fact.revision == 1
+    return unchanged and all(part in said for part in (without_dates(fact.content).casefold(), *added))
 
 
 def passage_entries(clock: Clock, document: Document, passage: Passage) -> Iterator[Entry]:
     about = set(words.terms(passage.heading))
-    for entry in _entries(clock, passage.id, document.kind, document.scope, passage.time, passage.text, about):
+    for entry in _entries(clock, passage.id, document.kind, document.scope, passage.time or 0, passage.text, about):
         entry.traits |= Trait.ASSISTANT * (passage.speaker == "assistant")
         yield entry
 
@@ -172,7 +177,8 @@ def _entries(
         traits = _traits(passage, terms)
         terms.update([*filter(None, map(family, terms))], topics.told(terms), about)
         if traits & Trait.TIME or (traits & Trait.NUMBER and re.search(r"\d[-/]\d|May", passage)):
-            terms.update(*map(days, find_dates(passage, clock.day(time), "nearest")))
+            mentions = find_dates(passage, clock.day(time) if time else clock.today(), "nearest")
+            terms.update(*(days(each) for each in mentions if time or not each.relative))
         yield Entry(
             item=item,
             kind=kind,

@@ -10,18 +10,21 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
+from core.changes import Change, changes_after, last_change
 from core.documents.hiding import documents_revision
 from core.documents.listing import documents
 from core.documents.passages import passages
 from core.documents.records import Document, Passage
 from core.errors import UserError
-from core.fragments.records import fragments_with_ids
-from core.journal.messages import Message, select_messages
+from core.facts.records import PLACED, facts_with_ids
+from core.facts.spans import spans_in
+from core.journal.finding import last_seq, messages_from
+from core.journal.messages import messages_with_ids
 from core.library import Library
-from core.recall.entries import Entry, fragment_entries, message_entries, passage_entries
+from core.recall.entries import Entry, fact_entries, is_searched, message_entries, passage_entries
 from core.recall.index import Index, unpacked
 from core.recall.paged import DamagedIndexError
-from core.recall.sources import messages_with_ids, stored_passages, texts_of
+from core.recall.sources import stored_passages, texts_of
 from core.store.stamps import file_stamp
 
 if TYPE_CHECKING:
@@ -31,15 +34,13 @@ if TYPE_CHECKING:
 ChangedFiles = dict[str, tuple[Document, str] | None]
 MapTexts = Callable[[Callable[[str], Any], Iterable[str]], Iterable[Any]]
 
-SEARCHED_STATES = ("active", "outdated")
 _log = logging.getLogger(__name__)
 _BATCH_ITEMS, _BATCH_CHARACTERS = 500, 200_000
 
 
 def newest(library: Library) -> dict[str, int]:
     """The marks of an index that is up to date."""
-    issued = json.loads(library.db.value("SELECT json_group_object(name, seq) FROM sqlite_sequence"))
-    return {"messages": issued.get("messages", 0), "changes": issued.get("recall_changes", 0)}
+    return {"messages": last_seq(library), "changes": last_change(library)}
 
 
 def has_reached(index: Index, goal: dict[str, int]) -> bool:
@@ -62,36 +63,39 @@ def follow_store(library: Library, index: Index) -> None:
         marks = index.marks()
         newest_message, newest_change = newest(library).values()
         if marks["messages"] < newest_message:
-            messages = _next_messages(library, marks["messages"], newest_message)
+            messages = messages_from(library, marks["messages"], newest_message, _BATCH_ITEMS, _BATCH_CHARACTERS)
             index.add([entry for message in messages for entry in message_entries(library.clock, message)])
             marks["messages"] = messages[-1].seq if messages else newest_message
             index.mark("messages", marks["messages"])
         if marks["messages"] == newest_message and marks["changes"] < newest_change:
-            sql = "SELECT seq, item FROM recall_changes WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?"
-            changes = library.db.rows(sql, (marks["changes"], newest_change, _BATCH_ITEMS))
-            items = [item for _, item in changes]
+            changes = changes_after(library, marks["changes"], _BATCH_ITEMS)
+            changes = [change for change in changes if change.seq <= newest_change]
+            items = _to_index_anew(library, changes)
             index.remove(items)
             index.add(list(_entries_now(library, items, newest_message)))
-            index.mark("changes", changes[-1]["seq"] if changes else newest_change)
+            index.mark("changes", changes[-1].seq if changes else newest_change)
 
 
-def _next_messages(library: Library, after: int, upto: int) -> list[Message]:
-    sql = """SELECT max(seq) FROM (
-                 SELECT seq, sum(size) OVER (ORDER BY seq) - size AS earlier
-                 FROM (SELECT seq, length(text) AS size FROM messages WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?)
-             ) WHERE earlier < ?"""
-    last = library.db.value(sql, (after, upto, _BATCH_ITEMS, _BATCH_CHARACTERS))
-    return select_messages(library, "WHERE seq > ? AND seq <= ? ORDER BY seq", (after, last))
+def _to_index_anew(library: Library, changes: Sequence[Change]) -> list[str]:
+    """A fact's rows depend on its message too. Where it is shown matters only for an entry of hot memory."""
+    items = [change.item for change in changes if change.why not in (PLACED, "linked") and not _is_reading(change)]
+    placed = facts_with_ids(library, [change.item for change in changes if change.why == PLACED])
+    said = spans_in(library, [change.item for change in changes if change.why == "cut"])
+    return list(dict.fromkeys([*items, *(fact.id for fact in placed if fact.is_entry), *(span.fact for span in said)]))
+
+
+def _is_reading(change: Change) -> bool:
+    return change.why == "judged" and change.item.startswith("msg_")
 
 
 def _entries_now(library: Library, items: Sequence[str], newest_message: int) -> Iterator[Entry]:
     for message in messages_with_ids(library, items).values():
         if message.seq <= newest_message:
             yield from message_entries(library.clock, message)
-    fragments = [each for each in fragments_with_ids(library, items) if each.state in SEARCHED_STATES]
-    sources = messages_with_ids(library, [fragment.message for fragment in fragments if fragment.message])
-    for fragment in fragments:
-        yield from fragment_entries(library.clock, fragment, sources.get(fragment.message or ""))
+    facts = [each for each in facts_with_ids(library, items) if is_searched(each)]
+    sources = messages_with_ids(library, [fact.message for fact in facts if fact.message])
+    for fact in facts:
+        yield from fact_entries(library.clock, fact, sources.get(fact.message or ""))
 
 
 def list_files(library: Library, index: Index) -> tuple[int, ChangedFiles]:
@@ -127,7 +131,7 @@ def follow_file(library: Library, index: Index, path: str, now: tuple[Document, 
         found = {passage.id: passage for passage in _read(library, now[0])} if now else {}
         kept = {id for id in held.keys() & found.keys() if now and held[id].scope == now[0].scope}
         index.remove(held.keys() - kept)
-        index.set_times({id: found[id].time for id in kept if found[id].time != held[id].passage.time})
+        index.set_times({id: found[id].time or 0 for id in kept if found[id].time != held[id].passage.time})
         index.db.run("DELETE FROM passages WHERE path = ?", (path,))
         index.db.run("DELETE FROM documents WHERE path = ?", (path,))
         if now:

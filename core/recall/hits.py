@@ -1,4 +1,4 @@
-"""Turn ranked rows into results. The store has the last word on what exists and who may see it."""
+"""Turn ranked rows into results. The store has the last word on what exists, what holds and who may see it."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,35 +8,38 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from core.distil.updates import may_update
-from core.fragments.records import Fragment, fragments_with_ids, get_fragment
-from core.journal.messages import Message
+from core.facts.finding import amended_by, successors
+from core.facts.marks import Annotation, Excerpt, Why, annotate, why_marked
+from core.facts.records import Fact, facts_with_ids, get_fact
+from core.journal.cuts import cut_out, showing_cuts
+from core.journal.gaps import passage_key
+from core.journal.messages import Message, messages_with_ids
 from core.library import Library
 from core.recall.candidates import Field
-from core.recall.entries import is_echo, spans, stems_from
-from core.recall.following import SEARCHED_STATES
+from core.recall.entries import is_searched, kind_of, spans
 from core.recall.query import Query
 from core.recall.ranking import Ranked, rank
-from core.recall.sources import StoredPassage, fragments_by_message, messages_with_ids, stored_passages
+from core.recall.sources import StoredPassage, stored_passages
 from core.text import words
+from core.text.sentences import sentence_spans
 
-_LONGEST_SUCCESSION = 100
 # The same words on another day are another memory, but a much repeated line must not fill the results.
 _MOST_COPIES = 3
-_RIVALS_FOR_FIRST = 3
 _CROWD, _WIDER_LOOKS = 60, (300, 2000)
+_WEIGHTIEST_FIRST: tuple[Why, ...] = ("deleted", "corrected", "withdrawn", "outdated")
 
 
 class Hit(Struct, kw_only=True):
     """`message` and `fragment` are the ids of the two sides of one memory.
 
-    `relevance` is the chance that it answers the query, while `score` only orders one search's hits.
+    `mark` says why some of its words no longer hold. `holding` is then the rest of its text, and `history` the rest
+    with what was only outdated. `relevance` is the chance that it answers the query; `score` only orders one search.
     """
 
     id: str
     kind: str
     text: str
-    time: float
+    time: float | None
     scope: str
     message_id: str | None = None
     thread: str | None = None
@@ -48,7 +51,9 @@ class Hit(Struct, kw_only=True):
     path: str | None = None
     line: int | None = None
     heading: str | None = None
-    outdated: bool = False
+    mark: Why | None = None
+    holding: str = ""
+    history: str = ""
     score: float = 0.0
     relevance: float = 0.0
     why: tuple[str, ...] = ()
@@ -60,29 +65,19 @@ class Hit(Struct, kw_only=True):
 
 
 def describe_hit(library: Library, hit: Hit) -> dict[str, Any]:
-    return msgspec.structs.asdict(hit) | {"time": library.clock.iso(hit.time)}
+    described = {
+        name: value for name, value in msgspec.structs.asdict(hit).items() if name not in ("holding", "history")
+    }
+    return described | {"time": hit.time and library.clock.iso(hit.time), "outdated": hit.mark is not None}
 
 
 def find_hits(library: Library, field: Field, limit: int) -> list[Hit]:
     """The best memories. Where copies, or the passages of one long text, took most candidates' places, look further."""
-    shown, limit = limit, max(limit, _RIVALS_FOR_FIRST)
     for wanted in (limit, *(more for more in _WIDER_LOOKS if more > limit)):
         ranked = rank(field, wanted)
         hits = list(islice(_distinct(_resolved(library, field, ranked, limit + 2), field), limit))
         if len(hits) == limit or len(ranked) < max(2 * wanted, _CROWD):
             break
-    return _update_first(hits, field.query)[:shown]
-
-
-def _update_first(hits: list[Hit], query: Query) -> list[Hit]:
-    """A question matches a fact's first wording better than its speaker's later "it moved to Friday"."""
-    for later in hits[1:_RIVALS_FOR_FIRST] if query.is_question and not query.periods else ():
-        best = hits[0]
-        same_voice = best.role == later.role == "user" and (best.scope, best.speaker) == (later.scope, later.speaker)
-        current = later.time > best.time and not later.outdated and best.project == later.project
-        if same_voice and current and may_update(best.text, later.text, query.text, bool(query.wants - {"name"})):
-            later.score = best.score
-            return [later, *(hit for hit in hits if hit is not later)]
     return hits
 
 
@@ -93,11 +88,14 @@ def _resolved(library: Library, field: Field, ranked: list[Ranked], size: int) -
 
 
 def _distinct(hits: Iterable[Hit], field: Field) -> Iterator[Hit]:
-    """A message and its fragments are one memory, and so is a line in several files; unless fragments are wanted."""
+    """A message and its facts are one memory, and so is a line in several files; unless only facts are wanted.
+
+    A message whose words no longer hold is another memory than the fact that has taken their place.
+    """
     merged = field.filters.kinds != ("fragment",)
-    seen, copies = set[str](), Counter[tuple[str, str]]()
+    seen, copies = set[tuple[str, bool]](), Counter[tuple[str, str]]()
     for hit in hits:
-        memory, wording = (hit.message if merged else None) or hit.id, (hit.scope, hit.wording)
+        memory, wording = ((hit.message if merged else None) or hit.id, hit.mark is None), (hit.scope, hit.wording)
         if memory not in seen and (not merged or copies[wording] < (_MOST_COPIES if hit.message else 1)):
             copies[wording] += 1
             yield hit
@@ -107,83 +105,116 @@ def _distinct(hits: Iterable[Hit], field: Field) -> Iterator[Hit]:
 class _Batch:
     def __init__(self, library: Library, field: Field, ranked: Sequence[Ranked]) -> None:
         self._library, self._view, self._ranked = library, field.view, ranked
-        index, self._asked = field.index, set(field.terms)
-        self._places = index.locate([each.row for each in ranked])
+        self._places = field.index.locate([each.row for each in ranked])
         ids = [item for item, _, _ in self._places.values()]
-        self._passages = stored_passages(index, ids)
-        self._fragments = {fragment.id: fragment for fragment in fragments_with_ids(library, ids)}
-        self._messages = messages_with_ids(library, ids + [each.message or "" for each in self._fragments.values()])
-        self._distilled = fragments_by_message(library, ids)
+        self._passages = stored_passages(field.index, ids)
+        self._facts = {fact.id: fact for fact in facts_with_ids(library, [id for id in ids if id.startswith("frag_")])}
+        self._messages = messages_with_ids(library, ids + [each.message or "" for each in self._facts.values()])
+        excerpts = {row: found for row, place in self._places.items() if (found := self._excerpt(*place))}
+        self._annotations = dict(zip(excerpts, annotate(library, list(excerpts.values())), strict=True))
+        stated = [fact.id for each in self._annotations.values() for _, fact in each.facts]
+        self._amended = amended_by(library, [*self._facts, *stated])
 
     def hits(self) -> Iterator[Hit]:
-        """In order, with a current fact ahead of the one that it replaced."""
+        """In order. Linked statements come together, the newest first."""
         for ranked in self._ranked:
-            if ranked.row in self._places and (found := self._hit(*self._places[ranked.row])):
-                hit, replaced = found
+            if ranked.row in self._places and (found := self._hit(ranked.row, *self._places[ranked.row])):
+                hit, stated, replaced = found
                 hit.score, hit.relevance, hit.why = ranked.score, ranked.relevance, ranked.why
-                for current in filter(None, map(self._successor, replaced)):
-                    yield msgspec.structs.replace(current, score=hit.score, relevance=hit.relevance, why=("replaces",))
+                later = [*map(self._current, replaced), *(get_fact(self._library, each.amended_by) for each in stated)]
+                yield from self._beside(hit, later, "replaces")
                 yield hit
+                ids = {fact.id for fact in stated}
+                yield from self._beside(hit, [each for each in self._amended if each.amended_by in ids], "amended")
 
-    def _hit(self, item: str, start: int, stop: int) -> tuple[Hit, list[Fragment]] | None:
-        """The hit, and the outdated fragments in it."""
+    def _excerpt(self, item: str, start: int, stop: int) -> Excerpt | None:
         if (stored := self._passages.get(item)) and self._view.lists(stored.scope):
-            return _of_passage(stored, start, stop), []
-        if (fragment := self._fragments.get(item)) and self._shows(fragment):
-            return self._of_fragment(fragment, start, stop), [fragment] * (fragment.state == "outdated")
+            text, time = stored.passage.text, stored.passage.time or 0
+            return Excerpt(passage_key(stored.scope, text), stored.scope, time, "note", text, start, stop)
         if (message := self._messages.get(item)) and self._view.lists(message.scope):
-            return self._of_message(message, start, stop)
+            return Excerpt(item, message.scope, message.time, message.role, message.text, start, stop)
         return None
 
-    def _shows(self, fragment: Fragment) -> bool:
-        return fragment.state in SEARCHED_STATES and self._view.lists(fragment.scope, fragment.shared)
+    def _hit(self, row: int, item: str, start: int, stop: int) -> tuple[Hit, list[Fact], list[Fact]] | None:
+        """The hit, the facts that it states, and those whose earlier words it has."""
+        if (fact := self._facts.get(item)) and self._shows(fact):
+            return self._of_fact(fact, start, stop), [fact] * fact.holds, [fact] * (not fact.holds)
+        if (annotation := self._annotations.get(row)) is None:
+            return None
+        if stored := self._passages.get(item):
+            hit, text = _of_passage(stored), stored.passage.text
+        else:
+            hit, text = _of_message(self._messages[item]), self._messages[item].text
+        _show_marks(hit, text, start, stop, annotation)
+        stated, marked = [fact for _, fact in annotation.facts], [mark.fact for mark in annotation.marks if mark.fact]
+        hit.fragment = next((fact.id for fact in (*stated, *marked) if self._shows(fact) and not fact.is_entry), None)
+        return hit, stated, marked
 
-    def _of_message(self, message: Message, start: int, stop: int) -> tuple[Hit, list[Fragment]]:
-        text, distilled = message.text[start:stop], self._distilled[message.id]
-        if text != message.text:
-            distilled = [each for each in distilled if stems_from(each, text)]
-        shown = [each for each in distilled if self._shows(each)]
-        outdated = [each for each in shown if each.state == "outdated"]
-        if any(each.revision > 1 and each.state == "active" and not is_echo(each, message) for each in shown):
-            # The message's wording has been corrected, so its best fragment speaks for it.
-            best = max(shown, key=lambda each: len(self._asked.intersection(words.terms(each.content))))
-            return self._of_fragment(best, *spans(best.content)[0]), [best] * (best.state == "outdated")
-        hit = Hit(id=message.id, kind="message", text=text.strip(), time=message.time, scope=message.scope)
-        hit.speaker, hit.role, hit.project = message.speaker, message.role, message.project
-        hit.message, hit.message_id, hit.thread = message.id, message.message_id, message.thread
-        hit.fragment, hit.outdated = shown[0].id if shown else None, bool(outdated)
-        return hit, outdated
+    def _shows(self, fact: Fact) -> bool:
+        return is_searched(fact) and self._view.lists(fact.scope, fact.shared)
 
-    def _of_fragment(self, fragment: Fragment, start: int, stop: int) -> Hit:
-        text = fragment.content[start:stop].strip()
-        hit = Hit(id=fragment.id, kind="fragment", text=text, time=fragment.time, scope=fragment.scope)
-        hit.speaker, hit.role = fragment.speaker, fragment.role
-        hit.fragment, hit.outdated = fragment.id, fragment.state == "outdated"
-        # A shared fragment does not bring along where it was said.
-        if self._view.lists(fragment.scope):
-            hit.project = fragment.project
-            if source := self._messages.get(fragment.message or ""):
+    def _of_fact(self, fact: Fact, start: int, stop: int) -> Hit:
+        text = fact.content[start:stop].strip()
+        hit = Hit(id=fact.id, kind=kind_of(fact), text=text, time=fact.time, scope=fact.scope)
+        hit.speaker, hit.role, hit.fragment = fact.speaker, None if fact.is_entry else fact.role, fact.id
+        hit.mark = why_marked(fact, fact.wording)
+        hit.history = text if hit.mark == "outdated" else ""
+        # A shared fact does not bring along where it was said.
+        if self._view.lists(fact.scope):
+            hit.project = fact.project
+            if source := self._messages.get(fact.message or ""):
                 hit.message, hit.message_id, hit.thread = source.id, source.message_id, source.thread
         return hit
 
-    def _successor(self, outdated: Fragment) -> Hit | None:
-        current: Fragment | None = outdated
-        for _ in range(_LONGEST_SUCCESSION):
-            if current and current.state == "outdated":
-                current = get_fragment(self._library, current.superseded_by or "")
-        if current is None or current.state != "active" or not self._shows(current):
-            return None
-        self._messages |= messages_with_ids(self._library, [current.message or ""])
-        return self._of_fragment(current, *spans(current.content)[0])
+    def _current(self, fact: Fact) -> Fact:
+        return [fact, *successors(self._library, fact)][-1]
+
+    def _beside(self, hit: Hit, facts: Iterable[Fact | None], why: str) -> Iterator[Hit]:
+        for fact in facts:
+            if (
+                fact
+                and fact.holds
+                and is_searched(fact, archived_too=True)
+                and self._view.lists(fact.scope, fact.shared)
+            ):
+                self._messages |= messages_with_ids(self._library, [fact.message or ""])
+                linked = self._of_fact(fact, *spans(fact.content)[0])
+                linked.score, linked.relevance, linked.why = hit.score, hit.relevance, (why,)
+                yield linked
 
 
-def _of_passage(stored: StoredPassage, start: int, stop: int) -> Hit:
+def _of_message(message: Message) -> Hit:
+    hit = Hit(id=message.id, kind="message", text="", time=message.time, scope=message.scope)
+    hit.speaker, hit.role, hit.project = message.speaker, message.role, message.project
+    hit.message, hit.message_id, hit.thread = message.id, message.message_id, message.thread
+    return hit
+
+
+def _of_passage(stored: StoredPassage) -> Hit:
     passage = stored.passage
-    hit = Hit(
-        id=passage.id, kind=stored.kind, text=passage.text[start:stop].strip(), time=passage.time, scope=stored.scope
-    )
+    hit = Hit(id=passage.id, kind=stored.kind, text="", time=passage.time, scope=stored.scope)
     hit.path, hit.line, hit.heading, hit.speaker = stored.path, passage.line, passage.heading or None, passage.speaker
     return hit
+
+
+def _show_marks(hit: Hit, text: str, start: int, stop: int, annotation: Annotation) -> None:
+    def without(*whys: Why) -> str:
+        """What is left of a sentence is no statement, unless it is a fact of its own."""
+        gone = [mark.extent for mark in annotation.marks if mark.why in whys]
+        rest = cut_out(text, gone)
+        whole = [
+            span
+            for span in sentence_spans(text[start:stop])
+            if rest[start:][slice(*span)] == text[start:][slice(*span)]
+        ]
+        kept = {(start + first, start + last) for first, last in whole}
+        kept |= {x for x, _ in annotation.facts if not any(first <= x[0] and x[1] <= last for first, last in kept)}
+        return " ".join(" ".join(rest[first:last] for first, last in sorted(kept)).split())
+
+    hit.text = showing_cuts(text[start:stop]).strip()
+    if annotation.marks:
+        hit.mark = min((mark.why for mark in annotation.marks), key=_WEIGHTIEST_FIRST.index)
+        hit.holding, hit.history = without(*_WEIGHTIEST_FIRST), without(*_WEIGHTIEST_FIRST[:-1])
 
 
 def mark_matches(hits: Iterable[Hit], query: Query) -> None:

@@ -20,11 +20,12 @@ from core.models.model_files import DIMENSIONS
 from core.recall import paged, postings
 from core.recall.entries import KINDS, Entry
 from core.recall.paged import DamagedIndexError, Draft, PagedArray
-from core.recall.postings import Rows, digest
+from core.recall.postings import Rows
 from core.store.database import AMONG, Database
+from core.text.words import term_digest
 
-# Raise this when terms, traits or tables change, and every index is built anew.
-FORMAT = 3
+# Raise this when terms, traits, tables or the encoder change, and every index is built anew.
+FORMAT = 4
 FACTS = np.dtype(
     [
         ("scope", "<i8"),
@@ -115,10 +116,10 @@ class Index:
             for row, entry in enumerate(entries, first):
                 thread, before = None, 0
                 if entry.thread is not None:
-                    thread = digest(f"{entry.scope}\0{entry.thread}")
+                    thread = term_digest(f"{entry.scope}\0{entry.thread}")
                     before, last_rows[thread] = last_rows.get(thread) or self._last_row(thread), row
                 _place(facts, row, entry, before)
-                terms[row] = array("q", map(digest, entry.terms))
+                terms[row] = array("q", map(term_digest, entry.terms))
                 records.append((row, entry.item, entry.start, entry.stop, entry.same_meaning_as, thread, terms[row]))
         self.db.run_many("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", records)
         postings.add(self.db, terms)
@@ -236,6 +237,6 @@ def _place(facts: Draft, row: int, entry: Entry, before: int) -> None:
             earlier["after"] = row
         if pause <= _EPISODE_PAUSE and earlier["place"] < _EPISODE_ROWS:
             episode, place = earlier["episode"], earlier["place"] + 1
-    voice = digest(entry.voice) % 0xFFFF + 1 if entry.voice else 0
+    voice = term_digest(entry.voice) % 0xFFFF + 1 if entry.voice else 0
     length, kind = min(entry.length, 255), KINDS.index(entry.kind)
-    facts[row] = (digest(entry.scope), entry.time, before, 0, episode, entry.traits, voice, length, kind, place)
+    facts[row] = (term_digest(entry.scope), entry.time, before, 0, episode, entry.traits, voice, length, kind, place)

@@ -4,16 +4,15 @@ FTS5 would hand back matches one by one, and keep deleted words until its next m
 arrays, and forgetting needs exact removal. Terms are stored only as digests, so no word is ever written here.
 """
 
-import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.store.database import AMONG, Database
+from core.text.words import term_digest
 
 Rows = NDArray[np.intp]
 NO_ROWS: Rows = np.zeros(0, np.intp)
@@ -24,11 +23,6 @@ CREATE TABLE postings (block INTEGER, term INTEGER, offsets BLOB NOT NULL, PRIMA
 """
 _BLOCK = 8192
 _OFFSET = np.dtype("<u2")
-
-
-@lru_cache(maxsize=16384)
-def digest(text: str) -> int:
-    return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
 
 
 def add(db: Database, digests_by_row: Mapping[int, Iterable[int]]) -> None:
@@ -52,7 +46,7 @@ def remove(db: Database, digests_by_row: Mapping[int, Iterable[int]]) -> None:
 
 def find(db: Database, terms: Iterable[str], row_count: int) -> dict[str, Rows]:
     """Return each term's rows, in order."""
-    by_digest = {digest(term): term for term in terms}
+    by_digest = {term_digest(term): term for term in terms}
     # One result row: Python gives up its lock for each, and waits long to get it back while an import runs.
     listed = db.value(
         f"""SELECT group_concat(term || ' ' || block || ' ' || hex(offsets)) FROM postings

@@ -1,5 +1,6 @@
 """Connections and transactions. Any number of threads and processes may use one database."""
 
+import json
 import os
 import sqlite3
 import threading
@@ -15,6 +16,11 @@ OnConflict = Literal["ABORT", "IGNORE", "REPLACE"]
 # Tests a column against a list, which is bound as one JSON parameter.
 AMONG = "IN (SELECT value FROM json_each(?))"
 _BUSY_SECONDS = 60
+
+
+def among(values: Iterable[object]) -> str:
+    """The parameter for `AMONG`."""
+    return json.dumps(list(values))
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -79,6 +85,11 @@ class Database:
         """Store a row whose keys are the columns' names."""
         sql = f"INSERT OR {on_conflict} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         self.run(sql, list(row.values()))
+
+    def update(self, table: str, key: Mapping[str, object], values: Mapping[str, object]) -> None:
+        """Set columns of the rows that have these values in the columns of `key`."""
+        assignments, tests = (", ".join(f"{name} = ?" for name in values), " AND ".join(f"{name} = ?" for name in key))
+        self.run(f"UPDATE {table} SET {assignments} WHERE {tests}", [*values.values(), *key.values()])
 
     def run(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)

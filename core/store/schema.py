@@ -1,6 +1,7 @@
 """Bring a database up to date with the numbered scripts in `migrations/`."""
 
 import sqlite3
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -11,10 +12,11 @@ from core.store.backups import copy_database
 from core.store.database import connect
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
+_FACT_RECORDS = 8
 
 
-def migrate(path: Path, backups: Path, migrations: list[Path] = MIGRATIONS) -> None:
-    """Apply what is missing, after a backup. A database from a newer memtray is refused untouched."""
+def migrate(path: Path, backups: Path, migrations: Sequence[Path] = MIGRATIONS) -> None:
+    """Apply what is missing in one transaction, after a backup. A database from a newer memtray is refused."""
     with closing(connect(path)) as connection:
         if _version(connection, path, len(migrations)) == len(migrations):
             return
@@ -23,8 +25,27 @@ def migrate(path: Path, backups: Path, migrations: list[Path] = MIGRATIONS) -> N
             if 0 < version < len(migrations):
                 copy_database(connection, backups / f"before-format-{len(migrations)}.db")
             connection.execute("PRAGMA journal_mode = WAL")
-            scripts = "\n".join(script.read_text(encoding="utf-8") for script in migrations[version:])
-            connection.executescript(f"BEGIN IMMEDIATE; {scripts}; PRAGMA user_version = {len(migrations)}; COMMIT")
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("BEGIN IMMEDIATE")
+            for number, script in enumerate(migrations[version:], version + 1):
+                for statement in _statements(script.read_text(encoding="utf-8")):
+                    connection.execute(statement)
+                if number == _FACT_RECORDS:
+                    from core.store.format_7 import convert_format_7
+
+                    convert_format_7(connection)
+            connection.execute(f"PRAGMA user_version = {len(migrations)}")
+            connection.commit()
+
+
+def _statements(script: str) -> Iterator[str]:
+    """`executescript` would commit between one script and the next."""
+    statement = ""
+    for part in script.split(";"):
+        statement += f"{part};"
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
 
 
 def _version(connection: sqlite3.Connection, path: Path, newest: int) -> int:

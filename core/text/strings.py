@@ -44,3 +44,8 @@ def map_texts(change: Callable[[str], str], value: Any) -> Any:
     if isinstance(value, list):
         return [map_texts(change, each) for each in value]
     return change(value) if isinstance(value, str) else value
+
+
+def line_key(text: str, day: object) -> str:
+    """What identifies a line of memtray's in any file, without its text. It is also the id of a hot entry."""
+    return f"hot_{hex_digest(text, 10)}_{day or ''}"

@@ -1,5 +1,6 @@
 """Text as words: the terms of the index, and the keywords that people read."""
 
+import hashlib
 import re
 import threading
 import unicodedata
@@ -16,6 +17,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U00
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
 _LONGEST_WORD = 64
 _PIECES = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]{{1,{_LONGEST_WORD}}}(?:\\+\\+|#(?!\\w))?|[{_EMOJI}])")
+_TOKEN = re.compile(f"[^\\W_{_UNSPACED}]+|[^\\s_-]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # jieba's search for unknown words takes quadratic time on an unbroken run.
 _LONGEST_RUN = 200
@@ -35,7 +37,21 @@ _BASE_FORMS = {form: forms[0] for forms in map(str.split, listed("irregular.txt"
 
 def pieces(text: str) -> list[tuple[str, str]]:
     """Split into `(run, "")` for a script without spaces and `("", word)` for the rest, ignoring case and width."""
-    return _PIECES.findall(text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold())
+    return _PIECES.findall(_folded(text))
+
+
+def tokens(text: str) -> list[str]:
+    """Each word, Chinese character and sign in order, ignoring case, width, spaces and hyphens."""
+    return _TOKEN.findall(_folded(text))
+
+
+def token_spans(text: str) -> list[tuple[str, int, int]]:
+    """`tokens`, each with where it starts and stops in the text."""
+    return [(token, *found.span()) for found in _TOKEN.finditer(text) for token in tokens(found[0])]
+
+
+def _folded(text: str) -> str:
+    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
 
 
 @lru_cache(maxsize=8192)
@@ -61,6 +77,28 @@ def terms(text: str) -> list[str]:
         else:
             found.append(stem(word))
     return found
+
+
+def content_terms(text: str, least_characters: int = 1) -> set[str]:
+    """Those of a text's `terms` that say what it is about, from Chinese words of at least so many characters."""
+    found = set[str]()
+    for run, spaced in pieces(text):
+        for word in cut(run) if run else [spaced]:
+            if word not in STOP_WORDS and word not in LIGHT_WORDS and (spaced or len(word) >= least_characters):
+                found.update((pairs(word) or [word]) if run else [stem(word)])
+    return found
+
+
+def searchable_parts(text: str) -> list[str]:
+    """The text's telling words without their endings, to look for inside other texts where there is no index."""
+    telling = (word for word in keywords(text) if word not in LIGHT_WORDS)
+    return list(dict.fromkeys(word[: max(4, len(word) - 2)] if word.isascii() else word for word in telling))
+
+
+@lru_cache(maxsize=16384)
+def term_digest(term: str) -> int:
+    """A number that stands for a term wherever its letters must not be stored."""
+    return int.from_bytes(hashlib.blake2b(term.encode(errors="replace"), digest_size=8).digest(), signed=True)
 
 
 def spellings(text: str, wanted: set[str]) -> Iterator[str]:

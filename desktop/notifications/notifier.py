@@ -1,7 +1,7 @@
 """Turn events, from whichever process, into notifications."""
 
 from core.errors import UserError
-from core.events import list_events
+from core.events import last_event_outside, list_events
 from core.library import Library
 from desktop.notifications import Notice, Send
 from desktop.notifications.wording import Event, is_news, notices
@@ -18,8 +18,7 @@ class Notifier:
     def __init__(self, library: Library, send: Send, since: float) -> None:
         self._library, self._send = library, send
         # Opening the store, or a missed night, may have made events already.
-        earlier = "SELECT seq FROM events WHERE time NOT BETWEEN ? AND ? ORDER BY seq DESC LIMIT 1"
-        self._seen: int = library.db.value(earlier, (since, library.clock.now())) or 0
+        self._seen = last_event_outside(library, since, library.clock.now())
         self._burst: list[Event] = []
         self._polls = self._quiet_polls = 0
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from core.fragments.records import fragments_with_ids
+from core.facts.records import facts_with_ids
 from core.language import Translate, later
 from core.library import Library
 from desktop.notifications import Notice
@@ -56,7 +56,7 @@ def heartbeat_notice(library: Library, runs: Sequence[Event]) -> Notice:
 def _saved(library: Library, saves: Sequence[Event]) -> Notice:
     _, totals = library.translate, _totals(saves, "messages", "fragments", "changed")
     lines = [_why(_, saves), _("Messages saved: {messages}. New fragments: {fragments}.", **totals)]
-    kept = fragments_with_ids(library, (id for save in saves for id in save["kept"]))
+    kept = facts_with_ids(library, (id for save in saves for id in save["kept"]))
     # An event lists only a large save's first fragments, and a part of the count would mislead.
     if kept and len(kept) == totals["fragments"]:
         names = Counter(TERMS["category"].get(fragment.category, TERMS["category"]["general"]) for fragment in kept)

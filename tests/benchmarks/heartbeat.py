@@ -9,7 +9,7 @@ import statistics
 import sys
 import time
 
-from core.backups.copies import back_up_night
+from core.jobs.backups.copies import back_up_night
 from tests.benchmarks.corpus import Corpus
 from tests.benchmarks.measuring import scratch_memory
 from tests.support import FakeClock

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from core.capture.daily_notes import write_notes
 from core.events import add_event
-from core.fragments.records import Fragment, insert_fragment, new_fragment_id
+from core.facts.records import Fact, insert_fact, new_fragment_id
 from core.journal import messages as journal
 from core.library import Library
 from core.recall.engine import Recall
@@ -52,7 +52,7 @@ def grow(library):
 
 def keep(library, scope, message):
     times = {"time": message.time, "created": message.time}
-    return insert_fragment(library, Fragment(id=new_fragment_id(), scope=scope, content=message.text, **times))
+    return insert_fact(library, Fact(id=new_fragment_id(), scope=scope, content=message.text, **times))
 
 
 @contextmanager

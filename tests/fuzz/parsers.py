@@ -18,7 +18,6 @@ with atheris.instrument_imports(include=["core"]):
     from core.documents.layers import at_layer
     from core.documents.passages import said_pieces
     from core.errors import UserError
-    from core.heartbeat import block
     from core.hosts.openclaw.envelopes import open_envelopes
     from core.importers import formats  # noqa: F401
     from core.journal.messages import Message
@@ -28,6 +27,7 @@ with atheris.instrument_imports(include=["core"]):
     from core.text.secrets import mask_secrets
     from core.text.speech import spoken
     from core.text.tokens import count_tokens
+    from core.views import block
 
 from tests.support import DATA, ROOT, scratch_environ
 

@@ -13,7 +13,8 @@ from core.hosts.openclaw.senders import Chat, Owners, Sender, is_automatic, like
 from core.hosts.openclaw.sessions import Session
 from core.hosts.transcripts import Dropped, Entry, Row, Said, Skipped, State
 from core.journal.messages import Incoming
-from core.scopes import OWNER
+from core.journal.threads import recent_threads
+from core.scopes import OWNER, View
 
 _WITHOUT_SPEECH = frozenset(
     "model_change thinking_level_change custom custom_message branch_summary label leaf session_info".split()
@@ -64,7 +65,7 @@ class EventParser:
     def note_chats(self) -> None:
         """Keep the names of the chats and people met, where any of their messages was kept."""
         for scope, (chat, people) in self._met.items():
-            if self._library.db.row("SELECT 1 FROM threads WHERE scope = ? LIMIT 1", (scope,)):
+            if recent_threads(self._library, View(scope), 1):
                 name = chat.name if chat.is_group else next(iter(people)).name
                 # A meta.json that someone broke must not hold up the reading.
                 with suppress(UserError):

@@ -11,6 +11,8 @@ from core.hosts.jsonl import follow_lines
 from core.hosts.openclaw.events import EventParser
 from core.hosts.openclaw.sessions import Session, fill_of, session_from
 from core.hosts.transcripts import UNKNOWN_FORMAT, Cursor, Dropped, UnreadableError
+from core.journal.threads import select_threads
+from core.scopes import EVERY_SCOPE, View
 from core.store.files import read_text
 from core.store.stamps import file_stamp
 from core.text.strings import json_object
@@ -37,7 +39,7 @@ def read_transcript(intake: Intake, path: Path) -> None:
     if not (name := _TRANSCRIPT.fullmatch(path.name)):
         return
     # A deleted session of the database, whose rows no longer tell their chats, was read while it lived.
-    if path.suffix == ".zst" and intake.library.db.row("SELECT 1 FROM threads WHERE thread = ?", (name["session"],)):
+    if path.suffix == ".zst" and select_threads(intake.library, View(EVERY_SCOPE), name["session"]):
         return
     sessions = _index(path.with_name(INDEX)).sessions
     parser = EventParser(intake, name["session"], sessions.get)

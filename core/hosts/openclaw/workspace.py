@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from core.heartbeat.moving import move_writing
 from core.hosts.connections import Connection
 from core.hosts.openclaw.config import config_path, read_config, workspace_of
 from core.library import HOST_WORKSPACE, Library
 from core.store.state import get_state, set_state
-
-_BEING_LEFT = "workspace_being_left"
+from core.views.moving import workspaces_being_left
+from core.views.sync import sync
 
 
 def host_workspace(library: Library, connection: Connection) -> Path:
@@ -18,32 +17,24 @@ def host_workspace(library: Library, connection: Connection) -> Path:
 
 def occupied_workspace(library: Library) -> Path | None:
     """The host's workspace, if memtray writes there or has not finished moving out."""
-    folder = get_state(library.db, HOST_WORKSPACE) or get_state(library.db, _BEING_LEFT)
-    return Path(folder) if folder else None
+    folder = get_state(library.db, HOST_WORKSPACE)
+    return Path(folder) if folder else next(iter(workspaces_being_left(library)), None)
 
 
 def is_settled_in(library: Library, folder: Path) -> bool:
-    return get_state(library.db, HOST_WORKSPACE) == str(folder) and not get_state(library.db, _BEING_LEFT)
+    return get_state(library.db, HOST_WORKSPACE) == str(folder) and not workspaces_being_left(library)
 
 
 def use_workspace(library: Library, folder: Path | None) -> None:
-    """Switch to the host's workspace or, with None, to memtray's own. A move that was cut short is finished first."""
+    """Switch to the host's workspace or, with None, to memtray's own. A move that was cut short is finished too."""
     with library.lock("files"):
-        _finish_move(library)
-        with library.db.write():
-            set_state(library.db, _BEING_LEFT, str(library.workspace))
-            set_state(library.db, HOST_WORKSPACE, folder and str(folder))
-        _finish_move(library)
+        sync(library)
+        set_state(library.db, HOST_WORKSPACE, folder and str(folder))
+        sync(library, strict=True)
 
 
 def stray_chats(library: Library, workspace: Path) -> list[Path]:
     """The chat folders that the WhatsApp skill keeps in a workspace."""
-    from core.chats.strays import stray_folders
+    from core.importers.strays import stray_folders
 
     return stray_folders(library, workspace)
-
-
-def _finish_move(library: Library) -> None:
-    if left := get_state(library.db, _BEING_LEFT):
-        move_writing(library, Path(left), library.workspace)
-        set_state(library.db, _BEING_LEFT, None)

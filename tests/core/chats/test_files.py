@@ -6,16 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.chats.briefing import briefing
-from core.chats.erasing import erase
 from core.chats.folders import locate
-from core.chats.lines import add_lines, stamped
 from core.chats.owners import set_owner_scopes
 from core.chats.profiles import Participant, note_chat
-from core.chats.routing import file_in_chat, follow_fragment
 from core.errors import UserError
-from core.fragments.records import Fragment, insert_fragment, new_fragment_id, revise_fragment
+from core.facts.revisions import revise
 from core.scopes import View
+from core.views.briefing import briefing
+from core.views.chat_lines import add_lines, stamped
+from core.views.sync import sync
 
 GROUP, DM = "whatsapp:120363000000000001@g.us", "whatsapp:+15550000002"
 
@@ -26,15 +25,8 @@ def read(library):
 
 
 @pytest.fixture
-def keep(library):
-    def file(scope, content, category, speaker="Mira"):
-        now = library.clock.now()
-        fields = {"content": content, "category": category, "speaker": speaker, "time": now, "created": now}
-        fragment = insert_fragment(library, Fragment(id=new_fragment_id(), scope=scope, **fields))
-        file_in_chat(library, scope, [fragment])
-        return fragment
-
-    return file
+def keep(keep):
+    return lambda scope, content, category, speaker="Mira": keep(content, scope, category=category, speaker=speaker)
 
 
 def test_folders_are_laid_out_as_the_skills(call, library, read):
@@ -121,7 +113,7 @@ def test_context_has_the_last_lines_and_the_decisions(call):
 def test_each_item_goes_to_its_file_with_its_speaker(library, keep, read, scope, category, speaker, file):
     set_owner_scopes(library, ["whatsapp:+15550000001"])
     note_chat(library, scope, participants=[Participant("Odile", "15550000001@s.whatsapp.net")])
-    file_in_chat(library, scope, [keep(scope, "Something", category, speaker)])
+    keep(scope, "Something", category, speaker)
     assert read(scope, file) == f"[2026-03-10 01:00] {speaker}: Something\n"
 
 
@@ -137,11 +129,11 @@ def test_each_item_goes_to_its_file_with_its_speaker(library, keep, read, scope,
     ],
 )
 def test_an_introduction_goes_to_people(library, keep, read, fact, file):
-    file_in_chat(library, GROUP, [keep(GROUP, fact, "fact", "Mira")])
+    keep(GROUP, fact, "fact", "Mira")
     assert fact in read(GROUP, file)
 
 
-def test_a_save_in_a_chat_files_what_matters_and_search_finds_it_once(call, read):
+def test_a_save_in_a_chat_files_what_matters_and_search_finds_it_once(encoder_on, call, read):
     call.say("Good morning!", "We decided to hold the fair in the old barn.", scope=GROUP, speaker="Mira")
     call("save")
     assert "Mira: We decided to hold the fair in the old barn" in read(GROUP, "decisions.md")
@@ -208,14 +200,14 @@ def test_an_edit_of_a_file_that_changed_meanwhile_is_refused(call, read):
 
 def test_a_line_follows_its_fragment(library, keep, read):
     fragment = keep(GROUP, "Meet at 7", "decision")
-    for change, text in (({"content": "Meet at 8"}, "8"), ({"state": "trashed"}, None), ({"state": "active"}, "8")):
-        before, fragment = fragment, revise_fragment(library, fragment, "edited", **change)
-        follow_fragment(library, before, fragment)
+    for change, text in (({"content": "Meet at 8"}, "8"), ({"deleted": True}, None), ({"deleted": False}, "8")):
+        revise(library, fragment, "edited", **change)
+        sync(library)
         assert read(GROUP, "decisions.md") == (f"[2026-03-10 01:00] Mira: Meet at {text}\n" if text else "")
 
 
 def test_the_briefing_leaves_out_what_was_superseded(library, keep):
-    revise_fragment(library, keep(GROUP, "Meet at 7", "decision"), "superseded", state="outdated")
+    revise(library, keep(GROUP, "Meet at 7", "decision"), "superseded", truth="earlier")
     current = keep(GROUP, "Meet at 8", "decision")
     assert [(line.text, line.fragment) for line in briefing(library, View(GROUP))] == [("Mira: Meet at 8", current.id)]
     assert briefing(library, View()) == []
@@ -225,7 +217,7 @@ def test_forgetting_takes_only_the_lines_that_say_it(library, call, keep, read):
     fragment = keep(GROUP, "The spare key is under the red pot", "task")
     for content in ("Note that the spare key is under the red pot.", "Booked", "ok"):
         call("chat_log", id=GROUP, content=content)
-    erase(library, GROUP, [fragment], ["ok"])
+    call("forget", ids=[fragment.id, call("search", query="ok", scope=GROUP)["results"][0]["id"]])
     assert read(GROUP, "context.md") == "[2026-03-10 01:00] Booked\n"
 
 

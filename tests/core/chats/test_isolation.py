@@ -113,7 +113,7 @@ def kept_by(library, scope):
     queries = (
         "* FROM messages WHERE",
         "thread, unsaved FROM threads WHERE",
-        "* FROM fragments WHERE NOT shared AND",
+        "* FROM facts WHERE NOT shared AND",
         "* FROM chat_turns WHERE",
     )
     rows = [list(map(tuple, library.db.rows(f"SELECT {query} scope = ?", (scope,)))) for query in queries]

@@ -1,7 +1,7 @@
 import pytest
 
-from core.chats.documents import note_scope
 from core.chats.owners import set_owner_scopes
+from core.documents.owners import note_scope
 
 OWNERS, BOBS = "+15550000001", "+15550000002"
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.documents.markdown import pieces
+from core.text.markdown import pieces
 
 
 def texts(text):

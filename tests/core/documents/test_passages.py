@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from core import limits
 from core.documents.layers import LAYER_TOKENS, at_layer
 from core.documents.listing import documents
-from core.documents.markdown import pieces
 from core.documents.passages import find_passage, passages
 from core.errors import UserError
 from core.scopes import View
+from core.text.markdown import pieces
 from core.text.tokens import count_tokens
 from tests.support import DATA
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from core.chats.folders import locate
-from core.chats.strays import move_strays, stray_folders
+from core.importers.strays import move_strays, stray_folders
 
 GROUP, DM = "whatsapp:120363000000000001@g.us", "whatsapp:+972500000001"
 FILES = {

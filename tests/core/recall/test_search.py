@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import UserError
-from core.fragments.records import get_fragment, revise_fragment
+from core.facts.records import get_fact
+from core.facts.revisions import revise
 
 GROUP, FRIEND = "whatsapp:120363000000000001@g.us", "whatsapp:+15550000002"
 
@@ -157,8 +158,8 @@ def test_a_trashed_fragment_is_not_found(call):
 def test_the_current_fact_comes_first_even_when_only_the_old_one_matches(call, library):
     call.say("Remember that I live in Porto")
     call("save")
-    old = get_fragment(library, call("memory_fragment_view")["fragments"][0]["id"])
-    revise_fragment(library, old, "superseded", state="outdated", superseded_by=add(call, "Home is Denver now"))
+    old = get_fact(library, call("memory_fragment_view")["fragments"][0]["id"])
+    revise(library, old, "superseded", truth="earlier", superseded_by=add(call, "Home is Denver now"))
     for kinds in ([], ["fragment"]):
         results = call("search", query="Porto", kinds=kinds)["results"]
         assert [("Denver" in each["text"], each["outdated"]) for each in results] == [(True, False), (False, True)]
@@ -173,8 +174,8 @@ def test_a_chat_finds_only_its_own_and_what_was_shared(call, library):
     assert texts(group, "what was the marker?", scope="all") == ["marker of the group"]
     assert len(texts(call, "marker", scope="all")) == 3
 
-    fragment = get_fragment(library, call("memory_fragment_view")["fragments"][0]["id"])
-    revise_fragment(library, fragment, "shared", shared=True)
+    fragment = get_fact(library, call("memory_fragment_view")["fragments"][0]["id"])
+    revise(library, fragment, "shared", shared=True)
     (shared,) = group("search", query="shop", layer="l2")["results"]
     assert shared["text"] == fragment.content
     assert [shared[name] for name in ("message", "message_id", "thread")] == [None] * 3

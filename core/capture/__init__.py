@@ -1,1 +1,0 @@
-"""From a conversation to saved memory: the journal, triggers, saves and daily notes."""

@@ -1,1 +1,0 @@
-"""Picking out what is worth keeping from messages."""

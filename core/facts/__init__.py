@@ -1,0 +1,1 @@
+"""Facts: the one record of each thing that memtray believes. Users and agents know them as fragments."""

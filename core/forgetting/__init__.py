@@ -1,1 +1,0 @@
-"""Opening whatever search found, and erasing it for good."""

@@ -1,1 +1,0 @@
-"""Fragments, their revisions and strength, and synonyms."""

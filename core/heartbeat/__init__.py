@@ -1,1 +1,0 @@
-"""The nightly job: hot memory, archives and git history."""

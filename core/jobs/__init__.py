@@ -1,0 +1,1 @@
+"""Whole errands that cross rooms: save, night, forget, backup and restore, export."""

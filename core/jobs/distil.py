@@ -1,0 +1,142 @@
+"""Turn the judge's reading of messages into facts and spans. Reading holds no lock on the database."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
+
+from core.facts.keeping import Kept, keep_said
+from core.facts.marks import Excerpt, annotate
+from core.facts.records import STARTING_WEIGHT, Fact, Layer, fact_id
+from core.facts.spans import NO_FACT, FactSpan, add_spans, spans_in
+from core.jobs import steering
+from core.journal import gaps
+from core.journal.finding import answered_by, replies_to
+from core.journal.messages import IMPORT, Message, messages_before
+from core.library import Library
+from core.models.statements import Reading, Statement, read_message
+from core.models.verdicts import Turn
+from core.scopes import OWNER
+from core.text.dates.pinning import with_dates
+from core.text.restating import overlap, sentences_naming, telling_terms
+from core.text.secrets import MASK
+from core.views.chat_files import file_for
+
+if TYPE_CHECKING:
+    from core.models.judge import Judge
+
+# A role-play or a paste may be announced this many messages before.
+_EARLIER = 6
+_CATEGORIES = {"wish": "preference", "plan": "task", "todo": "task"}
+_IMPORTANCE = {"decision": 0.7, "lesson": 0.7, "wish": 0.6}
+_USUAL, _ASKED_FOR, _CORE, _ASSISTANTS = 0.5, 0.75, 0.8, 0.4
+_LIKELY = 0.5
+
+
+class Judged(NamedTuple):
+    """`by_judge` is false where there was none, and only exact forms of words were read."""
+
+    message: Message
+    reading: Reading
+    by_judge: bool
+
+
+def read_messages(library: Library, judge: "Judge | None", messages: Sequence[Message]) -> list[Judged]:
+    """Read consecutive messages of one thread, each with those before it."""
+    earlier = messages_before(library, messages[0], _EARLIER) if messages else []
+    turns = [Turn(each.role, each.text) for each in (*earlier, *messages)]
+
+    def read(place: int, message: Message) -> Judged:
+        before = turns[max(0, place - _EARLIER) : place]
+        reading = read_message(judge, turns[place], before, in_project=message.project is not None)
+        return Judged(message, reading, judge is not None)
+
+    return [read(place, message) for place, message in enumerate(messages, len(earlier))]
+
+
+def keep_readings(library: Library, readings: Sequence[Judged]) -> list[Kept]:
+    """Store what was read, inside a transaction. Reading a message again adds only what was missed."""
+    kept = list[Kept]()
+    known = spans_in(library, [each.message.id for each in readings])
+    for judged in readings:
+        message, own = judged.message, [span for span in known if span.source == judged.message.id]
+        add_spans(library, [FactSpan(message.id, *span[:2], NO_FACT, span[2]) for span in judged.reading.foreign])
+        if not any(span.kind == "unwanted" for span in own):
+            steering.obey(library, message, judged.reading)
+        taken = [span.extent for span in own if span.kind in ("said", "unwanted")]
+        statements = (each for each in judged.reading.statements if not any(overlap(each[:2], span) for span in taken))
+        new = [each for statement in statements if (each := _keep(library, judged, statement))]
+        kept += new
+        if message.role == "user" and new:
+            _note_echoes(library, message, replies_to(library, message))
+    # These may answer a message that an earlier save read.
+    if readings and (asked := answered_by(library, readings[0].message)):
+        _note_echoes(library, asked, replies_to(library, asked))
+        steering.cover_replies(library, asked)
+    return kept
+
+
+def fact_from(library: Library, judged: Judged, statement: Statement) -> Fact:
+    message, day = judged.message, library.clock.day(judged.message.time)
+    # Only the owner's own words can be a standing instruction, and only those that the judge is sure of.
+    trusted = message.scope == OWNER and message.role == "user" and statement.sure
+    is_core = statement.core >= _LIKELY and statement.kind not in ("plan", "todo")
+    layer: Layer = "deep" if trusted and (statement.asked or is_core) else "surface"
+    importance = max(_IMPORTANCE.get(statement.kind, _USUAL), _ASKED_FOR * statement.asked, _CORE * is_core)
+    fact = Fact(
+        id=fact_id(f"{message.id} {statement.start}"),
+        scope=message.scope,
+        content=with_dates(statement.text, day, upcoming=statement.kind in ("plan", "todo")),
+        category=_CATEGORIES.get(statement.kind, statement.kind),
+        origin="talk",
+        source="explicit" if trusted and statement.asked else "inferred",
+        role=message.role,
+        speaker=message.speaker,
+        message=message.id,
+        imported=message.source == IMPORT,
+        time=message.time,
+        created=library.clock.now(),
+        project=message.project,
+        applies=statement.applies,
+        confidence=round(statement.confidence, 2) if judged.by_judge else None,
+        sure=statement.sure,
+        layer=layer,
+        weight=STARTING_WEIGHT[layer],
+        importance=importance if message.role == "user" else _ASSISTANTS,
+    )
+    return replace(fact, noted_in=f"memory/{day}.md" if message.scope == OWNER else file_for(library, fact))
+
+
+def _keep(library: Library, judged: Judged, statement: Statement) -> Kept | None:
+    message, extent = judged.message, (statement.start, statement.end)
+    if MASK in statement.text and not statement.asked:
+        return None
+    if message.role == "assistant" and not (statement.sure and _is_news(library, message, statement)):
+        return None
+    fact = fact_from(library, judged, statement)
+    forgotten = (fact.id, gaps.text_key(fact.scope, fact.content), gaps.wording_key(fact.scope, fact.wording))
+    if gaps.is_forgotten(library, fact.time, *forgotten):
+        add_spans(library, [FactSpan(message.id, *extent, NO_FACT, "unwanted")])
+        return None
+    return keep_said(library, fact, extent)
+
+
+def _is_news(library: Library, reply: Message, statement: Statement) -> bool:
+    """An assistant that repeats what no longer holds must not bring it back."""
+    excerpt = Excerpt(reply.id, reply.scope, reply.time, reply.role, reply.text, statement.start, statement.end)
+    return not annotate(library, [excerpt])[0].marks
+
+
+def _note_echoes(library: Library, message: Message, replies: Sequence[Message]) -> None:
+    said = [span for span in spans_in(library, [message.id]) if span.kind == "said"] if replies else []
+    add_spans(library, list(_echoes(message, said, replies)))
+
+
+def _echoes(message: Message, said: list[FactSpan], replies: Sequence[Message]) -> Iterator[FactSpan]:
+    """The sentences of the replies that name something which only one of the message's facts does."""
+    terms = [telling_terms(message.text[span.start : span.stop]) for span in said]
+    for number, span in enumerate(said):
+        own = terms[number].difference(*terms[:number], *terms[number + 1 :]) or terms[number]
+        for reply in replies:
+            for start, stop in sentences_naming(reply.text, own):
+                yield FactSpan(reply.id, start, stop, span.fact, "echo", span.wording)

@@ -1,0 +1,1 @@
+"""Erasing for good, from everything that memtray owns."""
