@@ -20,6 +20,7 @@ from core.store.files import make_private_folder, write_bytes
 from core.store.locks import APP_LOCK, process_lock
 from desktop.autostart import Autostart
 from desktop.logs import start_logging
+from desktop.requirements import require_sqlite
 from desktop.scheduler import scheduled_work
 from desktop.temporary_files import keep_temporary_files_in
 from desktop.web_server import WebServer
@@ -51,6 +52,7 @@ class App:
                 ) from None
             start_logging(places.logs)
             keep_temporary_files_in(places)
+            require_sqlite()
             self.library = open_library(self._environ, resident=True)
             running.callback(self.library.stop_background_work)
             # First, as it limits the allocator's arenas, which works only before other threads exist.

@@ -31,11 +31,18 @@ class Client:
         return Client({**self.environ, "MEMTRAY_HOME": home}) if home else self
 
     def call(
-        self, name: str, arguments: Mapping[str, Any] | None = None, agent_in: str | None = None
+        self,
+        name: str,
+        arguments: Mapping[str, Any] | None = None,
+        agent_in: str | None = None,
+        timeout: float | None = None,
     ) -> dict[str, Any]:
-        """Run an operation as the owner or, with `agent_in`, as an agent bound to that scope."""
+        """Run an operation as the owner or, with `agent_in`, as an agent bound to that scope.
+
+        `timeout` is how many seconds the app may take to answer.
+        """
         try:
-            return resident.post(self.home, name, arguments or {}, agent_in)
+            return resident.post(self.home, name, arguments or {}, agent_in, timeout)
         except resident.NotRunningError:
             return self.call_here(name, arguments, agent_in)
 
@@ -56,9 +63,11 @@ class Client:
         from core.jobs.backups.recovery import open_library
         from core.problems import as_user_errors
         from desktop.logs import start_logging
+        from desktop.requirements import require_sqlite
         from desktop.temporary_files import keep_temporary_files_in
 
         keep_temporary_files_in(Places(self.home))
+        require_sqlite()
         with as_user_errors():
             library = open_library(self.environ)
         start_logging(library.places.logs)

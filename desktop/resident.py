@@ -13,6 +13,9 @@ from core.errors import UserError
 from core.places import Places
 from core.wire import AGENT_HEADER
 
+# How long the app may take over a question that needs no work.
+ANSWER_SECONDS = 10
+
 
 class NotRunningError(Exception):
     """Nothing was done, so the caller may run the operation itself."""
@@ -22,7 +25,7 @@ def post(
     home: Path, name: str, arguments: Mapping[str, Any], agent_in: str | None = None, timeout: float | None = None
 ) -> dict[str, Any]:
     """Run an operation in the app that serves `home`."""
-    link, token = _connect(home, timeout)
+    link, token, pid = _connect(home, timeout)
     body = json.dumps(arguments).encode()
     try:
         with link, link.makefile("rb") as stream:
@@ -34,6 +37,8 @@ def post(
             link.sendall(f"POST /api/{quote(name)} HTTP/1.0\r\n{head}\r\n".encode() + body)
             reply_head, _, reply = stream.read().partition(b"\r\n\r\n")
         answer: dict[str, Any] = json.loads(reply)
+    except TimeoutError:
+        raise _hung(home, pid) from None
     except (OSError, ValueError) as error:
         raise UserError(
             "The running memtray did not answer.", "Try again; its log is in {logs}.", logs=Places(home).logs
@@ -43,8 +48,8 @@ def post(
     return answer
 
 
-def _connect(home: Path, timeout: float | None) -> tuple[socket.socket, str]:
-    """Return a connection to the app, and its token."""
+def _connect(home: Path, timeout: float | None) -> tuple[socket.socket, str, int]:
+    """Return a connection to the app, its token and its process id."""
     link = socket.socket()
     try:
         info = json.loads(Places(home).app_info.read_bytes())
@@ -53,7 +58,19 @@ def _connect(home: Path, timeout: float | None) -> tuple[socket.socket, str]:
             os.kill(info["pid"], 0)
         link.settimeout(timeout)
         link.connect(("127.0.0.1", info["port"]))
-        return link, info["token"]
+        return link, info["token"], info["pid"]
+    except TimeoutError:
+        link.close()
+        raise _hung(home, info["pid"]) from None
     except (OSError, ValueError, KeyError, TypeError) as error:
         link.close()
         raise NotRunningError from error
+
+
+def _hung(home: Path, pid: int) -> UserError:
+    return UserError(
+        "memtray is running, but does not answer.",
+        "If it stays so, end process {pid} and start memtray again; nothing stored is lost. Its log is in {logs}.",
+        pid=pid,
+        logs=Places(home).logs,
+    )

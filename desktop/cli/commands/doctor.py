@@ -2,9 +2,10 @@ from collections.abc import Iterator
 
 import click
 
-from desktop.cli.hosts import host_lines
+from desktop.cli.hosts import present_host_lines
 from desktop.cli.output import json_option, show
 from desktop.client import Client
+from desktop.resident import ANSWER_SECONDS
 
 
 @click.command("doctor")
@@ -17,13 +18,12 @@ def command(client: Client, move_chats: bool, as_json: bool) -> None:
     """Check each host, and name every fault and exposure with its remedy."""
     _ = client.translate
     moved = client.call("openclaw_move_chats") if move_chats else {}
-    result = client.call("doctor") | moved
+    result = client.call("doctor", timeout=ANSWER_SECONDS) | moved
 
     def lines() -> Iterator[str]:
         if moved:
             yield _("Chats moved: {moved}.", **moved)
-        for host in result["hosts"]:
-            yield from host_lines(host, _)
+        yield from present_host_lines(result["hosts"], _)
         for finding in result["findings"]:
             yield from ("", f"! {finding['error']}", f"  {finding['hint']}")
         if not result["findings"]:

@@ -26,7 +26,7 @@ def _stop(client: Client) -> bool:
 
     places = Places(client.home)
     try:
-        resident.post(client.home, "app/quit", {}, timeout=_STOP_SECONDS)
+        resident.post(client.home, "app/quit", {}, timeout=resident.ANSWER_SECONDS)
         with process_lock(places, APP_LOCK, _STOP_SECONDS):
             return True
     except resident.NotRunningError:

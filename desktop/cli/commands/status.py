@@ -4,9 +4,10 @@ from typing import Any
 import click
 
 from core.language import Translate
-from desktop.cli.hosts import host_lines
+from desktop.cli.hosts import present_host_lines
 from desktop.cli.output import json_option, short_time, show
 from desktop.client import Client
+from desktop.resident import ANSWER_SECONDS
 
 _THREADS_SHOWN = 10
 
@@ -16,7 +17,7 @@ _THREADS_SHOWN = 10
 @click.pass_obj
 def command(client: Client, as_json: bool) -> None:
     """Show each thread's progress toward a save, and anything that needs attention."""
-    status = client.call("status", {} if as_json else {"limit": _THREADS_SHOWN})
+    status = client.call("status", {} if as_json else {"limit": _THREADS_SHOWN}, timeout=ANSWER_SECONDS)
     show(status, as_json, lambda: _lines(status, client.translate))
 
 
@@ -34,8 +35,7 @@ def _lines(status: Mapping[str, Any], _: Translate) -> Iterator[str]:
     yield _("Next heartbeat: {when}", when=short_time(status["heartbeat"]["next"]))
     if status["heartbeat"]["history"] == "no_git":
         yield _("History is off, as git is not installed.")
-    for host in status["hosts"]:
-        yield from host_lines(host, _)
+    yield from present_host_lines(status["hosts"], _)
     yield ""
     if not status["threads"]:
         yield _("No conversations yet. Connect an agent with `memtray connect HOST`.")
