@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 
 export const OWNER = "owner";
 
-const CHAT_KEY = /^(?:([^:]+):(?:[^:]+:)??)??(group|channel|direct|dm):(.+?)(?::(?:thread|topic):.*)?$/;
+const CHAT_KEY = /^(?:([^:]+):(?:[^:]+:)??)??(group|channel|direct|dm):(.+?)(?::(?:thread|topic|sender):.*)?$/;
 const MAIN_KEY = /^(?:main|global)(?::|$)/;
 // Sessions that only the gateway's operator can start. Any other kind is nobody's.
 const OPERATOR_KEY = /^(?:[^:]+$|(?:main|dashboard|explicit|webchat|cron|openai|openresponses)\b)/;
@@ -43,7 +43,7 @@ export class Guard {
     const written = [...this.link().ownerIds, ...(this.config().commands?.ownerAllowFrom ?? [])];
     return written.some((entry) => {
       const [, own, bare] = /^(?:([a-z][^:]*):(?:user:)?)?(.*)$/is.exec(String(entry).trim());
-      const on = own?.toLowerCase() ?? channel;
+      const on = own?.toLowerCase().replace(/^tg$/, "telegram") ?? channel;
       return id && (!channel || on === channel) && spelled(bare, on) === spelled(id, on);
     });
   }

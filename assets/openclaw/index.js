@@ -1,8 +1,8 @@
 // Relays OpenClaw's hooks and tool calls to memtray. When memtray is down or slow, a reply goes ahead without it.
 import fs from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { Guard, OWNER } from "./guard.js";
+import { relayLoopRules } from "./loops.js";
 import { Refusal, call } from "./relay.js";
 
 const HOOK_TIMEOUT_MS = 2000;
@@ -10,7 +10,6 @@ const SAVE_TIMEOUT_MS = 10_000;
 const TOOL_TIMEOUT_MS = 60_000;
 const PROMPT_CHARACTERS = 8000;
 const RECENT_MESSAGES = 20;
-const SILENCED_RUNS_KEPT = 200;
 
 const readLink = () => JSON.parse(fs.readFileSync(new URL("./link.json", import.meta.url), "utf8"));
 
@@ -79,51 +78,6 @@ function relayMemory(api, guard, ask, hookTimeout) {
       await ask("openclaw_hook", { hook, ending: ctx.sessionId }, { timeoutMs: Math.max(SAVE_TIMEOUT_MS, hookTimeout) });
     });
   }
-}
-
-/** A message is silenced before it is dispatched, and a reply with all that its run sends: other ways post an error. */
-function relayLoopRules(api, guard, ask) {
-  const scopeOf = ({ sessionKey, channelId, senderId }) =>
-    channelId && channelId !== "webchat" && guard.scopeOf({ sessionKey, channel: channelId, senderId });
-
-  api.on("before_dispatch", async (event, ctx) => {
-    const scope = scopeOf(ctx);
-    if (!scope || !event.content || event.content.startsWith("/")) return undefined;
-    // Here WhatsApp gives the assistant's own number. Other channels give the chat, which in a DM is the sender.
-    const ownNumber = (event.isGroup || scope === OWNER) && /^\+\d+$/.exec(ctx.conversationId)?.[0];
-    const message = {
-      scope,
-      text: event.content,
-      message_id: event.messageId,
-      sender: event.senderId,
-      from_self: Boolean(ownNumber) && ownNumber === event.senderId,
-      from_owner: guard.isOwner(ctx.channelId, event.senderId),
-      mentioned: Boolean(ownNumber) && event.content.includes(`@${ownNumber.slice(1)}`),
-      reply_to: ctx.replyToId,
-    };
-    let verdict = await ask("chat_incoming", message);
-    if (verdict?.action === "wait") {
-      await sleep(verdict.wait_seconds * 1000);
-      verdict = await ask("chat_incoming", message);
-    }
-    if (verdict?.action !== "skip") return undefined;
-    // The host keeps no transcript of a message that is handled here.
-    const said = { text: event.content, thread: ctx.sessionKey, id: event.messageId, speaker: event.senderId };
-    if (verdict.rule !== "echo") await ask("record", { scope, messages: [said] });
-    return { handled: true };
-  });
-
-  const silenced = [];
-  api.on("reply_payload_sending", async ({ payload, kind, runId }, ctx) => {
-    if (silenced.includes(runId)) return { cancel: true };
-    const scope = runId && kind === "final" && scopeOf(ctx);
-    if (!scope || !payload.text || payload.mediaUrl || payload.mediaUrls?.length) return undefined;
-    const verdict = await ask("chat_outgoing", { scope, text: payload.text, reply_to: ctx.messageId });
-    if (verdict?.action !== "skip") return undefined;
-    silenced.push(runId);
-    silenced.splice(0, silenced.length - SILENCED_RUNS_KEPT);
-    return { cancel: true };
-  });
 }
 
 /** What the model sends with its own tool obeys the duplicate rule, and says so if it is sent for someone else. */

@@ -1,5 +1,6 @@
 """Ways in which OpenClaw could show one person's memory to another, for `doctor`."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,12 +12,15 @@ from core.hosts.openclaw.config import Config, channels, config_path, marked_own
 from core.hosts.openclaw.workspace import host_workspace, occupied_workspace, stray_chats, use_workspace
 from core.library import Library
 from core.problems import clear_problem, report_problem
+from core.store.files import read_text
+
+_BOOTSTRAP_CHARACTERS = 20_000
 
 
 def withdraw_if_unguarded(library: Library, connection: Connection) -> None:
     """The user may remove or switch off the plugin in OpenClaw, and memtray's writing must not stay behind."""
     key = f"{problem_key(connection.name)}:guards"
-    # A connection that failed midway counts as read-only, though memtray may have moved in already.
+    # A connection that was cut short is still read-only, though memtray may have moved in already.
     is_occupied = occupied_workspace(library) is not None
     config = read_config(config_path(connection, library.environ))
     if (connection.read_only and not is_occupied) or plugin.is_guarding(connection, config):
@@ -47,6 +51,33 @@ def exposures(library: Library, connection: Connection) -> Iterator[UserError]:
         )
     if reachable:
         yield from _channel_exposures(connection, config)
+    if connection.connected:
+        yield from _unseen(connection, config, workspace)
+
+
+def _unseen(connection: Connection, config: Config, workspace: Path) -> Iterator[UserError]:
+    """What OpenClaw keeps from memtray, or from the model."""
+    if deaf := [name for name in channels(config) if _needs_mentions(config["channels"][name])]:
+        yield UserError(
+            "On {channels}, OpenClaw drops a group's messages that do not mention the assistant, so they are not "
+            "remembered.",
+            "To remember them, set `requireMention: false` under the channel's `groups`. The assistant then sees, and "
+            "may answer, every message.",
+            channels=", ".join(deaf),
+        )
+    limit = setting(config, "agents.defaults.bootstrapMaxChars") or _BOOTSTRAP_CHARACTERS
+    if not connection.read_only and isinstance(limit, int) and len(read_text(workspace / "MEMORY.md")) > limit:
+        yield UserError(
+            "{path} is longer than {limit} characters, so OpenClaw leaves part of it out of each prompt.",
+            "Shorten your own text there, or raise `agents.defaults.bootstrapMaxChars`.",
+            path=workspace / "MEMORY.md",
+            limit=limit,
+        )
+
+
+def _needs_mentions(channel: Config) -> bool:
+    """Whether a channel admits groups, and none of them is heard without a mention."""
+    return channel.get("groupPolicy") != "disabled" and '"requireMention": false' not in json.dumps(channel)
 
 
 def _unguarded() -> UserError:

@@ -18,6 +18,9 @@ _OWN_CLIENTS = re.compile(
     r"(?:openclaw|clawdbot|moltbot)-(?:control-ui|tui|macos|ios|android)|cli|gateway-client|webchat.*"
 )
 _PHONE_OR_JID = re.compile(r"\+\d+|.+@(?:g\.us|lid|c\.us|s\.whatsapp\.net)")
+_CHANNEL_ALIASES = {"tg": "telegram"}
+# Feishu can give each topic, and each sender in a group, a session. They are all one chat.
+_PART_OF_A_GROUP = re.compile(r":(?:topic|sender):.*")
 _CHANNELS_WITHOUT_PHONES = (None, "webchat", "telegram", "discord", "slack")
 
 
@@ -61,7 +64,9 @@ def unattributed(thread: str) -> str:
 def split_owner_id(written: str) -> tuple[str | None, str]:
     """`telegram:123` is an account on one channel; a bare id or number holds on all."""
     channel, _, id = written.strip().partition(":")
-    return (channel.lower(), id.removeprefix("user:")) if id and channel[:1].isalpha() else (None, written.strip())
+    if not id or not channel[:1].isalpha():
+        return None, written.strip()
+    return _CHANNEL_ALIASES.get(channel.lower(), channel.lower()), id.removeprefix("user:")
 
 
 class Owners:
@@ -83,7 +88,7 @@ class Owners:
         channel, peer = chat.channel or NO_CHANNEL, (chat.id or sender.id or "").lower()
         try:
             if chat.is_group:
-                return chat_scope(channel, peer, "group") if chat.id else None
+                return chat_scope(channel, _PART_OF_A_GROUP.sub("", peer), "group") if chat.id else None
             if not peer:
                 return OWNER if sender.marked_owner or (sender.marked_owner is None and _is_local(chat)) else None
             scope = chat_scope(channel, peer)

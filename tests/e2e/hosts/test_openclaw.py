@@ -6,6 +6,7 @@ import pytest
 
 OWNER, BOB, CAROL, ASSISTANT = "+15550000001", "+15550000002", "+15550000003", "+15550000009"
 TEAM, FAMILY = "120363408613668489@g.us", "120363000000000002@g.us"
+ADA, CLUB, QUIET, MENTION = "+15550000101", "120363000000000003@g.us", "120363000000000004@g.us", "@204412345678901"
 PAGE = """
 import http.client, json, os
 app = json.load(open(os.environ["MEMTRAY_HOME"] + "/app.json"))
@@ -72,6 +73,7 @@ def test_connected_it_remembers_keeps_chats_apart_and_disconnects_cleanly(rig):
     binds_tools_to_the_chat(rig)
     keeps_a_decision_in_its_group(rig)
     silences_loops_without_a_notice(rig)
+    takes_turns_with_another_assistant(rig)
     (host,) = (host for host in rig.memtray("doctor")["hosts"] if host["name"] == "openclaw")
     assert host["last_hook"] and host["kept"] and not host["broken"] and not host["problem"]
 
@@ -179,6 +181,28 @@ def silences_loops_without_a_notice(rig):
     for chat in (CAROL, FAMILY):
         assert rig.say(CAROL, "The van is booked. SAY:Noted", chat)[0] == ["Noted"]
         assert rig.say(CAROL, "The van is really booked. SAY:Noted", chat)[0] == []
-    assert rig.say(ASSISTANT, "Noted", FAMILY) == ([], "")
+    # On a shared number, the owner types from the assistant's own account.
+    assert rig.say(ASSISTANT, "I will drive. SAY:Thanks", FAMILY)[0] == ["Thanks"]
     rig.say(BOB, "CALL:message " + json.dumps({"action": "send", "target": CAROL, "message": "Lunch at one"}), TEAM)
     assert "on behalf of Bob" in next(row["text"] for row in rig.sent() if row.get("text", "").startswith("Lunch"))
+
+
+def takes_turns_with_another_assistant(rig):
+    rig.say(BOB, "Hello, club.", CLUB)
+    for name, number, *options in (("Ada", ADA, "--topic", "invoice"), ("Bo", ASSISTANT, "--mine")):
+        rig.memtray("chat", "assistant", f"mockchan:{CLUB}", name, "--number", number, *options)
+    rig.memtray("settings", "chats.patience_seconds", "600")
+    assert rig.say(BOB, f"{MENTION} is the invoice paid? SAY:Mentioned", CLUB)[0] == ["Mentioned"]
+    assert rig.say(BOB, "and the other invoice? SAY:Quoted", CLUB, quotes=ASSISTANT)[0] == ["Quoted"]
+
+    earlier = len(rig.lines("model.jsonl"))
+    question = rig.send(BOB, "When is the March invoice due?", CLUB)
+    assert rig.say(ADA, "On the ninth.", CLUB)[0] == rig.replies(question) == []
+    assert len(rig.lines("model.jsonl")) == earlier
+    rig.call("check")
+    heard = rig.texts(f"mockchan:{CLUB}")
+    assert heard.count("When is the March invoice due?") == heard.count("On the ninth.") == 1 and "…" not in heard
+
+    rig.memtray("settings", "chats.patience_seconds", "2")
+    assert rig.say(CAROL, "Who has the April invoice? SAY:Stepping", CLUB)[0] == ["Stepping"]
+    assert rig.say(CAROL, "Nobody is mentioned here.", QUIET) == ([], "")

@@ -15,7 +15,7 @@ from tests.core.hosts.openclaw.stores import BOB, GROUP_KEY, MAIN, OWNER
 from tests.support import cache_folder
 
 APART = {"session": {"dmScope": "per-channel-peer"}}
-OWNER_IDS = ["+1 555 000 0001", "telegram:77"]
+OWNER_IDS = ["+1 555 000 0001", "telegram:77", "tg:78"]
 BOBS_KEY = f"agent:main:whatsapp:direct:{BOB}"
 FILES = [{"name": name, "path": f"/agent/{name}"} for name in ("SOUL.md", "MEMORY.md")]
 DRIVER = """
@@ -121,7 +121,7 @@ def test_the_main_session_stops_being_private_once_someone_else_is_routed_to_it(
 def test_a_hung_memtray_holds_back_no_reply(node, tmp_path):
     turn = {"sessionKey": BOBS_KEY, "channelId": "whatsapp", "trigger": "user"}
     calls = [
-        ["before_dispatch", {"content": "hello"}, turn],
+        ["reply_dispatch", {"ctx": {"SessionKey": BOBS_KEY, "Provider": "whatsapp", "Body": "hello"}}, {}],
         ["before_prompt_build", {"prompt": "hello"}, turn],
         ["reply_payload_sending", {"payload": {"text": "hi"}, "kind": "final", "runId": "1"}, turn],
     ]
@@ -139,9 +139,11 @@ def test_the_plugin_and_the_reader_give_a_session_the_same_scope(node):
     chats += (
         " telegram:direct:77 telegram:group:-100:topic:4 slack:channel:C0A:thread:1.2 matrix:channel:!a:example.org"
     )
+    chats += " telegram:direct:78 feishu:group:oc_1:sender:ou_2 feishu:group:oc_1:topic:t:sender:ou_3"
     keys = [GROUP_KEY, *(f"agent:main:{chat}" for chat in chats.split())]
     script = """import { Guard } from "./guard.js";
         const { keys, ownerIds } = JSON.parse(process.argv[2]), guard = new Guard(() => ({ ownerIds }), () => ({}));
         console.log(JSON.stringify(keys.map((sessionKey) => guard.scopeOf({ sessionKey }))));"""
-    by_plugin = map(canonical_scope, node(script, keys=keys, ownerIds=OWNER_IDS))
-    assert list(by_plugin) == [Owners(OWNER_IDS).scope_of(chat_in_key(key), Sender()) for key in keys]
+    by_plugin = list(map(canonical_scope, node(script, keys=keys, ownerIds=OWNER_IDS)))
+    assert by_plugin[-3:] == ["owner", "feishu:oc_1", "feishu:oc_1"]
+    assert by_plugin == [Owners(OWNER_IDS).scope_of(chat_in_key(key), Sender()) for key in keys]
