@@ -15,6 +15,7 @@ from core.clock import DAY, Clock
 from core.library import Library
 from core.operations.registry import call
 from core.scopes import OWNER
+from desktop.requirements import require_sqlite
 
 # Nothing else is passed on, so that no variable can lead the demo to the user's memory or agents.
 _HARMLESS = (
@@ -62,6 +63,7 @@ def demo_environment(environ: Mapping[str, str]) -> Iterator[dict[str, str]]:
     with tempfile.TemporaryDirectory(prefix="memtray-demo-", ignore_cleanup_errors=True) as folder:
         demo = {name: value for name, value in environ.items() if name.upper().startswith(_HARMLESS)}
         demo |= {"HOME": folder, "USERPROFILE": folder, "MEMTRAY_HOME": str(Path(folder, "memtray"))}
+        require_sqlite()
         with closing(Library(demo)) as library:
             fill_demo(library)
         yield demo

@@ -10,7 +10,16 @@ from desktop.client import Client, is_under_openclaw
 
 # Leaves room for the interpreter's start inside two seconds. Work that is cut off is picked up by the next check.
 _SECONDS = 1.5
-_FIELDS = ("hook_event_name", "session_id", "transcript_path", "cwd", "prompt", "source", "agent_id")
+_FIELDS = (
+    "hook_event_name",
+    "session_id",
+    "transcript_path",
+    "cwd",
+    "prompt",
+    "submitted_prompt",
+    "source",
+    "agent_id",
+)
 _PROMPT_CHARACTERS = 8000
 
 
@@ -46,7 +55,7 @@ def _answer(host: str, home: str | None, answers: list[bytes]) -> None:
 
 def _event(payload: dict[str, Any]) -> dict[str, Any]:
     event: dict[str, Any] = {name: str(payload[name])[:_PROMPT_CHARACTERS] for name in _FIELDS if payload.get(name)}
-    if window := (payload.get("context_window") or {}).get("context_window_size"):
+    if window := payload.get("context_limit") or (payload.get("context_window") or {}).get("context_window_size"):
         event["window"] = window
     if entry_point := os.environ.get("CLAUDE_CODE_ENTRYPOINT"):
         event["scripted"] = entry_point.startswith("sdk")

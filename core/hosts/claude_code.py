@@ -1,12 +1,13 @@
 """Claude Code: its transcripts, and where its settings are."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from core.hosts.coding.agent import CodingAgent
-from core.hosts.coding.hook_events import USUAL_EVENTS, HookEvent
+from core.hosts.coding.config_files import Config
+from core.hosts.coding.hook_events import HookEvent
 from core.hosts.coding.origins import is_wake_up
 from core.hosts.coding.projects import project_of
 from core.hosts.coding.turns import heard
@@ -32,17 +33,14 @@ _SMALL_WINDOW, _LARGE_WINDOW = 200_000, 1_000_000
 
 
 class ClaudeCode(CodingAgent):
-    name, title, program = "claude-code", "Claude Code", "claude"
+    name, title, home_folder, folder_variable = "claude-code", "Claude Code", ".claude", "CLAUDE_CONFIG_DIR"
     # Sub-agents' transcripts lie deeper.
     patterns = ("projects/*/*.jsonl",)
-    folder_variable = "CLAUDE_CONFIG_DIR"
-    hooks_file = "settings.json"
-    hook_events = USUAL_EVENTS
-    servers_key = "mcpServers"
-    mcp_options = ("--scope", "user")
 
-    def locate(self, environ: Mapping[str, str]) -> Path:
-        return Path(environ.get(self.folder_variable) or user_home(environ) / ".claude")
+    def hook_entry(self, event: str, words: Sequence[str], windows: bool) -> Config:
+        # On Windows the shell may be bash or PowerShell, so the form that needs neither is used.
+        without_a_shell = {"command": words[0], "args": list(words[1:])} if windows else {}
+        return super().hook_entry(event, words, windows) | without_a_shell
 
     def servers_file(self, library: Library, folder: Path) -> Path:
         beside = folder == user_home(library.environ) / ".claude" and not library.environ.get(self.folder_variable)

@@ -1,23 +1,27 @@
 """Codex CLI: its rollouts, in both message formats, and where its settings are."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from core import limits
+from core.errors import UserError
+from core.hosts.coding import codex_trust
 from core.hosts.coding.agent import CodingAgent
-from core.hosts.coding.hook_events import USUAL_EVENTS, HookEvent
+from core.hosts.coding.config_files import Config, planned_edit, read_config
+from core.hosts.coding.hook_events import HookEvent
+from core.hosts.coding.hook_settings import set_hooks
 from core.hosts.coding.projects import project_of
 from core.hosts.coding.turns import heard
 from core.hosts.connections import Connection
+from core.hosts.host import Change
 from core.hosts.intake import Intake
 from core.hosts.jsonl import follow_lines
 from core.hosts.transcripts import Dropped, Entry, Fill, Row, Skipped, State
 from core.journal.messages import Incoming, Speaker
 from core.library import Library
-from core.places import user_home
 from core.text.strings import json_object
 
 _ROLES: dict[str, Speaker] = {
@@ -32,25 +36,45 @@ _EDITOR_CONTEXT, _REQUEST_HEADING = "#", "## My request for Codex:"
 _REVIEWING = {"enteredreviewmode": True, "exitedreviewmode": False, "turnaborted": False}
 _UUID_7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
 _REPLAY_GAP_SECONDS = 0.5
+# The longest that Codex allows this hook.
+_SESSION_END_SECONDS = 3
 
 
 class Codex(CodingAgent):
-    name, title, program = "codex", "Codex", "codex"
+    name, title, home_folder, folder_variable = "codex", "Codex", ".codex", "CODEX_HOME"
+    hooks_name, servers_name, servers_key = "hooks.json", "config.toml", "mcp_servers"
     patterns = tuple(
         f"{folder}/**/rollout-*.jsonl{packed}"
         for folder in ("sessions", "archived_sessions")
         for packed in ("", ".zst")
     )
-    folder_variable = "CODEX_HOME"
-    hooks_file = "hooks.json"
-    hook_events = USUAL_EVENTS
-    servers_key = "mcp_servers"
 
-    def locate(self, environ: Mapping[str, str]) -> Path:
-        return Path(environ.get(self.folder_variable) or user_home(environ) / ".codex")
+    def hook_entry(self, event: str, words: Sequence[str], windows: bool) -> Config:
+        shorter = {"timeout": _SESSION_END_SECONDS} if event == "SessionEnd" else {}
+        return super().hook_entry(event, words, windows) | shorter
 
-    def servers_file(self, library: Library, folder: Path) -> Path:
-        return folder / "config.toml"
+    def plan_hooks(
+        self, library: Library, connection: Connection, hooks: Mapping[str, Config], text: str
+    ) -> list[Change]:
+        if not (changes := super().plan_hooks(library, connection, hooks, text)):
+            return []
+        path = connection.folder / self.hooks_name
+        moves = codex_trust.moves_made_by(partial(set_hooks, self.name, hooks), path)
+        text = library.translate("Keep Codex's trust in your other hooks, and drop its trust in memtray's old ones.")
+        move = partial(codex_trust.move_trust, path, moves)
+        return changes + planned_edit(connection, connection.folder / self.servers_name, text, move)
+
+    def hook_faults(self, connection: Connection) -> Iterator[UserError]:
+        config = read_config(path := connection.folder / self.servers_name)
+        records = codex_trust.own_records(config, connection.folder / self.hooks_name)
+        for feature in ("hooks", "codex_hooks"):
+            if config.get("features", {}).get(feature) is False:
+                yield self.switched_off(path, f"features.{feature}")
+        if not all(record.get("trusted_hash") and record.get("enabled", True) for record in records):
+            yield UserError(
+                "Codex has not been told to trust memtray's hooks, or has them switched off, so it is given no memory.",
+                "Start Codex, and approve them under `/hooks`.",
+            )
 
     def advice(self, library: Library, connection: Connection) -> list[str]:
         return [library.translate("Codex runs a hook only once you trust it: start Codex and approve memtray's hooks.")]

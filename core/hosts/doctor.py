@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from core.errors import UserError
-from core.hosts.connecting import connection_to
+from core.hosts.connecting import connection_to, is_unfinished
 from core.hosts.following import host_status, problem_key, reading_problem
 from core.hosts.host import Host, hosts
 from core.library import Library
@@ -29,6 +29,13 @@ def examine(library: Library) -> dict[str, Any]:
 def _findings(library: Library, host: Host) -> Iterator[UserError]:
     connection = connection_to(library, host)
     names = {"title": host.title, "name": host.name}
+    if is_unfinished(library, host):
+        yield UserError(
+            "Connecting {title} was cut short.",
+            "Run `memtray connect {name}` again, or `memtray disconnect {name}`.",
+            **names,
+        )
+        return
     if not connection.folder.is_dir():
         if connection.connected:
             yield UserError(

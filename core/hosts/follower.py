@@ -37,7 +37,7 @@ class Follower(events.FileSystemEventHandler):
     def __init__(self, library: Library) -> None:
         self._library = library
         self._observer = Observer()
-        self._watches: dict[tuple[Path, int], ObservedWatch | None] = {}
+        self._watches: dict[tuple[Path, int, bool], ObservedWatch | None] = {}
         self._changed: SimpleQueue[Path | None] = SimpleQueue()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="follower", daemon=True)
@@ -94,7 +94,8 @@ class Follower(events.FileSystemEventHandler):
     def _update_watches(self) -> bool:
         """Watch the connected hosts' folders as they are now, and say whether any is new. One may be made anew."""
         wanted = {
-            (folder, folder.stat().st_ino)
+            # Below a host's own folder lies much that is no transcript.
+            (folder, folder.stat().st_ino, folder != connection.folder)
             for name, connection in connections(self._library).items()
             for folder in hosts()[name].watched_folders(connection.folder)
             if folder.is_dir()
@@ -106,5 +107,5 @@ class Follower(events.FileSystemEventHandler):
         for key in new:
             self._watches[key] = None
             with suppress(OSError):
-                self._watches[key] = self._observer.schedule(self, str(key[0]), recursive=True, event_filter=_CHANGES)
+                self._watches[key] = self._observer.schedule(self, str(key[0]), recursive=key[2], event_filter=_CHANGES)
         return bool(new)

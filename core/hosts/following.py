@@ -99,7 +99,10 @@ def reading_problem(library: Library, host: Host) -> UserError | None:
 
 
 def host_status(library: Library) -> list[dict[str, Any]]:
-    """Describe every host, connected or not. Of the messages `seen`, some are `kept` and the rest `skipped`."""
+    """Describe every host, connected or not. Of the messages `seen`, some are `kept` and the rest `skipped`.
+
+    A host that is not `followed` only gets tools; one that is not `tested` was never run with memtray.
+    """
     rows = {row["name"]: dict(row) for row in library.db.rows("SELECT * FROM hosts")}
     return [_describe(library, host, rows.get(name, {})) for name, host in hosts().items()]
 
@@ -115,6 +118,8 @@ def _describe(library: Library, host: Host, row: dict[str, Any]) -> dict[str, An
         "title": host.title,
         "folder": str(folder),
         "found": folder.is_dir(),
+        "followed": bool(host.patterns),
+        "tested": host.tested,
         "connected": bool(row),
         "read_only": bool(row.get("read_only")),
         "seen": kept + skipped,

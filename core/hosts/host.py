@@ -1,9 +1,10 @@
-"""What memtray needs to know about an agent host. A module of this package that defines `HOST` adds one."""
+"""What memtray needs to know about an agent host. A module here that defines `HOST`, or `HOSTS`, adds to them."""
 
 import importlib
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
@@ -13,21 +14,51 @@ from core.errors import UserError
 from core.hosts.connections import Connection
 from core.hosts.intake import Intake
 from core.library import Library
+from core.store.files import read_bytes, write_bytes
 
 
 class Change(NamedTuple):
-    """One step of connecting or disconnecting, which the user sees before it runs. `text` is already translated."""
+    """One step of connecting or disconnecting, which the user sees before it runs. `text` is already translated.
+
+    `undo` runs if this step or a later one fails, so it must cope with a step that was only partly made.
+    """
 
     path: Path
     text: str
     apply: Callable[[], object] = lambda: None
+    undo: Callable[[], object] = lambda: None
+
+
+def file_change(path: Path, text: str, apply: Callable[[], object], files: Collection[Path] = ()) -> Change:
+    """Return a change whose undoing puts back the file at `path`, or else `files`, as they were just before it."""
+    before: dict[Path, bytes | None] = {}
+    new_folders: set[Path] = set()
+
+    def remembering() -> None:
+        before.update({file: file.read_bytes() if file.exists() else None for file in files or (path,)})
+        new_folders.update(folder for file in before for folder in file.parents if not folder.exists())
+        apply()
+
+    def undo() -> None:
+        for file, content in before.items():
+            if content is None and file.exists():
+                file.resolve().unlink()
+            elif content is not None and content != read_bytes(file):
+                write_bytes(file, content)
+        for folder in sorted(new_folders, reverse=True):
+            with suppress(OSError):
+                folder.rmdir()
+
+    return Change(path, text, remembering, undo)
 
 
 class Host(ABC):
     name: str
     title: str
-    # Globs, from the host's folder. Their first parts are the folders that are watched.
-    patterns: tuple[str, ...]
+    # Globs, from the host's folder. Their first parts are the folders that are watched. With none, nothing is read.
+    patterns: tuple[str, ...] = ()
+    # Whether memtray's tests run the real program.
+    tested = True
     # The operations that it offers as tools. `install` finds them described in `connection.details["tools"]`.
     tools: tuple[str, ...] = ()
 
@@ -35,15 +66,14 @@ class Host(ABC):
     def locate(self, environ: Mapping[str, str]) -> Path:
         """Return the host's folder for a user with this environment, whether or not it exists."""
 
-    @abstractmethod
-    def read(self, intake: Intake, path: Path) -> None:
+    def read(self, intake: Intake, path: Path) -> None:  # noqa: B027
         """Take in what is new in one file that matches `patterns`."""
 
     @abstractmethod
     def install(self, library: Library, connection: Connection) -> list[Change]:
         """Plan what a full connection still lacks, changing nothing.
 
-        What a step puts in `connection.details` is stored, even if it then fails.
+        Note in `connection.details` what `uninstall` will need: it is stored before the first step is made.
         """
 
     @abstractmethod
@@ -83,7 +113,7 @@ class Host(ABC):
         )
 
     def watched_folders(self, folder: Path) -> set[Path]:
-        return {folder / pattern.partition("/")[0] for pattern in self.patterns}
+        return {folder / pattern.partition("/")[0] if "/" in pattern else folder for pattern in self.patterns}
 
 
 @cache
@@ -91,7 +121,8 @@ def hosts() -> Mapping[str, Host]:
     """Every host, by name."""
     package = importlib.import_module("core.hosts")
     modules = (importlib.import_module(found.name) for found in pkgutil.iter_modules(package.__path__, "core.hosts."))
-    return {module.HOST.name: module.HOST for module in modules if hasattr(module, "HOST")}
+    listed = ((module.HOST,) if hasattr(module, "HOST") else getattr(module, "HOSTS", ()) for module in modules)
+    return {host.name: host for each in listed for host in each}
 
 
 def find_host(name: str) -> Host:

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -13,13 +13,17 @@ from core.hosts.transcripts import Cursor, Parser, Row
 from core.store.stamps import file_stamp
 from core.text.strings import json_object
 
+Waits = Callable[[Row], bool]
 _CHECKED_BYTES = 256
 # The start of an object, with no line end yet. A last line that is whole is read without waiting for one.
 _HALF_WRITTEN = re.compile(rb"(?:\xef\xbb\xbf)? *+\{[^\r\n]*+")
 
 
-def follow_lines(intake: Intake, path: Path, parse: Parser) -> Cursor:
-    """Take in the rows added since last time. A file that was cut or rewritten is read again; `.zst` is unpacked."""
+def follow_lines(intake: Intake, path: Path, parse: Parser, waits: Waits | None = None) -> Cursor:
+    """Take in the rows added since last time. A file that was cut or rewritten is read again; `.zst` is unpacked.
+
+    A row that `waits` is not parsed by itself: the next other row gets it in a list, under `before`.
+    """
     stamp = file_stamp(path)
     cursor = intake.cursor(path)
     if stamp and cursor and cursor.stamp == stamp:
@@ -32,14 +36,20 @@ def follow_lines(intake: Intake, path: Path, parse: Parser) -> Cursor:
         else:
             if cursor is None or cursor.check != _check(file, cursor.position):
                 cursor = Cursor()
-            rows = _new_rows(file, cursor, stamp)
+            rows = _new_rows(file, cursor, stamp, waits)
         intake.take(rows, parse, cursor, path)
     return cursor
 
 
-def _new_rows(file: IO[bytes], cursor: Cursor, stamp: str) -> Iterator[Row | None]:
+def _new_rows(file: IO[bytes], cursor: Cursor, stamp: str, waits: Waits | None) -> Iterator[Row | None]:
     file.seek(cursor.position)
+    waiting = []
     for row in _rows(file):
+        if row and waits and waits(row):
+            waiting.append(row)
+            continue
+        if row and waiting:
+            row["before"], waiting = waiting, []
         cursor.position = file.tell()
         cursor.check = _check(file, cursor.position)
         yield row

@@ -41,7 +41,7 @@ def run_command(command: Sequence[str], environ: Mapping[str, str]) -> str:
     if done.returncode:
         raise UserError(
             "`{command}` failed: {output}",
-            "Put that right, then try again; the steps already done are not repeated.",
+            "Put that right, then try again.",
             command=" ".join(command),
             output=mask_secrets(done.stderr.strip() or done.stdout.strip())[-_QUOTED_CHARACTERS:],
         )

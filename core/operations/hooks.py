@@ -7,6 +7,7 @@ from core.hosts.coding import origins
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.hook_events import HookEvent, Moment
 from core.hosts.coding.projects import project_of
+from core.hosts.coding.thread_notes import get_note, set_note
 from core.hosts.connections import note_hook
 from core.hosts.following import read_host
 from core.hosts.host import find_host
@@ -42,26 +43,44 @@ def hook(library: Library, *, host: Name, event: HookEvent) -> Result:
         origins.note_wake_ups(library, thread, event.wake_ups)
     if event.window:
         threads.set_fill(library, thread, None, event.window)
-    return {"text": _answer(library, event, moment, thread)}
+    return {"text": _answer(library, agent, event, moment)}
 
 
-def _answer(library: Library, event: HookEvent, moment: Moment, thread: str) -> str:
-    budget = min(library.settings.recall.budget, _LARGEST_BUDGET)
+def _answer(library: Library, agent: CodingAgent, event: HookEvent, moment: Moment) -> str:
+    thread = agent.thread(event.session_id)
     match moment:
         case Moment.PROMPT:
-            project = project_of(event.cwd)
-            found = context(
-                library, View.of_agent(), prompt=event.prompt, budget=budget, thread=thread, project=project
-            )
-            return str(found["text"])
-        case Moment.START:
-            from core.hosts.coding.opening import opening_context
-
-            # A resumed or forked thread still holds what it was given when it began.
-            if event.source not in ("resume", "fork"):
-                return opening_context(library, thread, project_of(event.cwd), budget)
+            return "\n".join(filter(None, (_opening_if_due(library, event, thread), _recall(library, event, thread))))
+        # A resumed or forked thread still holds what it was given when it began.
+        case Moment.START if event.source not in ("resume", "fork"):
+            if not agent.opens_with_prompt:
+                return _opening(library, event, thread)
+            set_note(library, "opening_due", thread, True)
         case Moment.END:
             saving.save_ended(library, View(), thread)
         case Moment.REPLY:
             saving.run_triggers(library, saving.due_threads(library, View(), thread))
     return ""
+
+
+def _recall(library: Library, event: HookEvent, thread: str) -> str:
+    prompt, project = event.submitted_prompt or event.prompt, project_of(event.cwd)
+    found = context(library, View.of_agent(), prompt=prompt, budget=_budget(library), thread=thread, project=project)
+    return str(found["text"])
+
+
+def _opening(library: Library, event: HookEvent, thread: str) -> str:
+    from core.hosts.coding.opening import opening_context
+
+    return opening_context(library, thread, project_of(event.cwd), _budget(library))
+
+
+def _opening_if_due(library: Library, event: HookEvent, thread: str) -> str:
+    if not get_note(library, "opening_due", thread):
+        return ""
+    set_note(library, "opening_due", thread, None)
+    return _opening(library, event, thread)
+
+
+def _budget(library: Library) -> int:
+    return min(library.settings.recall.budget, _LARGEST_BUDGET)

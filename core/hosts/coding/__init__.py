@@ -1,1 +1,1 @@
-"""What Claude Code and Codex share: hooks in a JSON file, an MCP registration, and a project for each thread."""
+"""What the coding agents share: hooks in a JSON file, an MCP registration, and a project for each thread."""

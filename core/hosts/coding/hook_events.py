@@ -7,7 +7,8 @@ from msgspec import Meta, Struct
 
 from core import limits
 
-_Name = Annotated[str, Meta(min_length=1, max_length=8000)]
+_Name = Annotated[str, Meta(min_length=1, max_length=limits.NAME_CHARACTERS)]
+_Prompt = Annotated[str, Meta(max_length=limits.MESSAGE_CHARACTERS)]
 
 
 class Moment(Enum):
@@ -39,7 +40,8 @@ class HookEvent(Struct):
     session_id: _Name = "unknown"
     transcript_path: str = ""
     cwd: str = ""
-    prompt: Annotated[str, Meta(max_length=limits.MESSAGE_CHARACTERS)] = ""
+    prompt: _Prompt = ""
+    submitted_prompt: _Prompt = ""
     source: str = ""
     agent_id: str = ""
     window: Annotated[int, Meta(ge=0, le=2**53)] = 0

@@ -8,24 +8,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from core.errors import UserError
+from core.hosts.coding.thread_notes import get_note, set_note
 from core.hosts.connections import Connection, connections
 from core.hosts.openclaw import config
 from core.hosts.openclaw.envelopes import has_envelope
 from core.library import Library
-from core.store.state import get_state, set_state
 from core.text.strings import hex_digest
 
-_OPENCLAW_THREADS, _WAKE_UPS = "openclaw_threads", "wake_ups"
-_THREADS_KEPT = 500
 # A host may shorten a scheduled prompt where it lists it.
 _WAKE_UP_CHARACTERS = 200
 
 
 def note_openclaw_thread(library: Library, thread: str) -> None:
     """Record what a hook saw in its environment, which the transcript does not show."""
-    with library.db.write():
-        if thread not in (known := get_state(library.db, _OPENCLAW_THREADS, [])):
-            set_state(library.db, _OPENCLAW_THREADS, [*known, thread][-_THREADS_KEPT:])
+    set_note(library, "openclaw", thread, True)
 
 
 def is_from_openclaw(library: Library, thread: str, folder: str | None, prompt: str, scripted: bool | None) -> bool:
@@ -33,22 +29,17 @@ def is_from_openclaw(library: Library, thread: str, folder: str | None, prompt: 
     return (
         (scripted is not False and has_envelope(prompt))
         or bool(scripted and folder and _is_openclaw_workspace(library, Path(folder)))
-        or thread in get_state(library.db, _OPENCLAW_THREADS, [])
+        or bool(get_note(library, "openclaw", thread))
     )
 
 
 def note_wake_ups(library: Library, thread: str, prompts: list[str]) -> None:
     """Record which prompts a thread has scheduled for itself."""
-    digests = sorted(map(_digest, prompts))
-    if get_state(library.db, _WAKE_UPS, {}).get(thread, []) == digests:
-        return
-    with library.db.write():
-        others = [each for each in get_state(library.db, _WAKE_UPS, {}).items() if each[0] != thread]
-        set_state(library.db, _WAKE_UPS, dict(others[-_THREADS_KEPT:]) | ({thread: digests} if digests else {}))
+    set_note(library, "wake_ups", thread, sorted(map(_digest, prompts)) or None)
 
 
 def is_wake_up(library: Library, thread: str, prompt: str) -> bool:
-    return _digest(prompt) in get_state(library.db, _WAKE_UPS, {}).get(thread, ())
+    return _digest(prompt) in (get_note(library, "wake_ups", thread) or ())
 
 
 def _digest(prompt: str) -> str:

@@ -1,7 +1,9 @@
 """Turn a message in a coding agent's transcript into what the journal keeps of it."""
 
+from collections.abc import Iterable
+
 from core.hosts.coding.origins import is_from_openclaw
-from core.hosts.transcripts import Said, Skipped, State
+from core.hosts.transcripts import Row, Said, Skipped, State
 from core.journal.messages import Incoming
 from core.library import Library
 from core.text.speech import as_handed_over
@@ -23,3 +25,8 @@ def heard(
         message.text = as_handed_over(message.text)
     message.project = state.get("project")
     return Said(message)
+
+
+def text_of_parts(parts: Iterable[Row]) -> str:
+    """Join the text in a message of Google's form, without the model's thoughts."""
+    return "".join(part.get("text", "") for part in parts if not part.get("thought"))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from core.errors import UserError
 from core.hosts.connections import Connection
-from core.hosts.host import Change
+from core.hosts.host import Change, file_change
 from core.hosts.openclaw import patches, plugin
 from core.hosts.openclaw.config import Config, config_path, read_config, workspace_of
 from core.hosts.openclaw.workspace import is_settled_in, occupied_workspace, stray_chats, use_workspace
@@ -31,14 +31,19 @@ def install(library: Library, connection: Connection) -> list[Change]:
     _refuse_unfit(library, connection, config)
     folder, changes = plugin.plugin_folder(connection), []
     if files := plugin.stale_files(library, connection, workspace):
-        changes.append(Change(folder, _("Install memtray's plugin and skill."), partial(plugin.write_files, files)))
+        text = _("Install memtray's plugin and skill.")
+        changes.append(file_change(folder, text, partial(plugin.write_files, files), files))
     if wanted := patches.wishes(config, folder):
         lines = (f"{_(wish.why)}: {wish.name} {'+=' if wish.joins else '='} {_shown(wish.value)}" for wish in wanted)
         text = "\n".join((_("Change these settings with `openclaw config patch`:"), *lines))
-        changes.append(Change(path, text, partial(_grant, library, connection, config, wanted)))
+        records = patches.undo_records(config, wanted)
+        connection.details["undo"] |= records
+        grant = partial(_patch, library, connection, patches.patch_for(config, wanted))
+        changes.append(Change(path, text, grant, partial(_take_back, library, connection, wanted, records)))
     if not is_settled_in(library, workspace) and not library.named_workspace:
         text = _("Keep memtray's block of MEMORY.md, its daily notes and its archives in OpenClaw's workspace.")
-        changes.append(Change(workspace, text, partial(use_workspace, library, workspace)))
+        move_back = partial(use_workspace, library, occupied_workspace(library))
+        changes.append(Change(workspace, text, partial(use_workspace, library, workspace), move_back))
     if not connection.details.get("chats_imported") and (strays := stray_chats(library, workspace)):
         text = _("Import the WhatsApp chats kept here, each into its own scope.")
         changes.append(Change(strays[0].parent.parent, text, partial(_import_chats, library, connection, strays)))
@@ -114,9 +119,10 @@ def _run(library: Library, connection: Connection, *arguments: str) -> str:
     return run_command([program, *arguments], {**library.environ, **places, "PATH": _search_path(library, connection)})
 
 
-def _grant(library: Library, connection: Connection, config: Config, wanted: list[patches.Wish]) -> None:
-    connection.details["undo"] = connection.details.get("undo", {}) | patches.undo_records(config, wanted)
-    _patch(library, connection, patches.patch_for(config, wanted))
+def _take_back(library: Library, connection: Connection, wanted: list[patches.Wish], records: Config) -> None:
+    config = read_config(config_path(connection, library.environ))
+    if any(wish.holds(config) for wish in wanted):
+        _patch(library, connection, patches.restoring_patch(config, records))
 
 
 def _revoke(library: Library, connection: Connection, patch: Config) -> None:

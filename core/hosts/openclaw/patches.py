@@ -79,6 +79,15 @@ def undoing_patch(config: Config, plugin: Path, records: Mapping[str, Any]) -> C
     for name, record in records.items():
         if not name.startswith(ENTRY) and setting(config, name) == record["value"]:
             values[name] = record["before"]
+    return _without_made_sections(config, values, records)
+
+
+def restoring_patch(config: Config, records: Mapping[str, Any]) -> Config:
+    """Put back the settings of one patch, which was made just now."""
+    return _without_made_sections(config, {name: record["before"] for name, record in records.items()}, records)
+
+
+def _without_made_sections(config: Config, values: dict[str, Any], records: Mapping[str, Any]) -> Config:
     for section in sorted({made for record in records.values() for made in record["made"]}, key=len, reverse=True):
         keys = [f"{section}.{key}" for key in setting(config, section) or ()]
         if keys and all(key in values and values[key] is None for key in keys):

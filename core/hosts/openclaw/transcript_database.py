@@ -2,11 +2,11 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
 from functools import cache
 from pathlib import Path
 
 from core import limits
+from core.hosts.databases import open_read_only
 from core.hosts.intake import Intake
 from core.hosts.openclaw.events import EventParser
 from core.hosts.openclaw.senders import Chat
@@ -29,20 +29,14 @@ _PAGE = 200
 def read_database(intake: Intake, path: Path) -> None:
     if path.stat().st_size == 0:
         return
-    # With no log beside it, SQLite would create one in the host's folder even to read.
-    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True, timeout=10)) as link:
-            link.row_factory, link.text_factory = sqlite3.Row, lambda data: data.decode(errors="replace")
-            store = _Store(link, path)
-            if store.holds_transcripts():
-                stamps = intake.stamps(path)
-                for listed in store.sessions():
-                    stamp = f"{listed['generation']} {listed['last']} {listed['tokens']}"
-                    if stamp != stamps.get(listed["session_id"]):
-                        _read_session(intake, store, listed, stamp)
-    except sqlite3.Error as error:
-        raise UnreadableError(str(error), path) from error
+    with open_read_only(path) as link:
+        store = _Store(link, path)
+        if store.holds_transcripts():
+            stamps = intake.stamps(path)
+            for listed in store.sessions():
+                stamp = f"{listed['generation']} {listed['last']} {listed['tokens']}"
+                if stamp != stamps.get(listed["session_id"]):
+                    _read_session(intake, store, listed, stamp)
     intake.mark(path, "", Cursor(), None)
 
 

@@ -28,7 +28,7 @@ def command(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Give an agent host a memory. HOST is openclaw, claude-code or codex."""
+    """Give an agent host a memory. `memtray hosts` lists their names."""
     _ = client.translate
     wishes = {"host": host, "read_only": read_only, "past": past, "owner_ids": owner_ids or None}
     if not yes and not dry_run:

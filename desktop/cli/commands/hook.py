@@ -7,7 +7,7 @@ from desktop.cli.output import home_option
 @click.argument("host")
 @home_option
 def command(host: str, home: str | None) -> None:
-    """Answer a hook of claude-code or codex, read from standard input. `connect` registers this."""
+    """Answer a coding agent's hook, read from standard input. `connect` registers this."""
     from desktop.hook import run_hook
 
     run_hook(host, home)

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
@@ -140,8 +139,7 @@ def test_fill_and_compaction_trigger_saves(write, call):
     assert call("status")["threads"][0]["fill"] == 0.25
 
 
-def test_connect_keeps_the_users_settings_and_disconnect_undoes_it(call, environ, folder, library):
-    environ["PATH"] = ""
+def test_connect_keeps_the_users_settings_and_disconnect_undoes_it(call, folder, library):
     own = {"model": "opus", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say 好了"}]}], "Setup": []}}
     folder.mkdir()
     (settings := folder / "settings.json").write_text(json.dumps(own), encoding="utf-8-sig")
@@ -165,16 +163,6 @@ def test_settings_that_cannot_be_read_are_left_alone(call, folder, broken):
     with pytest.raises(UserError, match=r"settings\.json"):
         call("connect", host="claude-code")
     assert (folder / "settings.json").read_text() == broken
-
-
-if sys.platform != "win32":
-
-    def test_the_hosts_own_command_registers_the_server(call, environ, tmp_path):
-        (stand_in := tmp_path / "claude").write_text(f'#!/bin/sh\necho "$@" > "{tmp_path}/asked"\n')
-        stand_in.chmod(0o755)
-        environ["PATH"] = str(tmp_path)
-        call("connect", host="claude-code")
-        assert (tmp_path / "asked").read_text().startswith("mcp add --scope user memtray -- /")
 
 
 def test_a_row_with_an_impossible_time_is_broken_and_spoils_nothing(write, call):

@@ -142,8 +142,7 @@ def test_fill_is_the_last_calls_and_compaction_saves(write):
     )
 
 
-def test_disconnect_gives_back_the_config_as_it_was(call, environ, folder):
-    environ["PATH"] = ""
+def test_disconnect_gives_back_the_config_as_it_was(call, folder):
     folder.mkdir()
     own = b'# mine\r\nmodel = "m"\r\n\r\n[mcp_servers.other]\r\ncommand = "x"\r\n'
     (config := folder / "config.toml").write_bytes(own)
@@ -153,3 +152,31 @@ def test_disconnect_gives_back_the_config_as_it_was(call, environ, folder):
     call("disconnect", host="codex")
     assert config.read_bytes().strip() == own.strip()
     assert not (folder / "hooks.json").exists()
+
+
+def test_trust_follows_the_users_hooks_when_memtrays_are_removed(call, folder):
+    def trust(*positions):
+        records = (f'[hooks.state."{hooks}:{position}"]\ntrusted_hash = "{name}"\n' for position, name in positions)
+        return "".join(records)
+
+    def findings():
+        return " ".join(finding["error"] for finding in call("doctor")["findings"])
+
+    call("connect", host="codex")
+    hooks, config = folder / "hooks.json", folder / "config.toml"
+    settings = json.loads(hooks.read_text())
+    settings["hooks"]["Stop"].append({"hooks": [{"command": "later"}]})
+    settings["hooks"]["PreCompact"][0]["hooks"].append({"command": "beside"})
+    hooks.write_text(json.dumps(settings))
+    assert "trust" in findings()
+
+    events = ("session_start", "user_prompt_submit", "stop", "pre_compact", "session_end")
+    users = (("stop:1:0", "later"), ("pre_compact:0:1", "beside"))
+    config.write_text(config.read_text() + trust(*((f"{event}:0:0", "ours") for event in events), *users))
+    assert findings() == "" and call("connect", host="codex")["changes"] == []
+    config.write_text(f"features.hooks = false\n{config.read_text()}")
+    assert "features.hooks" in findings()
+
+    call("disconnect", host="codex")
+    kept = tomllib.loads(trust(("stop:0:0", "later"), ("pre_compact:0:0", "beside")))
+    assert tomllib.loads(config.read_text()) == kept | {"features": {"hooks": False}}

@@ -14,8 +14,14 @@ from tests.support import wait_until
 
 SCRIPT = Path(__file__).parent / "rig" / "rig"
 MEMTRAY = shutil.which("memtray", path=sysconfig.get_path("scripts"))
-NAMES = {"+15550000001": "Odile", "+15550000002": "Bob", "+15550000003": "Carol", "+15550000009": "Assistant"}
-PATIENCE = 400
+NAMES = {
+    "+15550000101": "Ada",
+    "+15550000001": "Odile",
+    "+15550000002": "Bob",
+    "+15550000003": "Carol",
+    "+15550000009": "Assistant",
+}
+PATIENCE = 100
 MODEL = "http://127.0.0.1:18081"
 
 
@@ -99,13 +105,22 @@ class Rig:
     def sent(self):
         return [json.loads(line) for line in self.lines("home/chan-out.jsonl")]
 
-    def say(self, sender, text, chat=None):
-        """Send one message. Return the replies, and all that the model was sent meanwhile."""
-        id, earlier = f"M{next(self.ids)}", len(self.lines("model.jsonl"))
-        message = {"id": id, "chat": chat or sender, "sender": sender, "name": NAMES[sender], "text": text}
+    def send(self, sender, text, chat=None, **fields):
+        """Hand the channel one message, and return its id."""
+        id = f"M{next(self.ids):04}"
+        message = {"id": id, "chat": chat or sender, "sender": sender, "name": NAMES[sender], "text": text} | fields
         draft = self.folder / "home" / "chan-in" / id
         draft.write_text(json.dumps(message))
         draft.rename(draft.with_suffix(".json"))
+        return message["id"]
+
+    def replies(self, id):
+        """Wait until a message has been dealt with, and return its replies."""
         self.wait(lambda: {"done": id} in self.sent())
-        replies = [row["text"] for row in self.sent() if row.get("re") == id]
+        return [row["text"] for row in self.sent() if row.get("re") == id]
+
+    def say(self, sender, text, chat=None, **fields):
+        """Send one message. Return the replies, and all that the model was sent meanwhile."""
+        earlier = len(self.lines("model.jsonl"))
+        replies = self.replies(self.send(sender, text, chat, **fields))
         return replies, b"\n".join(self.lines("model.jsonl")[earlier:]).decode()

@@ -61,6 +61,10 @@ def test_codex(rig):
     rig.write(".codex/config.toml", CODEX)
     rig.memtray("connect", "codex", "--yes")
     rig.start_memtray()
+    hooks = json.loads((rig.home / ".codex" / "hooks.json").read_text())
+    hooks["hooks"]["Stop"].append({"hooks": [{"type": "command", "command": "true"}]})
+    rig.write(".codex/hooks.json", hooks)
+    assert "trust" in findings(rig)[0]
     rig.run(*codex("editor", "/trust"))
     rig.run(*codex("editor", FACT, "/review"))
     rig.run("codex", "exec", "--skip-git-repo-check", "Sum this up", stdin="I am a nurse.")
@@ -80,3 +84,66 @@ def test_codex(rig):
     for marker in ("OPENCLAW_CLI=1", "OPENCLAW_CLI="):
         assert "91000" not in rig.ask("env", marker, *codex("openclaw", f"{QUESTION} I keep bees.", search))
     assert "bees" not in "".join(prompts(rig))
+
+    rig.memtray("disconnect", "codex", "--yes")
+    assert json.loads(rig.run(*codex("editor", "/hooks"))) == [["true", "trusted"]]
+
+
+def remembers_and_forgets_on_disconnecting(rig, host, command, stored=str):
+    """`stored` gives what is kept of a prompt that is sent with `command`."""
+    rig.memtray("connect", host, "--yes")
+    rig.start_memtray()
+    rig.run(*command, FACT)
+    rig.wait(lambda: prompts(rig))
+    assert rig.wait(lambda: rig.texts()[1:])[0].startswith("mock")
+    rig.call("memory_fragment_add", content="My boat is called Heron.")
+
+    def recalls():
+        requests = rig.ask(*command, "What is my boat called?")
+        return "Heron" in requests and "lasting memory" in requests
+
+    rig.wait(recalls)
+    assert set(prompts(rig)) == {stored(FACT), stored("What is my boat called?")}
+    (status,) = (each for each in rig.memtray("hosts")["hosts"] if each["name"] == host)
+    assert status["last_hook"] and not status["broken"] and findings(rig) == []
+    assert any(thread["tokens"] for thread in rig.call("status")["threads"])
+
+    rig.memtray("disconnect", host, "--yes")
+    assert "Heron" not in rig.ask(*command, "What is my boat called?")
+
+
+def test_gemini_cli(rig):
+    settings = {
+        "model": {"name": "gemini-2.5-flash"},
+        "security": {"auth": {"selectedType": "gemini-api-key"}, "folderTrust": {"enabled": False}},
+        "privacy": {"usageStatisticsEnabled": False},
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+    }
+    rig.write(".gemini/settings.json", text := f"// mine\n{json.dumps(settings, indent=4)}\n")
+    command = ("env", "GEMINI_API_KEY=mock", f"GOOGLE_GEMINI_BASE_URL={MODEL}", "gemini", "-p")
+    remembers_and_forgets_on_disconnecting(rig, "gemini", command)
+    assert (rig.home / ".gemini" / "settings.json").read_text() == text
+
+
+def test_qwen_code(rig):
+    settings = {
+        "model": {"name": "m1"},
+        "security": {"auth": {"selectedType": "openai"}},
+        "privacy": {"usageStatisticsEnabled": False},
+        "general": {"enableAutoUpdate": False},
+        # Its own memory would carry the facts over too.
+        "memory": {"enableManagedAutoMemory": False},
+    }
+    rig.write(".qwen/settings.json", settings)
+    command = ("env", "OPENAI_API_KEY=mock", f"OPENAI_BASE_URL={MODEL}/v1", "qwen", "-p")
+    remembers_and_forgets_on_disconnecting(rig, "qwen", command)
+
+
+def test_opencode(rig):
+    provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{MODEL}/v1", "apiKey": "mock"}}
+    provider["models"] = {"m1": {"limit": {"context": 123_000, "output": 4096}}}
+    rig.write(
+        ".config/opencode/opencode.json", {"autoupdate": False, "model": "mock/m1", "provider": {"mock": provider}}
+    )
+    command = ("env", "OPENCODE_DISABLE_MODELS_FETCH=1", "opencode", "run")
+    remembers_and_forgets_on_disconnecting(rig, "opencode", command, lambda prompt: as_handed_over(f'"{prompt}"'))

@@ -96,11 +96,12 @@ def test_an_unfit_host_is_refused_with_the_cause(command, host, call, spoil, cau
     assert not status(call)["connected"] and not (host.folder / "memtray-plugin").exists()
 
 
-def test_if_the_host_rejects_the_settings_nothing_is_written_in_its_workspace(command, host, call, library, environ):
+def test_if_the_host_rejects_the_settings_nothing_is_left(command, host, call, library, environ):
     environ["OPENCLAW_CONFIG_READONLY"] = "1"
     with pytest.raises(UserError, match="read-only"):
         call("connect", host="openclaw")
-    assert status(call)["read_only"] and library.workspace == library.places.own_workspace
+    assert not status(call)["connected"] and library.workspace == library.places.own_workspace
+    assert [path.name for path in host.folder.iterdir()] == ["openclaw.json"]
     del environ["OPENCLAW_CONFIG_READONLY"]
     call("connect", host="openclaw")
     call("disconnect", host="openclaw")
@@ -120,7 +121,7 @@ def test_the_writing_leaves_when_the_guards_are_switched_off(command, host, call
     assert "peanuts" in workspace_text(host) and call("status")["problems"] == []
 
 
-def test_the_writing_leaves_with_the_guards_after_a_connection_that_failed_midway(command, host, call):
+def test_a_connection_that_fails_at_its_last_step_is_undone(command, host, call):
     call.say("I am allergic to peanuts.")
     call("save")
     unreadable = host.folder / "workspace/memory/whatsapp/dms/15550000002/context.md"
@@ -129,10 +130,30 @@ def test_the_writing_leaves_with_the_guards_after_a_connection_that_failed_midwa
     with pytest.raises(UserError, match="not a text file"):
         call("connect", host="openclaw")
     unreadable.unlink()
-    assert "peanuts" in workspace_text(host)
-    host.configure(patched(settings(host), {"plugins": {"entries": {"memtray": {"enabled": False}}}}))
-    call("check")
-    assert "peanuts" not in workspace_text(host)
+    assert "peanuts" not in workspace_text(host) and settings(host) == SETTINGS
+    assert not status(call)["connected"] and not (host.folder / "memtray-plugin").exists()
+
+
+def test_a_connection_that_cannot_be_undone_is_named_until_it_is_disconnected(command, host, call):
+    # The host's command takes memtray's settings, and fails from then on.
+    working = command.read_text()
+    command.write_text(f"{working}\nif sys.argv[1] == 'config': Path(__file__).write_text('#!/bin/false'); sys.exit(1)")
+    with pytest.raises(UserError):
+        call("connect", host="openclaw")
+    assert "cut short" in findings(call) and (host.folder / "memtray-plugin").exists()
+    command.write_text(working)
+    call("disconnect", host="openclaw")
+    assert settings(host) == SETTINGS and "cut short" not in findings(call)
+
+
+def test_doctor_says_what_openclaw_leaves_out(command, host, call):
+    call("connect", host="openclaw")
+    (memory := host.folder / "workspace" / "MEMORY.md").parent.mkdir(exist_ok=True)
+    memory.write_text("字" * 20_001)
+    assert "do not mention the assistant" in findings(call) and "longer than 20000" in findings(call)
+    heard = {"channels": {"whatsapp": {"groups": {"*": {"requireMention": False}}}}}
+    host.configure(patched(settings(host), heard | {"agents": {"defaults": {"bootstrapMaxChars": 30_000}}}))
+    assert "mention" not in findings(call) and "longer" not in findings(call)
 
 
 def test_the_guards_stay_until_a_move_that_failed_is_finished(command, host, call, library):

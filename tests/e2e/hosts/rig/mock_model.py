@@ -111,6 +111,7 @@ INTERFACES = {
     "/responses": responses,
     "/messages": anthropic,
     ":streamGenerateContent": google,
+    ":generateContent": google,
 }
 
 
@@ -124,8 +125,12 @@ class Handler(BaseHTTPRequestHandler):
         with (FOLDER / "model.jsonl").open("ab", buffering=0) as log:
             log.write(json.dumps(request, ensure_ascii=False).encode() + b"\n")
         self.send_response(200)
-        self.send_header("content-type", "text/event-stream")
+        is_whole = path.endswith(":generateContent")
+        self.send_header("content-type", "application/json" if is_whole else "text/event-stream")
         self.end_headers()
+        if is_whole:
+            self.wfile.write(json.dumps(next(interface(request))).encode())
+            return
         for event in interface(request):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {event if isinstance(event, str) else json.dumps(event)}\n\n".encode())

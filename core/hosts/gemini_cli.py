@@ -1,0 +1,101 @@
+"""Gemini CLI: its chat recordings, and where its settings are."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from core.errors import UserError
+from core.hosts.coding.agent import CodingAgent
+from core.hosts.coding.config_files import read_config
+from core.hosts.coding.hook_events import Moment
+from core.hosts.coding.hook_settings import is_own
+from core.hosts.coding.projects import project_of
+from core.hosts.coding.turns import heard, text_of_parts
+from core.hosts.connections import Connection
+from core.hosts.intake import Intake
+from core.hosts.jsonl import follow_lines
+from core.hosts.transcripts import Dropped, Entry, Fill, Row, Skipped, State
+from core.journal.messages import Incoming
+from core.library import Library
+from core.places import user_home
+from core.store.files import read_text
+
+_HOOK_CONTEXT = re.compile(r"<hook_context>[^<]*+</hook_context>\s*+")
+_WRITTEN_BY_THE_HOST = re.compile(
+    r"<session_context>|<state_snapshot>|System: |Please continue\.$|I ran the following shell command:"
+    r"|/[\w:-]+(?:\s|$)"
+)
+# Recordings do not give it, and every Gemini model has the same.
+_WINDOW = 1_048_576
+
+
+class GeminiCli(CodingAgent):
+    name, title = "gemini", "Gemini CLI"
+    # Sub-agents' recordings lie deeper.
+    patterns = ("tmp/*/chats/session-*.jsonl",)
+    # `PreCompress` is left out, as it fires at every turn.
+    hook_events = MappingProxyType(
+        {
+            "SessionStart": Moment.START,
+            "BeforeAgent": Moment.PROMPT,
+            "AfterAgent": Moment.REPLY,
+            "SessionEnd": Moment.END,
+        }
+    )
+    hook_timeout = 5000
+    # What `SessionStart` adds is put before a scripted run's prompt, and the host then drops both on resuming.
+    opens_with_prompt = True
+
+    def locate(self, environ: Mapping[str, str]) -> Path:
+        return Path(environ.get("GEMINI_CLI_HOME") or user_home(environ)) / ".gemini"
+
+    def hook_faults(self, connection: Connection) -> Iterator[UserError]:
+        switches = read_config(path := connection.folder / self.hooks_name).get("hooksConfig") or {}
+        if switches.get("enabled") is False:
+            yield self.switched_off(path, "hooksConfig.enabled")
+        elif any(is_own({"command": command}, self.name) for command in switches.get("disabled") or ()):
+            yield self.switched_off(path, "hooksConfig.disabled")
+
+    def read(self, intake: Intake, path: Path) -> None:
+        folder = read_text(path.parent.with_name(".project_root")).strip() or None
+        follow_lines(intake, path, partial(self._parse, intake.library, path.stem, folder), _is_message)
+
+    def _parse(self, library: Library, stem: str, folder: str | None, row: Row, state: State) -> list[Entry] | None:
+        """A message that was said is followed by a `$set` row; the copies that compression writes, by a `$patch`."""
+        if "sessionId" in row:
+            state.update(session=row["sessionId"], sub_agent=row.get("kind") == "subagent", project=project_of(folder))
+        elif not row.keys() & {"$set", "$patch", "$rewindTo"}:
+            return None
+        thread, messages = self.thread(state.get("session", stem)), row.get("before", [])
+        if state.get("sub_agent") or "$set" not in row or not messages:
+            compressed = messages and row.get("$patch", {}).get("removeIds") and not state.get("sub_agent")
+            return [*(Skipped() for _ in messages), *([Dropped(thread)] if compressed else [])]
+        message = messages[-1]
+        entries: list[Entry] = [Skipped()]
+        if text := _speech(message):
+            said = Incoming(text, thread, message["id"], time=library.clock.parse(message["timestamp"]))
+            said.role = "user" if message["type"] == "user" else "assistant"
+            entries = [heard(library, said, state, folder, scripted=None)]
+        if tokens := (message.get("tokens") or {}).get("input"):
+            entries.append(Fill(thread, tokens, _WINDOW))
+        return entries
+
+
+def _is_message(row: Row) -> bool:
+    return "id" in row and "type" in row
+
+
+def _speech(message: Row) -> str:
+    # `displayContent` is the prompt without the files that it names.
+    content: Any = message.get("displayContent") or message["content"]
+    if message["type"] == "gemini":
+        return content if isinstance(content, str) else ""
+    text = content if isinstance(content, str) else text_of_parts(content)
+    text = _HOOK_CONTEXT.sub("", text).partition("--- Content from referenced files ---")[0].strip()
+    return text if message["type"] == "user" and not _WRITTEN_BY_THE_HOST.match(text) else ""
+
+
+HOST = GeminiCli()

@@ -1,0 +1,85 @@
+"""Qwen Code: its chat recordings, and where its settings are."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from core.hosts.coding.agent import CodingAgent
+from core.hosts.coding.config_files import Config, read_config
+from core.hosts.coding.hook_events import HookEvent
+from core.hosts.coding.mcp_client import McpClient
+from core.hosts.coding.projects import project_of
+from core.hosts.coding.turns import heard, text_of_parts
+from core.hosts.connections import Connection
+from core.hosts.host import Change
+from core.hosts.intake import Intake
+from core.hosts.jsonl import follow_lines
+from core.hosts.transcripts import Dropped, Entry, Fill, Row, Skipped, State
+from core.journal.messages import Incoming
+from core.library import Library
+from core.store.files import read_bytes
+
+_WRITTEN_BY_THE_HOST = ("<qwen:", "<system-reminder>")
+
+
+class QwenCode(CodingAgent):
+    name, title, home_folder, folder_variable = "qwen", "Qwen Code", ".qwen", "QWEN_HOME"
+    patterns = ("projects/*/chats/*.jsonl",)
+    # A session may serve a chat channel, and only its prompts show that.
+    opens_with_prompt = True
+
+    def hook_entry(self, event: str, words: Sequence[str], windows: bool) -> Config:
+        return super().hook_entry(event, words, windows) | ({"shell": "powershell"} if windows else {})
+
+    def is_unattended(self, library: Library, event: HookEvent) -> bool:
+        """The prompt's hook also fires for tool results, scheduled prompts and channel messages."""
+        return bool(event.agent_id) or (event.hook_event_name == "UserPromptSubmit" and not event.submitted_prompt)
+
+    def install_server(self, library: Library, connection: Connection) -> list[Change]:
+        # An MCP call names no sender, so the server would hand the owner's memory to whoever writes in a channel.
+        if read_config(connection.folder / self.servers_name).get("channels"):
+            return McpClient.uninstall(self, library, connection)
+        return super().install_server(library, connection)
+
+    def read(self, intake: Intake, path: Path) -> None:
+        routes = read_bytes(intake.connection.folder / "channels" / "sessions.json")
+        follow_lines(intake, path, partial(self._parse, intake.library, path.stem.encode() in routes))
+
+    def _parse(self, library: Library, in_a_channel: bool, row: Row, state: State) -> list[Entry] | None:
+        if "sessionId" not in row or "type" not in row:
+            return None
+        thread, details, kind = self.thread(row["sessionId"]), row.get("systemPayload") or {}, row.get("subtype")
+        if (
+            in_a_channel
+            or kind == "parent_session"
+            or (kind == "session_source" and details["sourceType"] == "channel")
+        ):
+            state["not_the_owners"] = True
+        if row["type"] not in ("user", "assistant"):
+            return [Dropped(thread)] if kind == "chat_compression" else []
+        if state.get("not_the_owners") or row.get("isSidechain"):
+            return [Skipped()]
+        if "project" not in state:
+            state["project"] = project_of(row.get("cwd"))
+        entries: list[Entry] = [Skipped()]
+        if text := _speech(row, details):
+            time, role = library.clock.parse(row["timestamp"]), row["type"]
+            said = Incoming(text, thread, row["uuid"], role, time=time, id_spans_threads=True)
+            entries = [heard(library, said, state, row.get("cwd"), scripted=None)]
+        if tokens := (row.get("usageMetadata") or {}).get("promptTokenCount"):
+            entries.append(Fill(thread, tokens, row.get("contextWindowSize")))
+        return entries
+
+
+def _speech(row: Row, details: Row) -> str:
+    parts = [part for part in row["message"]["parts"] if not part.get("text", "").startswith(_WRITTEN_BY_THE_HOST)]
+    if row["type"] == "assistant":
+        return text_of_parts(parts)
+    if row.get("provenance", "real_user") != "real_user" or row.get("subtype") not in (None, "mid_turn_user_message"):
+        return ""
+    # `displayText` is the prompt as it was typed, without what the host or a hook added.
+    text: str = details.get("displayText") or text_of_parts(parts)
+    return text.partition("--- Content from referenced files ---")[0].strip()
+
+
+HOST = QwenCode()
