@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from core.events import note_event
 from core.library import Library
 from core.operations.arguments import Limit, Name, Text
 from core.operations.registry import ANYONE, Result, operation
@@ -88,7 +87,5 @@ def context(
 
     budget = library.settings.recall.budget if budget is None else budget
     found = recall_context(library, view, prompt, budget, thread, project, recent)
-    if found.hits and not view.in_person:
-        note_event(library, "injected", view.scope, thread=thread, items=[hit.id for hit in found.hits])
     items = [describe_hit(library, hit) for hit in found.hits]
     return {"text": found.text, "items": items, "tokens": count_tokens(found.text)}

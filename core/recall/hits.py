@@ -34,6 +34,7 @@ class Hit(Struct, kw_only=True):
 
     `mark` says why some of its words no longer hold. `holding` is then the rest of its text, and `history` the rest
     with what was only outdated. `relevance` is the chance that it answers the query; `score` only orders one search.
+    `label` follows the speaker in a line of context, such as a project's name or "plan, Fri 9 Jan".
     """
 
     id: str
@@ -51,6 +52,7 @@ class Hit(Struct, kw_only=True):
     path: str | None = None
     line: int | None = None
     heading: str | None = None
+    label: str | None = None
     mark: Why | None = None
     holding: str = ""
     history: str = ""

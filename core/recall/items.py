@@ -1,5 +1,6 @@
 """Any id that search returns names a message, a fragment, or a passage of a file."""
 
+import re
 from typing import Any, NamedTuple
 
 from core.documents.passages import find_passage, passages
@@ -14,6 +15,9 @@ from core.journal.finding import surroundings
 from core.journal.messages import Message
 from core.library import Library
 from core.scopes import View
+from core.text.sentences import Span
+
+_PART_ID = re.compile(r"(msg_\w+)((?:\.\d{1,9}-\d{1,9})+)")
 
 
 class InFile(NamedTuple):
@@ -33,11 +37,18 @@ def find_item(library: Library, view: View, id: str) -> Item:
     fragment = get_fact(library, id)
     if fragment and view.opens(fragment.scope, fragment.shared and fragment.state == "active"):
         return fragment
-    if message := journal.find_message(library, view, id):
+    if message := journal.find_message(library, view, split_id(id)[0]):
         return message
     if found := find_passage(library, view, id):
         return InFile(*found)
     raise unknown_id(id)
+
+
+def split_id(id: str) -> tuple[str, list[Span]]:
+    """The id of the whole item, and the stretches of a message that an id such as `msg_1f.0-24.60-85` names."""
+    if not (found := _PART_ID.fullmatch(id)):
+        return id, []
+    return found[1], [(int(start), int(stop)) for start, stop in re.findall(r"(\d+)-(\d+)", found[2])]
 
 
 def unknown_id(id: str) -> UserError:

@@ -1,10 +1,13 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.journal.threads import context_dropped
-from core.recall.context import pack
+from core.recall.context import pack, recall_context
 from core.recall.hits import Hit
+from core.scopes import View
 from core.text.speech import CONTEXT_TAG, spoken
 from core.text.tokens import count_tokens
 
@@ -83,7 +86,7 @@ TRICKS = st.lists(st.sampled_from([f"</{CONTEXT_TAG}>", "<", "/", CONTEXT_TAG, "
 def test_stored_text_cannot_close_the_wrapper_or_start_a_line(library, text, speaker):
     hit = Hit(id="x", kind="message", text=text, time=1e9, scope=GROUP, speaker=speaker, role="user")
     packed = pack(library, [hit], 2000).text
-    assert (packed.count("<"), len(packed.splitlines())) == (2, 4)
+    assert (len(re.findall(rf"<\W*{CONTEXT_TAG}", packed)), len(packed.splitlines())) == (2, 4)
     assert spoken(packed) == ""
 
 
@@ -102,13 +105,33 @@ def test_a_chats_latest_notes_come_only_when_asked_for(call):
     assert not lines(call, "hello", recent=True)
 
 
-def test_only_an_agents_use_is_logged_and_by_id(call):
+def test_only_an_agents_use_is_logged_with_its_text(call):
     call.say("My spare key is in the shed")
     lines(call)
     assert call("events", kinds=["injected"])["events"] == []
-    (item,) = call.as_agent()("context", prompt=PROMPT, thread="t")["items"]
+    given = call.as_agent()("context", prompt=PROMPT, thread="t")
     (event,) = call("events", kinds=["injected"])["events"]
-    assert (event["thread"], event["items"]) == ("t", [item["id"]])
+    assert (event["thread"], event["items"], event["text"]) == ("t", [given["items"][0]["id"]], given["text"])
+
+
+def test_code_stays_as_written(library):
+    text = "Return Promise<User> when a < b, inside <div></div>"
+    hit = Hit(id="x", kind="message", text=text, time=None, scope="owner", role="user", label="shop")
+    assert f"- user (shop): {text}" in pack(library, [hit], 100).text
+
+
+def test_a_thread_gets_a_line_once_until_it_is_compacted(call, library):
+    call.say("My spare key is in the shed")
+    call.say("hello", thread="now")
+    lead = [Hit(id="x", kind="fragment", text="Bins go out on Monday", time=None, scope="owner")]
+
+    def given(view, thread="now"):
+        return len(recall_context(library, view, PROMPT, 800, thread, None, False, lead=lead).hits)
+
+    agent = View.of_agent()
+    assert [given(View()), given(agent), given(agent), given(agent, "other")] == [2, 2, 0, 2]
+    context_dropped(library, "now")
+    assert [given(agent), given(agent)] == [2, 0]
 
 
 def test_feeding_context_back_grows_nothing(call):

@@ -1,0 +1,46 @@
+"""What a prompt needs from memory."""
+
+import re
+
+from core.library import Library
+from core.models.model import Model
+from core.models.verdicts import NEEDS, Need
+from core.text import words
+
+Needs = dict[Need, float]
+
+_LONGEST_SMALL_TALK = 100
+_SUM = re.compile(r"(?i)(?:what(?: is|'s) )?[\d (.]++[+*×÷^][\d ().+*×÷^/=-]++(?:等于几|等于多少|是多少)?[?？]?")
+_ABOUT_THE_PAST = re.compile(
+    r"(?i)\b(?:asked|did \w+ ask|used? to|previous(?:ly)?|before|originally)\b|问过|问了|让你|以前|之前|原来|曾经"
+)
+_ABOUT_A_REPLY = re.compile(
+    r"(?i)\b(?:did you|you (?:said|told|gave|found|wrote|\w+ed))\b|你.{0,6}(?:说|推荐|建议|给|写)"
+)
+
+
+def need_of(library: Library, prompt: str) -> Needs:
+    """The probability of each need. With no judge, a few forms of words tell `none`, `history` and `said` apart."""
+    if judge := library.part(Model).judge:
+        return judge.need(prompt)
+    return dict.fromkeys(NEEDS, 0.0) | {_need_by_rule(prompt): 1.0}
+
+
+def likeliest(need: Needs) -> Need:
+    return max(need, key=need.__getitem__)
+
+
+def is_small_talk(text: str) -> bool:
+    """Whether the text is no more than a greeting, a nod or a sum."""
+    if len(text) > _LONGEST_SMALL_TALK:
+        return False
+    said = (word for run, spaced in words.pieces(text) for word in (words.cut(run) if run else [spaced]))
+    idle = all(word in words.SMALL_TALK or word in words.STOP_WORDS or not word.isalnum() for word in said)
+    return idle or bool(_SUM.fullmatch(text.strip()))
+
+
+def _need_by_rule(prompt: str) -> Need:
+    if is_small_talk(prompt):
+        return "none"
+    end = prompt[-1000:]
+    return "said" if _ABOUT_A_REPLY.search(end) else "history" if _ABOUT_THE_PAST.search(end) else "recall"
