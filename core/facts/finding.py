@@ -70,6 +70,10 @@ def facts_in_scope(library: Library, scope: str) -> list[Fact]:
     return select_facts(library, "WHERE scope = ? ORDER BY seq", (scope,))
 
 
+def facts_of_project(library: Library, project: str) -> list[Fact]:
+    return select_facts(library, "WHERE project = ? ORDER BY seq", (project,))
+
+
 def trashed_facts(library: Library, view: View) -> list[Fact]:
     visible, parameters = view.listing()
     return select_facts(library, f"WHERE state = 'trashed' AND {visible}", parameters)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from core.changes import log_changes
-from core.journal import threads
+from core.journal import sessions, threads
 from core.journal.cuts import cut_out
 from core.journal.messages import Message, select_messages
 from core.library import Library
@@ -17,6 +17,7 @@ def delete_messages(library: Library, messages: Sequence[Message]) -> None:
     log_changes(library, ids, "erased")
     for scope, thread in {(message.scope, message.thread) for message in messages}:
         threads.recount_unsaved(library, scope, thread)
+        sessions.shrink_session(library, scope, thread)
 
 
 def cut_message(library: Library, message: Message, extents: Sequence[Span]) -> None:
@@ -29,7 +30,7 @@ def delete_scope(library: Library, scope: str) -> list[str]:
     """Delete a scope's messages and threads, and return the messages' ids."""
     ids = library.db.column("DELETE FROM messages WHERE scope = ? RETURNING id", (scope,))
     log_changes(library, ids, "erased")
-    for table in ("threads", "unjudged"):
+    for table in ("threads", "sessions", "unjudged"):
         library.db.run(f"DELETE FROM {table} WHERE scope = ?", (scope,))
     return ids
 

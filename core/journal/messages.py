@@ -9,8 +9,9 @@ from typing import Any, Literal
 from msgspec import Struct, structs
 from msgspec.structs import astuple
 
+from core.changes import log_changes
 from core.events import add_event
-from core.journal import gaps, overlap, threads
+from core.journal import gaps, overlap, projects, sessions, threads
 from core.journal.cuts import cut_out, noted_cuts, showing_cuts
 from core.journal.triggers import asks_to_forget, asks_to_save
 from core.library import Library
@@ -59,7 +60,7 @@ class Message(Struct, frozen=True):
 
 
 class Recorded(Struct):
-    """`skipped` held no speech, or fell in a pause or an excluded chat, or had been forgotten.
+    """`skipped` held no speech, or fell in a pause, an excluded chat or an ignored project, or had been forgotten.
 
     `masked` counts the recorded messages in which a secret was masked.
     """
@@ -73,25 +74,27 @@ class Recorded(Struct):
 def record(library: Library, scope: str, incoming: Sequence[Incoming], source: str) -> Recorded:
     """Store what is new in one transaction, and count it toward the triggers. `scope` is in its canonical form."""
     prepared = list(_prepare(incoming, scope, source, library.clock.now()))
-    had_secret = {message for message, changed in prepared if changed}
+    had_secret = {message.id for message, changed in prepared if changed}
     masked: list[str] = []
     phrases = library.settings.triggers.phrases
     new: dict[str, list[Message]] = {}
     with library.db.write():
-        allowed = _allowed(library, scope, [message for message, _ in prepared])
+        allowed = _allowed(library, scope, _in_projects(library, [message for message, _ in prepared]))
         for said in allowed:
             message = _masked_as_reply(library, said)
             if overlap.claim_exported(library, scope, message.thread, message.id, message.time, message.text):
                 continue
             if library.db.run(_INSERT, astuple(message)[1:]).rowcount:
                 new.setdefault(message.thread, []).append(message)
-                if message.text != said.text or said in had_secret:
+                if message.text != said.text or said.id in had_secret:
                     masked.append(message.id)
         if masked:
             add_event(library, "masked", scope, count=len(masked), ids=masked[:_MASKED_IDS_PER_EVENT])
         for thread, messages in new.items():
             times = [message.time for message in messages]
             threads.count_messages(library, scope, thread, source, times)
+            project = next((message.project for message in messages if message.project), None)
+            sessions.extend_session(library, scope, thread, project, times)
             texts = (message.text for message in messages if message.role == "user")
             wanted = (asks_to_forget(text) or (scope == OWNER and asks_to_save(text, phrases)) for text in texts)
             if source != IMPORT and any(wanted):
@@ -145,6 +148,16 @@ def _masked_as_reply(library: Library, message: Message) -> Message:
     return structs.replace(message, text=mask_reply(previous, message.text))
 
 
+def _in_projects(library: Library, messages: list[Message]) -> list[Message]:
+    """Give each message its project's id, and leave out those of a project that is not to be remembered."""
+    found = projects.ensure_projects(library, (message.project for message in messages))
+    return [
+        structs.replace(message, project=project.id) if project else message
+        for message, project in ((each, found.get(each.project)) for each in messages)
+        if not (project and project.ignored)
+    ]
+
+
 def _allowed(library: Library, scope: str, messages: list[Message]) -> list[Message]:
     if closed := gaps.gaps_of(library, scope):
         # A live caller's clock may run behind ours, so an open gap takes whatever it sends.
@@ -186,8 +199,18 @@ def messages_with_ids(library: Library, ids: Iterable[str]) -> dict[str, Message
 def adopt_message(library: Library, message: Message) -> bool:
     """Store another home's message as it is, unless it is here or was forgotten here. Say whether it was stored."""
     message = _with_cuts(library, message)
-    barred = gaps.is_barred(library, message.scope, message.id, message.text, message.time)
-    return not barred and library.db.run(_INSERT, astuple(message)[1:]).rowcount > 0
+    if gaps.is_barred(library, message.scope, message.id, message.text, message.time):
+        return False
+    if message.project:
+        message = structs.replace(message, project=projects.ensure_project(library, message.project).id)
+    sessions.extend_session(library, message.scope, message.thread, message.project, [message.time])
+    return library.db.run(_INSERT, astuple(message)[1:]).rowcount > 0
+
+
+def move_messages(library: Library, project: str, into: str) -> None:
+    sql = """UPDATE messages SET project = ?2 WHERE project = ?1
+             AND (scope, thread) IN (SELECT scope, thread FROM sessions WHERE project IS NOT NULL) RETURNING id"""
+    log_changes(library, library.db.column(sql, (project, into)), "moved")
 
 
 def find_message(library: Library, view: View, id: str) -> Message | None:

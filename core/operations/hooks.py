@@ -6,7 +6,6 @@ from core.errors import UserError
 from core.hosts.coding import origins
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.hook_events import HookEvent, Moment
-from core.hosts.coding.projects import project_of
 from core.hosts.coding.thread_notes import get_note, set_note
 from core.hosts.connections import note_hook
 from core.hosts.following import read_host
@@ -17,6 +16,7 @@ from core.library import Library
 from core.operations.arguments import Name
 from core.operations.recall import context
 from core.operations.registry import Result, operation
+from core.projects.identity import project_of
 from core.scopes import View
 
 # Codex takes about this many tokens from a hook, and Claude Code 10,000 characters.
@@ -64,7 +64,7 @@ def _answer(library: Library, agent: CodingAgent, event: HookEvent, moment: Mome
 
 
 def _recall(library: Library, event: HookEvent, thread: str) -> str:
-    prompt, project = event.submitted_prompt or event.prompt, project_of(event.cwd)
+    prompt, project = event.submitted_prompt or event.prompt, project_of(library, event.cwd)
     found = context(library, View.of_agent(), prompt=prompt, budget=_budget(library), thread=thread, project=project)
     return str(found["text"])
 
@@ -72,7 +72,7 @@ def _recall(library: Library, event: HookEvent, thread: str) -> str:
 def _opening(library: Library, event: HookEvent, thread: str) -> str:
     from core.hosts.coding.opening import opening_context
 
-    return opening_context(library, thread, project_of(event.cwd), _budget(library))
+    return opening_context(library, thread, project_of(library, event.cwd), _budget(library))
 
 
 def _opening_if_due(library: Library, event: HookEvent, thread: str) -> str:

@@ -14,6 +14,7 @@ from core.journal import messages as journal
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name, Text
 from core.operations.registry import Result, operation
+from core.projects.identity import project_of
 from core.scopes import View
 
 # A larger backlog is left to the resident process's background thread, so that recording stays quick.
@@ -40,7 +41,8 @@ def record(
     window: Annotated[int, Meta(ge=1, le=10**12)] | None = None,
 ) -> Result:
     """Store messages, once each, and run the triggers. `tokens` of `window` is how full their thread's context is."""
-    incoming = [_incoming(library, said, index) for index, said in enumerate(messages)]
+    projects = {place: project_of(library, place) for place in {said.project for said in messages}}
+    incoming = [_incoming(library, said, index, projects[said.project]) for index, said in enumerate(messages)]
     names = {message.thread for message in incoming}
     with _indexing(library), library.db.write():
         counts = journal.record(library, view.home, incoming, journal.API)
@@ -62,10 +64,10 @@ def _indexing(library: Library) -> AbstractContextManager[None]:
     return library.part(Recall).recording()
 
 
-def _incoming(library: Library, said: Said, index: int) -> journal.Incoming:
+def _incoming(library: Library, said: Said, index: int, project: str | None) -> journal.Incoming:
     time = None if said.time is None else library.clock.parse(said.time, f"messages[{index}].time")
     id = None if said.id is None else str(said.id)
-    return journal.Incoming(said.text, said.thread, id, said.role, said.speaker or None, time, said.project)
+    return journal.Incoming(said.text, said.thread, id, said.role, said.speaker or None, time, project)
 
 
 @operation(reads_only=True)

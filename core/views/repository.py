@@ -1,4 +1,4 @@
-"""The workspace's own git repository. This is the one place that runs git."""
+"""The workspace's own git repository."""
 
 import os
 import shutil
@@ -136,6 +136,7 @@ class Repository:
             **{name: str(path) for name, path in places.items()},
             **{f"GIT_{who}_{what}": value for who in ("AUTHOR", "COMMITTER") for what, value in signature.items()},
             "GIT_TERMINAL_PROMPT": "0",
+            "GIT_NO_LAZY_FETCH": "1",
         }
 
 

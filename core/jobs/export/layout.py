@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 VERSION = 2
 # The format of the database whose rows each version holds.
-FORMATS = {1: 7, 2: 8}
+FORMATS = {1: 7, 2: 9}
 MANIFEST = "memtray-export.json"
 SETTINGS = "settings.toml"
 SYNONYMS = "associations_map.json"
@@ -26,7 +26,11 @@ TABLES = {
         "chat_lines",
         "hot_entries",
     ),
-    2: (*_OF_THE_JOURNAL, "unjudged", "facts", "revisions", "spans", "retired_wordings", "changes", "sheets", "lines"),
+    2: (
+        *_OF_THE_JOURNAL,
+        *("unjudged", "projects", "sessions"),
+        *("facts", "revisions", "spans", "retired_wordings", "changes", "sheets", "lines"),
+    ),
 }
 # These columns hold JSON, which an export has as it is and not as text.
 JSON_COLUMNS = ("associations", "extra")
