@@ -70,7 +70,7 @@ class Progress(Struct, frozen=True, omit_defaults=True):
 
 
 def note_work(library: Library, thread: str, work: Work) -> None:
-    """Add to a session's progress. Nothing is kept of a thread with no stored message, a pause or an ignored project."""
+    """Add to a session's progress. Nothing is kept of a thread with no message, a pause or an ignored project."""
     session = get_session(library, OWNER, thread)
     if not session or any(start <= work.time < stop for start, stop in gaps.gaps_of(library, OWNER)):
         return

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 VERSION = 2
 # The format of the database whose rows each version holds.
-FORMATS = {1: 7, 2: 9}
+FORMATS = {1: 7, 2: 10}
 MANIFEST = "memtray-export.json"
 SETTINGS = "settings.toml"
 SYNONYMS = "associations_map.json"
