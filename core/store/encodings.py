@@ -1,20 +1,19 @@
 """Bytes to text and back, such that what is not edited keeps its bytes."""
 
 import codecs
-import math
 import re
 import sys
 from contextlib import suppress
-from string import ascii_letters
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
 from core.errors import UserError
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
-
 _BOMS = {codecs.BOM_UTF8: "utf_8", codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
-_LEGACY = ["gb18030", "cp1252"]
+_LEGACY = ("gb18030", "cp1252")
+# Any of these bytes may be the second of a Chinese character.
+_WORD_BEYOND_ASCII = re.compile(rb"(?<![0-9@-\xff])[0-9@-\x7f]*+[\x80-\xff][0-9@-\xff]*+")
+_SAMPLE_WORDS = 2000
 _REFERENCE = re.compile(r"&#([1-9]\d{2,6});")
 
 
@@ -36,13 +35,11 @@ def decode(data: bytes, name: object = "") -> Decoded:
     encoding = _BOMS.get(bom, "utf_8")
     with suppress(UnicodeDecodeError):
         return Decoded(data[len(bom) :].decode(encoding), encoding, bom)
-    from charset_normalizer import from_bytes
-
-    if bom or b"\0" in data or not (readings := from_bytes(data, cp_isolation=_LEGACY, threshold=math.inf)):
-        raise UserError("{path} is not a text file.", "Save it as UTF-8.", path=name)
-    best = min(readings, key=_oddness)
-    text = data.decode(best.encoding)
-    return Decoded(_REFERENCE.sub(_referred_to, text) if best.encoding == "cp1252" else text, best.encoding, b"")
+    for encoding in () if bom or b"\0" in data else (_likelier(data), *_LEGACY):
+        with suppress(UnicodeDecodeError):
+            text = data.decode(encoding)
+            return Decoded(_REFERENCE.sub(_referred_to, text) if encoding == "cp1252" else text, encoding, b"")
+    raise UserError("{path} is not a text file.", "Save it as UTF-8.", path=name)
 
 
 def newline_of(text: str) -> str:
@@ -50,10 +47,13 @@ def newline_of(text: str) -> str:
     return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
 
 
-def _oddness(reading: "CharsetMatch") -> tuple[float, int, bool]:
-    """The library's measure. Short texts tie on it, and its own choice would then read "für" as "f黵"."""
-    letters = sum(map(str(reading).count, ascii_letters))
-    return round(reading.chaos, 1), -letters, reading.encoding == "cp1252"
+def _likelier(data: bytes) -> str:
+    """Plain ASCII reads alike in both, and a page of English would outweigh a Chinese name, so it is left out."""
+    import chardet
+
+    sample = b" ".join(word[0] for word in islice(_WORD_BEYOND_ASCII.finditer(data), _SAMPLE_WORDS))
+    found = chardet.detect(sample, include_encodings=_LEGACY, no_match_encoding=None, compat_names=False)
+    return found["encoding"] or _LEGACY[0]
 
 
 def _referred_to(reference: re.Match[str]) -> str:

@@ -13,6 +13,9 @@ from core.store.files import append_lines, edit_text, read_text, write_bytes
 
 SAVED = [
     *((text, "gbk") for text in ["茶", "喝茶", "我对花生过敏", "重跑build后再喝茶", "name: 张三", "記憶體"]),
+    ('{"SAO": ["刀剑神域", "Sword Art Online"]}', "gbk"),
+    ("14/03/2026, 15:05 - 小雨: Do you have any plans for the weekend?\n" * 3, "gbk"),
+    *((text, "cp1252") for text in ["Jördis", "ação", "für", "I’m off. It is 20°C here, and the fare is £5 – fine"]),
     ("9:00\u202fAM 🕗", "gb18030"),
     ("Rent falls due on the 28th, by standing order.\n- 北京\n", "gbk"),
     ("# Notes\n" * 40 + "- 买牛奶\n", "gbk"),
