@@ -10,6 +10,7 @@ from typing import IO, Any, Literal, NamedTuple
 
 from core import limits
 from core.chats.folders import locate
+from core.chats.meta import Meta, read_meta
 from core.chats.profiles import chat_name
 from core.errors import UserError
 from core.importers.ledger import Added, save_added
@@ -60,8 +61,8 @@ class Options(NamedTuple):
     year: int | None = None
     confirm: bool = False
     lift_bar: bool = False
-    # False when files are moved in rather than copied, since what is left out then is lost.
-    spare_excluded: bool = False
+    # The caller deletes the files afterwards, so an excluded chat's are taken too, and there is no undo.
+    is_move: bool = False
 
 
 class _DryRunError(Exception):
@@ -89,6 +90,7 @@ class Job:
     # From 0 to 1. Another thread reads it.
     progress: float = 0.0
     _position: Callable[[], float] | None = None
+    _chats_before: dict[str, Meta | None] = field(default_factory=dict)
 
     @property
     def scope(self) -> str | None:
@@ -104,6 +106,7 @@ class Job:
             raise UserError("The chat {scope} is excluded.", "Run `memtray chat include` on it first.", scope=scope)
         self.scopes.add(scope)
         self.names[scope] = name
+        self.watch_chat(scope)
 
     def enter_with_own_history(self) -> str:
         """Return where the owner's own history goes. A chat's people could recall it, so a chat needs `confirm`."""
@@ -118,10 +121,18 @@ class Job:
                 )
         return scope
 
-    def note_chat(self, scope: str) -> None:
-        """Call this before a chat's folder is made, so that an undo removes only a folder that the import made."""
-        if self.added and scope != OWNER and not locate(self.library, scope).meta.exists():
-            self.added.chats.append(scope)
+    def watch_chat(self, scope: str) -> None:
+        """Note how a chat stands before anything is stored in it, since a save may start its folder at any time."""
+        if self.added and scope != OWNER and scope not in self._chats_before:
+            chat = locate(self.library, scope)
+            self._chats_before[scope] = read_meta(chat.meta) if chat.folder.exists() else None
+
+    def finish(self) -> None:
+        """Complete the record of what was added, also after a failure."""
+        for scope, before in self._chats_before.items():
+            if self.added:
+                self.added.add_chat(scope, before, read_meta(locate(self.library, scope).meta))
+        self._save_added()
 
     def barred_until(self, scope: str) -> float:
         """The time before which an erase bars this scope's messages; 0 if none does, or the user lifts the bar."""
@@ -153,11 +164,11 @@ class Job:
             yield
             if self.dry_run:
                 raise _DryRunError
-            self.save_added()
+            self._save_added()
         if self._position:
             self.progress = self._position()
 
-    def save_added(self) -> None:
+    def _save_added(self) -> None:
         if self.added and not self.dry_run:
             self.added.imported, self.added.scopes = self.counts["imported"], sorted(self.scopes)
             save_added(self.library, self.added)
@@ -200,7 +211,7 @@ class Job:
         start = ranges.next_seq(self.library)
         stored = journal.record(self.library, scope, batch, journal.IMPORT)
         self.counts.update(imported=stored.recorded, duplicates=stored.duplicates, skipped=stored.skipped)
-        if self.added:
+        if self.added and stored.recorded:
             self.added.add_messages(start, ranges.next_seq(self.library))
         # Read back, so that the preview shows nothing that was masked or forgotten.
         for message in ranges.said_from(self.library, start, self.preview.room):

@@ -1,12 +1,23 @@
-"""What lets a person recognise an import: its dates and its first few new lines."""
+"""What lets a person recognise an import: where it goes, its dates and its first few new lines."""
 
 import re
 from typing import Any
 
+from core.chats.profiles import chat_name
 from core.clock import Clock
+from core.library import Library
+from core.scopes import OWNER
 
 _LINES, _CHARACTERS = 4, 160
 _HANDOVER_TAG = re.compile(r"</?pasted_content[^<>]{0,120}>")
+
+
+def destination(library: Library, scope: str, name: str = "") -> dict[str, str | None]:
+    """A chat goes by its own name, or else by `name` or its id. The owner's memory has none."""
+    if scope == OWNER:
+        return {"scope": scope, "name": None}
+    own = chat_name(library, scope)
+    return {"scope": scope, "name": name if name and scope.endswith(f":{own}") else own}
 
 
 class Preview:

@@ -5,18 +5,20 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from core.chats.profiles import chat_name
+from core.errors import UserError
 from core.events import add_event
 from core.importers.formats import recognised
 from core.importers.job import DateOrder, Format, Job, Options
 from core.importers.ledger import Added
+from core.importers.preview import destination
 from core.importers.source import open_source
+from core.importers.undoing import undo_import
 from core.jobs import save as saving
 from core.jobs.backups.barred import keep_barred
 from core.journal import messages as journal
 from core.journal import threads
 from core.library import Library
-from core.scopes import OWNER, View
+from core.scopes import View
 
 _SAVED_AT_ONCE = 500
 
@@ -38,7 +40,7 @@ class Imports:
         with open_source(path) as given, recognised(given, library.places.cache) as (source, formats):
             name = "+".join(format.name for format in formats)
             job = Job(library, source, Options(scope, date_order, dry_run, **more))
-            if all(format.undoable for format in formats):
+            if all(format.undoable for format in formats) and not job.options.is_move:
                 job.added = Added(secrets.token_hex(4), library.clock.now(), name)
             self._run(job, formats)
         result: dict[str, Any] = {"format": name, **job.counts}
@@ -57,7 +59,7 @@ class Imports:
                 format.run(job)
         finally:
             del self._jobs[id(job)]
-            job.save_added()
+            job.finish()
         if job.details.get("bar_lifted") and not job.dry_run:
             keep_barred(self._library)
 
@@ -72,17 +74,14 @@ class Imports:
         if sum(thread.unsaved for thread in history) <= _SAVED_AT_ONCE:
             saving.run_triggers(library, [(thread, "import") for thread in history])
 
+    def undo(self, id: str) -> dict[str, Any]:
+        if any(job.added and job.added.id == id for job in list(self._jobs.values())):
+            raise UserError("That import is still running.", "Undo it when it has finished.")
+        return undo_import(self._library, id)
+
     def progress(self) -> list[dict[str, Any]]:
         jobs = list(self._jobs.values())
         return [{"path": str(job.source.path), "progress": round(job.progress, 3), **job.counts} for job in jobs]
-
-
-def destination(library: Library, scope: str, name: str = "") -> dict[str, str | None]:
-    """A chat goes by its own name, or else by `name` or its id. The owner's memory has none."""
-    if scope == OWNER:
-        return {"scope": scope, "name": None}
-    own = chat_name(library, scope)
-    return {"scope": scope, "name": name if name and scope.endswith(f":{own}") else own}
 
 
 def _describe(job: Job) -> dict[str, Any]:
@@ -90,6 +89,7 @@ def _describe(job: Job) -> dict[str, Any]:
     unexplained = Counter(other=job.counts["skipped"] - job.left_out.total())
     return {
         "dry_run": job.dry_run,
+        "undoable": job.added is not None,
         "scopes": scopes,
         "destinations": [destination(job.library, scope, job.names.get(scope, "")) for scope in scopes],
         "left_out": dict(job.left_out + unexplained),

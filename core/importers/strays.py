@@ -23,7 +23,7 @@ def move_strays(library: Library, workspace: Path) -> int:
     folders = skill_folders(root)
     for folder in folders:
         scope = scope_of(folder)
-        library.part(Imports).run(folder.path, None, None, dry_run=False)
+        library.part(Imports).run(folder.path, None, None, dry_run=False, is_move=True)
         for path in (*markdown_in(folder.path), folder.path / META):
             path.unlink(missing_ok=True)
         _move_the_rest(library, folder, scope)

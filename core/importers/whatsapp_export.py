@@ -48,7 +48,6 @@ def _run(job: Job) -> None:
     with closing(_lines(job.reading(file), encoding)) as lines:
         job.add_messages(scope, new_messages(job, scope, survey, entries(lines, survey.dating)))
     if (job.counts["imported"] or job.counts["duplicates"]) and not job.dry_run:
-        job.note_chat(scope)
         people = map(Participant, sorted(survey.senders))
         note_chat(job.library, scope, type=_type(survey, title), name=name, participants=people)
 

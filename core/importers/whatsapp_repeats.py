@@ -37,7 +37,8 @@ def own_scope(library: Library, survey: Survey, title: str) -> str:
 def new_messages(job: Job, scope: str, survey: Survey, found: Iterable[Entry]) -> Iterator[Incoming]:
     """Yield the messages with their ids, less those stored under other ids, which are counted as duplicates."""
     earlier, captured = _Earlier(job.library, scope, survey), overlap.Captured(job.library, scope)
-    misread_as = earlier.misread_as()
+    if misread_as := earlier.misread_as():
+        job.details["stored_as"] = misread_as
     # Identical messages in one minute are all real, and need not be adjacent; a temporary database counts them.
     with closing(sqlite3.connect("")) as seen:
         seen.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID")

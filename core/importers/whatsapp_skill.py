@@ -91,7 +91,7 @@ def _run(job: Job) -> None:
 
 def _import_folder(job: Job, folder: SkillFolder, scope: str) -> None:
     library, chat = job.library, locate(job.library, scope, folder.type)
-    if job.options.spare_excluded and gaps.gap_is_open(library, scope):
+    if not job.options.is_move and gaps.gap_is_open(library, scope):
         lines = (line for path in markdown_in(folder.path) for line in read_text(path).split("\n"))
         job.leave_out("excluded", sum(map(bool, map(text_of, lines))))
         return
@@ -105,12 +105,12 @@ def _import_folder(job: Job, folder: SkillFolder, scope: str) -> None:
         new = {path: list(_new_lines(job, chat, path, barred)) for path in markdown_in(folder.path)}
         if job.dry_run or (barred and not any(new.values())):
             return
-        job.note_chat(scope)
+        job.watch_chat(scope)
         chat = start_chat(library, scope, folder.type)
         edit_meta(chat.meta, lambda meta: meta | {key: value for key, value in theirs.items() if not meta.get(key)})
         for path, added in new.items():
             if job.added:
-                job.added.add_lines(_target(chat, path), added, not _target(chat, path).exists())
+                job.added.add_lines(library, _target(chat, path), added, not _target(chat, path).exists())
             add_lines(_target(chat, path), added)
 
 

@@ -53,7 +53,7 @@ def place_markdown(job: Job, target: Path, text: str) -> None:
         if job.dry_run:
             return
         if job.added:
-            job.added.add_lines(target, text.split("\n") if is_new else lacking, is_new)
+            job.added.add_lines(job.library, target, text.split("\n") if is_new else lacking, is_new)
         if is_new:
             write_bytes(target, text.encode())
         else:

@@ -20,6 +20,12 @@ _OMISSIONS = {
     "excluded": later("from an excluded chat"),
     "other": later("empty, forgotten or said during a pause"),
 }
+_REMOVED = {
+    "messages": later("messages"),
+    "fragments": later("fragments"),
+    "lines": later("lines of notes"),
+    "synonyms": later("synonyms"),
+}
 _NAMES_SHOWN = 8
 
 
@@ -41,7 +47,7 @@ def listed(_: Translate, names: list[str]) -> str:
 
 
 def omissions(_: Translate, result: Mapping[str, Any]) -> Iterator[str]:
-    """What was left out, cut or not read, and why."""
+    """What was left out, cut or not read, and why, and what else the user would not expect."""
     causes = {
         key: ", ".join(f"{_(_OMISSIONS[cause])} ({count:,})" for cause, count in result[key].items())
         for key in ("left_out", "trimmed")
@@ -56,6 +62,23 @@ def omissions(_: Translate, result: Mapping[str, Any]) -> Iterator[str]:
             count=f"{result['unread']:,}",
         )
         yield from (_("Line {line}: {header}", **each) for each in result["unread_lines"])
+    if result.get("stored_as"):
+        yield _(
+            "Some of these messages are already here with their dates read in another order, and keep those dates. "
+            "To correct them, undo the earlier import, then import this again."
+        )
+    if result["dry_run"] and not result["undoable"]:
+        yield _("This import cannot be undone.")
+
+
+def removals(_: Translate, undone: Mapping[str, Any]) -> Iterator[str]:
+    """What an undo took away, and what it left."""
+    if counts := [f"{_(_REMOVED[kind])} ({count:,})" for kind, count in undone["removed"].items() if count]:
+        yield _("Removed: {things}.", things=", ".join(counts))
+    if undone["kept"]:
+        yield _(
+            "Messages that stay, because an agent has since brought them too: {count}.", count=f"{undone['kept']:,}"
+        )
 
 
 def speaker(_: Translate, line: Mapping[str, Any]) -> str:

@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from core.chats.ids import canonical_scope
 from core.library import Library
-from core.operations.arguments import Name
+from core.operations.arguments import Limit, Name
 from core.operations.registry import Result, operation
 from core.store.files import named_path
 
@@ -27,14 +27,33 @@ def import_(
 
     With no `scope`, a WhatsApp export becomes a chat of its own, and an agent's history is the owner's; putting that
     in a chat needs `confirm`. `date_order` is needed where dates could be read in several orders, and `year` where
-    they have none. `lift_bar` lets the past of an erased chat in again.
+    they have none. `lift_bar` lets the past of an erased chat in again. `import_undo` takes the result's `id`.
     """
     from core.importers.running import Imports
 
     named = None if scope is None else canonical_scope(scope)
     return library.part(Imports).run(
-        named_path(path), named, date_order, dry_run, year=year, confirm=confirm, lift_bar=lift_bar, spare_excluded=True
+        named_path(path), named, date_order, dry_run, year=year, confirm=confirm, lift_bar=lift_bar
     )
+
+
+@operation(reads_only=True)
+def import_list(library: Library, *, limit: Limit = 20) -> Result:
+    """List the imports that can be undone, newest first, each with its `id`."""
+    from core.importers.undoing import list_imports
+
+    return {"imports": list_imports(library, limit)}
+
+
+@operation(destroys=True)
+def import_undo(library: Library, *, id: Name) -> Result:
+    """Take away what an import added, with the fragments made from it. The same file can be imported again.
+
+    `removed` counts what went. `kept` counts the messages that stay because a host has since brought them too.
+    """
+    from core.importers.running import Imports
+
+    return library.part(Imports).undo(id)
 
 
 @operation(reads_only=True)

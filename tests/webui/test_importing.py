@@ -47,3 +47,18 @@ def test_an_erased_chat_is_said_to_be_barred_and_can_be_let_in_by_its_path(call,
     tab.field("Lift the bar").check()
     tab.press("Import", tab.main.locator("form"))
     tab.reports("Imported: 2.")
+
+
+def test_an_import_is_undone_from_its_message_or_from_the_list(call, tab):
+    for from_the_list in (False, True):
+        tab.visit("/chats/import")
+        upload(tab, EXPORT)
+        tab.shows("Goes to")
+        tab.press("Import", tab.main.locator("form"))
+        tab.reports("Imported: 2.")
+        tab.press("Undo", tab.row("the imported chat Maya") if from_the_list else tab.toast)
+        if from_the_list:
+            tab.confirm()
+        tab.reports("Removed: messages (2)")
+        tab.lacks("the imported chat Maya")
+        assert call("chat_list")["chats"] == []

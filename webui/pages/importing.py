@@ -4,7 +4,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from flask import Blueprint, Response, make_response, render_template, request
+from flask import Blueprint, Response, make_response, render_template, request, url_for
 
 from core import limits
 from core.errors import UserError
@@ -13,7 +13,7 @@ from core.operations.registry import Result
 from core.problems import as_user_errors
 from webui.current import call, library
 from webui.current import translate as _
-from webui.replies import done
+from webui.replies import Undo, done
 from webui.scratch import scratch_folder
 from webui.wording import number
 
@@ -36,7 +36,20 @@ def upload() -> Response:
     counts = {count: number(result[count]) for count in ("imported", "duplicates")}
     where = wording.destinations(_, result)
     details = [_("Went to {destinations}", destinations=where)] if where else []
-    return done(_("Imported: {imported}. Already here: {duplicates}.", **counts), details=details)
+    details += wording.omissions(_, result)
+    way_back = Undo(url_for(".undo"), {"id": result["id"]}) if "id" in result else None
+    return done(_("Imported: {imported}. Already here: {duplicates}.", **counts), details=details, undo=way_back)
+
+
+@blueprint.post("/undo")
+def undo() -> Response:
+    undone = call("import_undo", id=request.form.get("id"))
+    return done(_("The import is undone."), details=list(wording.removals(_, undone)))
+
+
+@blueprint.app_template_global()
+def recent_imports() -> list[Result]:
+    return [each | {"where": wording.destinations(_, each)} for each in call("import_list")["imports"]]
 
 
 @blueprint.get("/progress")

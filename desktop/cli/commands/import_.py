@@ -15,22 +15,50 @@ from desktop.cli.output import json_option, say, short_time, show
 from desktop.client import Client
 
 _POLL_SECONDS = 0.5
+_LISTED = 1000
 _ORDERS = ["dmy", "mdy", "ymd"]
 
 
 @click.command("import")
-@click.argument("path", type=click.Path(path_type=Path, readable=False))
+@click.argument("path", type=click.Path(path_type=Path, readable=False), required=False)
 @click.option("--scope", help="Put it in this chat, such as whatsapp:+15550000002.")
 @click.option("--date-order", type=click.Choice(_ORDERS), help="Day, month or year first, where it is unclear.")
 @click.option("--year", type=int, help="The year of a WhatsApp export whose dates have none.")
 @click.option("--confirm", is_flag=True, help="Allow your own history to go into a chat.")
 @click.option("--lift-bar", is_flag=True, help="Let the past of an erased chat in again.")
 @click.option("--dry-run", is_flag=True, help="Show what would be imported, and store nothing.")
+@click.option("--list", "listing", is_flag=True, help="List the imports that can be undone.")
+@click.option("--undo", metavar="ID", help="Take away what this import added.")
 @json_option
 @click.pass_obj
-def command(client: Client, /, path: Path, as_json: bool, **options: Any) -> None:
+def command(
+    client: Client, /, path: Path | None, listing: bool, undo: str | None, as_json: bool, **options: Any
+) -> None:
     """Import a WhatsApp, ChatGPT or Claude export, or another memory's files."""
-    _, arguments = client.translate, options | {"path": str(named_path(str(path)))}
+    _ = client.translate
+    # `--undo ID --dry-run` must not undo.
+    if [path is not None, listing, undo is not None].count(True) != 1 or (not path and any(options.values())):
+        raise click.UsageError(_("Give a PATH with its options, or only --list, or only --undo ID."))
+    if listing:
+        found = client.call("import_list", {"limit": _LISTED})
+        show(found, as_json, lambda: _listed(_, found["imports"]))
+    elif undo is not None:
+        undone = client.call("import_undo", {"id": undo})
+        show(undone, as_json, lambda: [_("The import is undone."), *wording.removals(_, undone)])
+    else:
+        _bring(client, options | {"path": str(named_path(str(path)))}, as_json)
+
+
+def _listed(_: Translate, imports: list[dict[str, Any]]) -> list[str]:
+    rows = (
+        (each["id"], short_time(each["time"]), each["format"], f"{each['imported']:,}", wording.destinations(_, each))
+        for each in imports
+    )
+    return list(map("  ".join, rows)) or [_("There is no import to undo.")]
+
+
+def _bring(client: Client, arguments: dict[str, Any], as_json: bool) -> None:
+    _ = client.translate
     may_ask = not as_json and sys.stdin.isatty()
     result = _import_asking(client, arguments) if may_ask else _import(client, arguments)
     show(result, as_json, lambda: _summary(_, result))
@@ -112,6 +140,8 @@ def _summary(_: Translate, result: dict[str, Any]) -> Iterator[str]:
         yield "  " + "  ".join(filter(None, (short_time(line["time"] or ""), wording.speaker(_, line), line["text"])))
     yield from wording.omissions(_, result)
     yield from _choices(_, result)
+    if "id" in result:
+        yield _("To take it back: memtray import --undo {id}", id=result["id"])
 
 
 def _choices(_: Translate, result: dict[str, Any]) -> Iterator[str]:
