@@ -100,7 +100,7 @@ def _last_run_key(view: View) -> str:
 
 
 def _is_spared(fact: Fact, now: float) -> bool:
-    return fact.layer == "deep" or fact.shared or now - fact.created < _NEW
+    return fact.layer == "deep" or fact.pinned or fact.shared or now - fact.created < _NEW
 
 
 def _is_convention(fact: Fact) -> bool:

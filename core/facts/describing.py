@@ -14,6 +14,7 @@ _PUBLIC = ("id", "content", "category", "layer", "source", "role", "speaker", "s
 _PRIVATE = (
     "scope",
     "importance",
+    "pinned",
     "project",
     "applies",
     "truth",

@@ -14,7 +14,7 @@ from core.library import Library
 from core.scopes import View
 from core.store.database import AMONG
 
-Sort = Literal["time", "oldest", "weight", "uses", "used"]
+Sort = Literal["time", "oldest", "kept", "weight", "uses", "used"]
 _WEIGHT_BANDS = 10
 _MOST_PATTERNS = 500
 _ASSOCIATIONS_SHOWN = 20
@@ -38,6 +38,7 @@ def list_facts(
     order = {
         "time": "time DESC, seq DESC",
         "oldest": "time, seq",
+        "kept": "seq DESC",
         "weight": f"{current_weight_sql(library.clock.now())} DESC, time DESC, seq DESC",
         "uses": "uses DESC, time DESC, seq DESC",
         "used": "coalesce(last_used, created) DESC, seq DESC",

@@ -22,10 +22,11 @@ Source = Literal["explicit", "inferred"]
 State = Literal["active", "unsure", "outdated", "archived", "trashed"]
 # Said in a conversation; added as a fragment; written as an entry of hot memory; or lifted from a daily note.
 Origin = Literal["talk", "added", "entry", "note"]
-Truth = Literal["current", "earlier", "withdrawn"]
+# A plan that was carried out is `done`.
+Truth = Literal["current", "earlier", "withdrawn", "done"]
 Applies = Literal["life", "work", "project"]
 Place = Literal["block", "archive", "removed"]
-Section = Literal["major", "learning", "daily"]
+Section = Literal["profile", "major", "learning", "daily"]
 STARTING_WEIGHT: dict[Layer, float] = {"surface": 0.5, "deep": 0.8}
 # The reason in the change log for what only moves a fact's lines.
 PLACED = "placed"
@@ -70,6 +71,7 @@ class Fact(Struct, frozen=True, kw_only=True):
 
     # How prominent it is, and whether it was deleted. `weight` is as it stood at `weighed`, or else at `created`.
     layer: Layer = "surface"
+    pinned: bool = False
     archived: bool = False
     deleted: bool = False
     weight: float = STARTING_WEIGHT["surface"]

@@ -22,6 +22,7 @@ from core.jobs.forget.erasing import finish
 from core.jobs.forget.traces import note_traces
 from core.journal import erasing, gaps
 from core.library import Library
+from core.recall.given import clear_given
 from core.views import ledger
 
 
@@ -49,6 +50,7 @@ def _erase_records(library: Library, scope: str) -> dict[str, int]:
     delete_retired(library, scope=scope)
     ledger.delete_scope(library, scope)
     delete_turns(library, scope)
+    clear_given(library, scope)
     delete_events_of(library, scope)
     note_traces(library)
     return {"messages": len(messages), "fragments": len(facts), "passages": 0}

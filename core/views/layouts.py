@@ -178,7 +178,7 @@ class ArchiveLayout(Layout):
         if not text.strip():
             if not waiting:
                 return text
-            title = self._translate(TITLES[waiting[0].section or "daily"])
+            title = self._translate(TITLES[ARCHIVE_FOLDERS.get(PurePosixPath(self.name).parent.name, "daily")])
             text = _followed_by(text, [f"# {title} {PurePosixPath(self.name).stem} {ARCHIVE_MARK}", ""])
         revision = f"<!-- revision {change.revision} -->"
         if _REVISION.search(text):

@@ -26,7 +26,7 @@ def memory_file(workspace: Path) -> Path:
 
 
 def archive_name(section: Section, month: str) -> str:
-    return f"memory/archive-{section}/{month}.md"
+    return f"memory/archive-{'major' if section == 'profile' else section}/{month}.md"
 
 
 def archive_files(workspace: Path) -> list[tuple[Section, Path]]:

@@ -39,6 +39,7 @@ CREATE TABLE facts (
     amended_by TEXT,
     compared INTEGER NOT NULL DEFAULT 1,
     layer TEXT NOT NULL DEFAULT 'surface',
+    pinned INTEGER NOT NULL DEFAULT 0,
     archived INTEGER NOT NULL DEFAULT 0,
     deleted INTEGER NOT NULL DEFAULT 0,
     weight REAL NOT NULL DEFAULT 0.5,
@@ -58,6 +59,7 @@ CREATE TABLE facts (
     wording TEXT NOT NULL
 );
 CREATE INDEX facts_by_scope ON facts (scope, state, time);
+CREATE INDEX facts_by_importance ON facts (scope, importance, time);
 CREATE INDEX facts_by_wording ON facts (wording);
 CREATE INDEX facts_by_project ON facts (project, state, importance, time);
 -- Holds every column that lists filter and sort by, so that counting and paging never read the table.
