@@ -1,7 +1,7 @@
 """A loopback model server with OpenAI's two interfaces, Anthropic's and Google's. Usage: mock_model.py PORT FOLDER
 
 The end of the newest user text steers it: SAY:word, TOKENS:number, LONG, or CALL:tool followed by JSON arguments.
-Tool calls work on OpenAI's interfaces and Anthropic's.
+PLAY:name takes the turn's steps from the list in FOLDER/name.json: tool calls, as [name, arguments], then the reply.
 """
 
 import json
@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 FOLDER = Path(sys.argv[2])
+RECALLED = re.compile("(?s)(?:<|&lt;)memtray-context.*/memtray-context")
 SECTIONS = ("Decisions", "Open TODOs", "Constraints/Rules", "Pending user asks", "Exact identifiers")
 
 
@@ -28,10 +29,13 @@ def answer(messages, tools):
     replies = [index for index, (role, _) in enumerate(messages) if role == "assistant"]
     turn = messages[max(replies, default=-1) + 1 :]
     # Recalled messages hold steering words too.
-    said = " ".join(re.sub("(?s)<memtray-context.*</memtray-context>", "", text) for r, text in turn if r == "user")
+    said = " ".join(RECALLED.sub("", text) for r, text in turn if r == "user")
     tokens = int(found[1]) if (found := re.search(r"TOKENS:(\d+)", said)) else 10_000 + 100 * len(messages)
     if not tools:
         return "\n".join(f"## {section}\nNone." for section in SECTIONS), tokens
+    if found := re.search(r"PLAY:(\w+)", said):
+        step = json.loads((FOLDER / f"{found[1]}.json").read_text())[sum(role == "tool" for role, _ in turn) // 2]
+        return step if isinstance(step, str) else tuple(step), tokens
     if (found := re.search(r"CALL:(\w+) (\{.*\})", said)) and not any(role == "tool" for role, _ in turn):
         name, arguments = found[1], json.loads(found[2])
         hidden = name not in tools and "tool_call" in tools
@@ -72,6 +76,8 @@ def responses(request):
         namespace, _, name = reply[0].rpartition("__")
         item = {"type": "function_call", "call_id": id, "name": name, "arguments": json.dumps(reply[1])}
         item |= {"namespace": namespace} if namespace else {}
+        if isinstance(reply[1], str):
+            item = {"type": "custom_tool_call", "call_id": id, "name": name, "input": reply[1]}
     usage = {"input_tokens": tokens, "output_tokens": 50, "total_tokens": tokens + 50}
     yield {"type": "response.created", "response": {"id": id}}
     yield {"type": "response.output_item.done", "item": item}
@@ -99,9 +105,16 @@ def anthropic(request):
 
 
 def google(request):
-    messages = [({"model": "assistant"}.get(c["role"], c["role"]), text_of(c["parts"])) for c in request["contents"]]
+    messages = [
+        (
+            "tool" if '{"function' in json.dumps(each["parts"]) else each["role"].replace("model", "assistant"),
+            text_of(each["parts"]),
+        )
+        for each in request["contents"]
+    ]
     reply, tokens = answer(messages, request.get("tools"))
-    candidate = {"content": {"role": "model", "parts": [{"text": reply}]}, "finishReason": "STOP"}
+    part = {"functionCall": {"name": reply[0], "args": reply[1]}} if isinstance(reply, tuple) else {"text": reply}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
     usage = {"promptTokenCount": tokens, "candidatesTokenCount": 50, "totalTokenCount": tokens + 50}
     yield {"candidates": [candidate], "usageMetadata": usage}
 
