@@ -20,7 +20,7 @@ _FIELDS = (
     "source",
     "agent_id",
 )
-_PROMPT_CHARACTERS = 8000
+_CHARACTERS_FROM_EACH_END = 8000
 
 
 def run_hook(host: str, home: str | None) -> NoReturn:
@@ -54,10 +54,16 @@ def _answer(host: str, home: str | None, answers: list[bytes]) -> None:
 
 
 def _event(payload: dict[str, Any]) -> dict[str, Any]:
-    event: dict[str, Any] = {name: str(payload[name])[:_PROMPT_CHARACTERS] for name in _FIELDS if payload.get(name)}
+    event: dict[str, Any] = {name: _ends(str(payload[name])) for name in _FIELDS if payload.get(name)}
     if window := payload.get("context_limit") or (payload.get("context_window") or {}).get("context_window_size"):
         event["window"] = window
     if entry_point := os.environ.get("CLAUDE_CODE_ENTRYPOINT"):
         event["scripted"] = entry_point.startswith("sdk")
     event["wake_ups"] = [str(cron.get("prompt")) for cron in payload.get("session_crons") or ()]
     return event | {"under_openclaw": is_under_openclaw(os.environ)}
+
+
+def _ends(text: str) -> str:
+    """A question may come before a long paste, or after it."""
+    kept = _CHARACTERS_FROM_EACH_END
+    return text if len(text) <= 2 * kept else f"{text[:kept]}\n{text[-kept:]}"

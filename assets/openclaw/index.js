@@ -8,7 +8,7 @@ import { Refusal, call } from "./relay.js";
 const HOOK_TIMEOUT_MS = 2000;
 const SAVE_TIMEOUT_MS = 10_000;
 const TOOL_TIMEOUT_MS = 60_000;
-const PROMPT_CHARACTERS = 8000;
+const CHARACTERS_FROM_EACH_END = 8000;
 const RECENT_MESSAGES = 20;
 
 const readLink = () => JSON.parse(fs.readFileSync(new URL("./link.json", import.meta.url), "utf8"));
@@ -58,13 +58,18 @@ function guardPrivacy(api, guard) {
   api.on("subagent_ended", (event) => guard.forgetSpawn(event.targetSessionKey));
 }
 
+/** A question may come before a long paste, or after it. */
+function ends(text, kept = CHARACTERS_FROM_EACH_END) {
+  return text.length <= 2 * kept ? text : `${text.slice(0, kept)}\n${text.slice(-kept)}`;
+}
+
 function relayMemory(api, guard, ask, hookTimeout) {
   api.on("before_prompt_build", async (event, ctx) => {
     const byPerson = ctx.trigger === "user" && (ctx.inputProvenance?.kind ?? "external_user") === "external_user";
     const scope = byPerson && guard.scopeOf(ctx);
     if (!scope) return undefined;
     await ask("openclaw_hook", { hook: "before_prompt_build" }, { timeoutMs: Math.ceil(hookTimeout / 2) });
-    const prompt = (event.currentUserMessage ?? event.prompt).slice(0, PROMPT_CHARACTERS);
+    const prompt = ends(event.currentUserMessage ?? event.prompt);
     const found = await ask("context", { prompt, thread: ctx.sessionId, recent: true }, { agentIn: scope });
     return found?.text ? { prependContext: found.text } : undefined;
   });

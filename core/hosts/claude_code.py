@@ -5,18 +5,20 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from core.hosts.coding import tool_calls
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.config_files import Config
 from core.hosts.coding.hook_events import HookEvent
 from core.hosts.coding.origins import is_wake_up
-from core.hosts.coding.projects import project_of
-from core.hosts.coding.turns import heard
+from core.hosts.coding.turns import enter_folder, heard
 from core.hosts.intake import Intake
 from core.hosts.jsonl import follow_lines
-from core.hosts.transcripts import Dropped, Entry, Fill, Row, Skipped, State
+from core.hosts.transcripts import Dropped, Entry, Fill, Row, Said, Skipped, State
 from core.journal.messages import Incoming, Speaker
 from core.library import Library
 from core.places import user_home
+from core.store.files import read_bytes
+from core.text.strings import json_object
 
 _BOOKKEEPING = {"summary", "queue-operation", "file-history-snapshot", "progress", "last-prompt", "permission-mode"}
 _NOT_SPEECH = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage", "toolUseResult")
@@ -26,6 +28,9 @@ _WRITTEN_BY_THE_HOST = re.compile(
 )
 # How the host frames what a channel, another session or a background task sends.
 _FROM_ELSEWHERE = re.compile(r"^[ \t]*<(?:channel|[a-z-]+-message|task-notification)[ >]", re.MULTILINE)
+_EXIT_CODE = re.compile(r"Exit code (\d+)")
+# The rows of tool calls that run side by side are not written in the order of their times.
+_OUT_OF_ORDER_SECONDS = 60
 _OWNERS_SOURCES = ("", "user", "sdk")
 _PROMPT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 # Transcripts do not give the window, but a prompt that outgrew the small one must be in the large one.
@@ -58,21 +63,27 @@ class ClaudeCode(CodingAgent):
         )
 
     def read(self, intake: Intake, path: Path) -> None:
-        follow_lines(intake, path, partial(self._parse, intake.library, path.stem))
+        follow_lines(intake, path, partial(self._parse, intake.library, path))
 
-    def _parse(self, library: Library, session: str, row: Row, state: State) -> list[Entry] | None:
+    def _parse(self, library: Library, path: Path, row: Row, state: State) -> list[Entry] | None:
+        thread = self.thread(row.get("sessionId") or path.stem)
+        if row.get("type") in ("custom-title", "ai-title"):
+            return list(_title(library, row, thread, state))
         if row.get("type") not in ("user", "assistant", "system", "attachment"):
             return [] if row.get("type") in _BOOKKEEPING or "sessionId" in row else None
         if row.get("isSidechain"):
             return [Skipped()] if "message" in row else []
-        thread, time = self.thread(row.get("sessionId") or session), library.clock.parse(row["timestamp"])
-        if row.get("cwd") and "project" not in state:
-            state["project"] = project_of(row["cwd"])
+        time = library.clock.parse(row["timestamp"])
+        enter_folder(library, state, row.get("cwd"))
         entries = list(_speech(library, row, thread, time, state))
         # Compaction can append old rows again, and their figures are stale.
         if time >= state.get("latest", 0):
             state["latest"] = time
             entries += _context_changes(row, thread)
+        if time >= state["latest"] - _OUT_OF_ORDER_SECONDS:
+            if any(isinstance(entry, Said) for entry in entries):
+                entries += tool_calls.labelled(library, thread, state["latest"], state, row.get("gitBranch"))
+            entries += _work(path, row, thread, state["latest"], state)
         return entries
 
 
@@ -94,12 +105,42 @@ def _speech(library: Library, row: Row, thread: str, time: float, state: State) 
     else:
         # A fork copies its parent's rows into a new session, keeping their uuids.
         message = Incoming(text, thread, row["uuid"], role, time=time, id_spans_threads=True)
-        yield heard(library, message, state, row.get("cwd"), scripted=origin != "human" and _is_scripted(row))
+        yield heard(library, message, state, scripted=origin != "human" and _is_scripted(row))
 
 
 def _is_scripted(row: Row) -> bool:
     by_the_host = row.get("hostSaysNotTyped") or row.get("promptSource") == "system" or row.get("scheduledTaskId")
     return bool(by_the_host or str(row.get("entrypoint")).startswith("sdk"))
+
+
+def _title(library: Library, row: Row, thread: str, state: State) -> Iterator[Entry]:
+    """A name that the user gave outranks the model's."""
+    state["named"] = state.get("named") or "customTitle" in row
+    if title := row.get("customTitle" if state["named"] else "aiTitle"):
+        yield from tool_calls.labelled(library, thread, state.get("latest", 0.0), state, title=title)
+
+
+def _work(path: Path, row: Row, thread: str, time: float, state: State) -> Iterator[Entry]:
+    content = row.get("message", {}).get("content")
+    for block in content if isinstance(content, list) else ():
+        if block["type"] == "tool_use":
+            tool_calls.await_result(state, block.get("id"), block.get("name"), block.get("input") or {})
+        elif block["type"] == "tool_result":
+            intent, ok = tool_calls.awaited(state, block.get("tool_use_id")), not block.get("is_error")
+            details = result if isinstance(result := row.get("toolUseResult"), dict) else {}
+            if "taskId" in details or "task" in details:
+                intent = _tasks(path.parents[2] / "tasks" / path.stem)
+            failure = _EXIT_CODE.match(str(block.get("content")))
+            has_ended = not (details.get("interrupted") or details.get("backgroundTaskId"))
+            exit_code = (0 if has_ended else None) if ok else failure and int(failure[1])
+            yield from tool_calls.finished(thread, time, state, intent, ok, exit_code)
+
+
+def _tasks(folder: Path) -> Row:
+    """Each call changes one task, and the whole list is in a folder of the host's."""
+    files = sorted(folder.glob("*.json"), key=lambda file: (len(file.name), file.name))
+    tasks = filter(None, (json_object(read_bytes(file)) for file in files))
+    return {"todos": tool_calls.todos_in(tasks)} if folder.is_dir() else {}
 
 
 def _context_changes(row: Row, thread: str) -> Iterator[Entry]:

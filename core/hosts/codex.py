@@ -1,27 +1,27 @@
 """Codex CLI: its rollouts, in both message formats, and where its settings are."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from core import limits
 from core.errors import UserError
-from core.hosts.coding import codex_trust
+from core.hosts.coding import codex_trust, tool_calls
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.config_files import Config, planned_edit, read_config
 from core.hosts.coding.hook_events import HookEvent
 from core.hosts.coding.hook_settings import set_hooks
-from core.hosts.coding.projects import project_of
-from core.hosts.coding.turns import heard
+from core.hosts.coding.turns import enter_folder, heard
 from core.hosts.connections import Connection
 from core.hosts.host import Change
 from core.hosts.intake import Intake
 from core.hosts.jsonl import follow_lines
-from core.hosts.transcripts import Dropped, Entry, Fill, Row, Skipped, State
+from core.hosts.transcripts import Dropped, Entry, Fill, Row, Said, Skipped, State
 from core.journal.messages import Incoming, Speaker
 from core.library import Library
+from core.store.files import read_bytes
 from core.text.strings import json_object
 
 _ROLES: dict[str, Speaker] = {
@@ -34,6 +34,7 @@ _WRITTEN_BY_THE_HOST = ("<environment_context>", "<user_instructions>", "<turn_a
 # The editor extension puts the open files first.
 _EDITOR_CONTEXT, _REQUEST_HEADING = "#", "## My request for Codex:"
 _REVIEWING = {"enteredreviewmode": True, "exitedreviewmode": False, "turnaborted": False}
+_EXIT_CODE = re.compile(r'(?:^Exit code: |^Process exited with code |"metadata":\{"exit_code":)(-?\d+)', re.MULTILINE)
 _UUID_7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
 _REPLAY_GAP_SECONDS = 0.5
 # The longest that Codex allows this hook.
@@ -88,15 +89,19 @@ class Codex(CodingAgent):
         return super().is_unattended(library, event)
 
     def read(self, intake: Intake, path: Path) -> None:
-        follow_lines(intake, path, partial(self._parse, intake.library, path.name.partition(".")[0]))
+        titles = cache(partial(_titles, intake.connection.folder / "session_index.jsonl"))
+        follow_lines(intake, path, partial(self._parse, intake.library, path.name.partition(".")[0], titles))
 
-    def _parse(self, library: Library, file_name: str, row: Row, state: State) -> list[Entry] | None:
+    def _parse(
+        self, library: Library, file_name: str, titles: Callable[[], Row], row: Row, state: State
+    ) -> list[Entry] | None:
         if "payload" not in row:
             return None
         payload, time = row["payload"], library.clock.parse(row["timestamp"])
         # A fork's file goes on with its parent's header.
         if row["type"] == "session_meta" and "session" not in state:
             state.update(_read_header(payload, time))
+            enter_folder(library, state, payload.get("cwd"))
         _note_turn(payload, state)
         if state.get("sub_agent") or _is_replayed(payload, time, state) or state.get("imported"):
             return [Skipped()] if row["type"] == "event_msg" and _message(payload) else []
@@ -104,7 +109,11 @@ class Codex(CodingAgent):
         if row["type"] == "compacted":
             return [Dropped(thread)]
         # `response_item` rows repeat the turns, with injected context.
-        return list(_event(library, payload, thread, time, state)) if row["type"] == "event_msg" else []
+        entries = list(_event(library, payload, thread, time, state)) if row["type"] == "event_msg" else []
+        if any(isinstance(entry, Said) for entry in entries):
+            branch, title = state.pop("branch", None), titles().get(state.get("session", ""))
+            entries += tool_calls.labelled(library, thread, time, state, branch, title)
+        return [*entries, *_work(payload, thread, time, state)]
 
 
 def _is_a_programs(header: Row) -> bool:
@@ -123,7 +132,7 @@ def _note_turn(payload: Row, state: State) -> None:
 
 
 def _read_header(header: Row, time: float) -> State:
-    state = {"session": header["id"], "folder": header.get("cwd"), "project": project_of(header.get("cwd"))}
+    state = {"session": header["id"], "branch": (header.get("git") or {}).get("branch")}
     state |= {"sub_agent": _is_a_programs(header), "exec": header.get("source") == "exec"}
     if header.get("forked_from_id"):
         state |= {"forked": _minted(header["id"]) or time, "replayed_until": time}
@@ -166,7 +175,31 @@ def _event(library: Library, payload: Row, thread: str, time: float, state: Stat
         from_an_editor = role == "user" and text.lstrip().startswith(_EDITOR_CONTEXT)
         request = text.partition(_REQUEST_HEADING)[2].strip() if from_an_editor else ""
         said = Incoming(request or text, thread, role=role, time=time)
-        yield heard(library, said, state, state.get("folder"), scripted)
+        yield heard(library, said, state, scripted)
+
+
+def _work(payload: Row, thread: str, time: float, state: State) -> Iterator[Entry]:
+    """Newer rollouts have an item for each finished command and patch. Older ones have only the calls and results."""
+    match payload:
+        case {"item": {"type": "CommandExecution", "status": "completed" | "failed"} as item}:
+            intent = tool_calls.intent_of("shell", item)
+            yield from tool_calls.finished(thread, time, state, intent, True, item.get("exit_code"))
+        case {"item": {"type": "FileChange", "status": "completed", "changes": changes}}:
+            yield from tool_calls.finished(thread, time, state, {"files": list(changes)}, True, None)
+        case {"type": "function_call" | "custom_tool_call", "call_id": id, "name": name}:
+            arguments = json_object(payload["arguments"]) if "arguments" in payload else payload
+            tool_calls.await_result(state, id, name, arguments or {})
+        case {"type": "function_call_output" | "custom_tool_call_output", "call_id": id, "output": str(output)}:
+            found = _EXIT_CODE.search(output.partition("\nOutput:")[0])
+            exit_code = found and int(found[1])
+            ok = exit_code == 0 or output.startswith(("Plan updated", "Success."))
+            yield from tool_calls.finished(thread, time, state, tool_calls.awaited(state, id), ok, exit_code)
+
+
+def _titles(index: Path) -> Row:
+    """The name of each thread that has one. A later line renames it."""
+    rows = filter(None, map(json_object, read_bytes(index).splitlines()))
+    return {str(row.get("id")): row.get("thread_name") for row in rows}
 
 
 def _message(payload: Row) -> tuple[Speaker, str] | None:

@@ -8,12 +8,13 @@ from types import MappingProxyType
 from typing import Any
 
 from core.errors import UserError
+from core.hosts.coding import tool_calls
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.config_files import read_config
 from core.hosts.coding.hook_events import Moment
 from core.hosts.coding.hook_settings import is_own
-from core.hosts.coding.projects import project_of
-from core.hosts.coding.turns import heard, text_of_parts
+from core.hosts.coding.turns import enter_folder, heard, text_of_parts
+from core.hosts.coding.typed_prompts import was_typed
 from core.hosts.connections import Connection
 from core.hosts.intake import Intake
 from core.hosts.jsonl import follow_lines
@@ -28,6 +29,7 @@ _WRITTEN_BY_THE_HOST = re.compile(
     r"<session_context>|<state_snapshot>|System: |Please continue\.$|I ran the following shell command:"
     r"|/[\w:-]+(?:\s|$)"
 )
+_EXIT_CODE = re.compile(r"^Exit Code: (-?\d+)$", re.MULTILINE)
 # Recordings do not give it, and every Gemini model has the same.
 _WINDOW = 1_048_576
 
@@ -61,27 +63,48 @@ class GeminiCli(CodingAgent):
 
     def read(self, intake: Intake, path: Path) -> None:
         folder = read_text(path.parent.with_name(".project_root")).strip() or None
-        follow_lines(intake, path, partial(self._parse, intake.library, path.stem, folder), _is_message)
+        follow_lines(intake, path, partial(self._parse, intake.library, path, folder), _is_message)
 
-    def _parse(self, library: Library, stem: str, folder: str | None, row: Row, state: State) -> list[Entry] | None:
+    def _parse(self, library: Library, path: Path, folder: str | None, row: Row, state: State) -> list[Entry] | None:
         """A message that was said is followed by a `$set` row; the copies that compression writes, by a `$patch`."""
         if "sessionId" in row:
-            state.update(session=row["sessionId"], sub_agent=row.get("kind") == "subagent", project=project_of(folder))
+            state.update(session=row["sessionId"], sub_agent=row.get("kind") == "subagent")
+            enter_folder(library, state, folder)
         elif not row.keys() & {"$set", "$patch", "$rewindTo"}:
             return None
-        thread, messages = self.thread(state.get("session", stem)), row.get("before", [])
-        if state.get("sub_agent") or "$set" not in row or not messages:
+        thread, messages = self.thread(state.get("session", path.stem)), row.get("before", [])
+        if state.get("sub_agent") or "$set" not in row:
             compressed = messages and row.get("$patch", {}).get("removeIds") and not state.get("sub_agent")
             return [*(Skipped() for _ in messages), *([Dropped(thread)] if compressed else [])]
+        if not messages:
+            title = row["$set"].get("summary")
+            return list(tool_calls.labelled(library, thread, state.get("latest", 0.0), state, title=title))
         message = messages[-1]
-        entries: list[Entry] = [Skipped()]
+        state["latest"] = time = library.clock.parse(message["timestamp"])
+        entries: list[Entry] = [*_work(messages, thread, time, state)]
         if text := _speech(message):
-            said = Incoming(text, thread, message["id"], time=library.clock.parse(message["timestamp"]))
-            said.role = "user" if message["type"] == "user" else "assistant"
-            entries = [heard(library, said, state, folder, scripted=None)]
+            said = Incoming(
+                text, thread, message["id"], "user" if message["type"] == "user" else "assistant", time=time
+            )
+            scripted = said.role == "user" and not was_typed(path.parent.with_name("logs.json"), text)
+            entries += [heard(library, said, state, scripted), *tool_calls.labelled(library, thread, time, state)]
+        else:
+            entries.append(Skipped())
         if tokens := (message.get("tokens") or {}).get("input"):
             entries.append(Fill(thread, tokens, _WINDOW))
         return entries
+
+
+def _work(messages: list[Row], thread: str, time: float, state: State) -> Iterator[Entry]:
+    """A reply is written again, with no `$set` row, each time that one of its tool calls moves on."""
+    calls = {call.get("id"): call for message in messages for call in message.get("toolCalls") or ()}
+    for call in calls.values():
+        intent, exit_code = tool_calls.intent_of(call.get("name"), call.get("args") or {}), None
+        if (ok := call.get("status") == "success") and "command" in intent:
+            # The host adds the code after the output, unless it is 0.
+            codes = _EXIT_CODE.findall(call["result"][0]["functionResponse"]["response"].get("output", "")[-200:])
+            exit_code = int(codes[-1]) if codes else 0
+        yield from tool_calls.finished(thread, time, state, intent, ok, exit_code)
 
 
 def _is_message(row: Row) -> bool:

@@ -11,10 +11,11 @@ from core import limits
 from core.clock import DAY
 from core.errors import UserError
 from core.hosts.connections import Connection, note_reading
-from core.hosts.transcripts import Cursor, Dropped, Entry, Fill, Parser, Row, Said, Skipped
+from core.hosts.transcripts import Cursor, Dropped, Entry, Fill, Parser, Row, Said, Skipped, Worked
 from core.journal import messages as journal
 from core.journal import threads
 from core.journal.messages import Incoming
+from core.journal.work import Work, note_work
 from core.library import Library
 
 _BATCH = 500
@@ -103,6 +104,10 @@ class Intake:
                     threads.context_dropped(self.library, entry.thread)
                     if history:
                         threads.request_save(self.library, entry.thread, "import")
+        # After the messages, as a thread with none keeps no work.
+        for entry in entries:
+            if isinstance(entry, Worked) and entry.work.time >= self.connection.since:
+                note_work(self.library, *entry)
         return counts
 
     def _batch_key(self, entry: Entry) -> tuple[str, str, bool] | None:
@@ -135,20 +140,22 @@ def _checked(entries: Iterable[Entry] | None) -> list[Entry] | None:
     for entry in found:
         if isinstance(entry, Said):
             msgspec.convert(msgspec.structs.asdict(entry.message), Incoming)
+        elif isinstance(entry, Worked):
+            msgspec.convert(list(entry.work), Work)
         elif isinstance(entry, Fill) and not all(0 <= (number or 0) < 2**53 for number in entry[1:]):
             raise ValueError(entry)
     return found
 
 
 def _without_stale_fills(entries: Sequence[Entry]) -> Iterator[Entry]:
-    """Keep each thread's last fill, with the last window given, so that runs of messages are stored together."""
+    """Yield messages and drops, then each thread's last fill and window, so that messages are stored in runs."""
     fills: dict[str, Fill] = {}
     for entry in entries:
         if isinstance(entry, Fill):
             earlier = fills.get(entry.thread, entry)
             tokens = earlier.tokens if entry.tokens is None else entry.tokens
             fills[entry.thread] = Fill(entry.thread, tokens, entry.window or earlier.window)
-        elif not isinstance(entry, Skipped):
+        elif isinstance(entry, Said | Dropped):
             if isinstance(entry, Dropped) and entry.thread in fills:
                 fills[entry.thread] = fills[entry.thread]._replace(tokens=None)
             yield entry

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from assets import FOLDER
 from core.errors import UserError
+from core.hosts.coding import tool_calls
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.mcp_client import server_command
-from core.hosts.coding.projects import project_of
-from core.hosts.coding.turns import heard
+from core.hosts.coding.turns import enter_folder, heard
 from core.hosts.connections import Connection
 from core.hosts.databases import open_read_only
 from core.hosts.host import Change, file_change
@@ -24,6 +24,7 @@ from core.store.files import read_bytes, write_bytes
 from core.text.strings import json_object
 
 _DATABASE = "opencode.db"
+_UNTITLED = "New session - "
 _TABLES = {"session", "message", "part"}
 # `opencode run` starts its sessions with this, as nobody is there to answer.
 _SCRIPTED = '{"permission":"question","pattern":"*","action":"deny"}'
@@ -78,15 +79,20 @@ class OpenCode(CodingAgent):
         # A user's `summary` is a list of changed files; the assistant's marks a compaction.
         if row.get("summary") is True:
             return [Skipped(), Dropped(thread)]
-        if "project" not in state:
-            state["project"] = project_of(folder)
-        text = "\n\n".join(part["text"] for part in row["parts"] if not (part.get("synthetic") or part.get("ignored")))
+        enter_folder(library, state, folder)
+        spoken = (part for part in row["parts"] if part["type"] == "text")
+        text = "\n\n".join(part["text"] for part in spoken if not (part.get("synthetic") or part.get("ignored")))
         time, entries = row["time"]["created"] / 1000, list[Entry]((Skipped(),))
         if text:
             # A fork copies its parent's messages under new ids, keeping their times.
             id = f"opencode:{time}:{len(text)}"
             said = Incoming(text, thread, id, row["role"], time=time, id_spans_threads=True)
-            entries = [heard(library, said, state, folder, scripted=_SCRIPTED in (session["permission"] or "") or None)]
+            entries = [heard(library, said, state, scripted=_SCRIPTED in (session["permission"] or "") or None)]
+            title = None if session["title"].startswith(_UNTITLED) else session["title"]
+            entries += tool_calls.labelled(library, thread, time, state, title=title)
+        for call in (part for part in row["parts"] if part["type"] == "tool"):
+            intent, ok = tool_calls.intent_of(call["tool"], call["input"] or {}), call["status"] == "completed"
+            entries += tool_calls.finished(thread, time, state, intent, ok, call["exit"])
         if (tokens := row.get("tokens")) and (used := tokens["input"] + sum(tokens["cache"].values())):
             entries.append(Fill(thread, used))
         return entries
@@ -94,19 +100,24 @@ class OpenCode(CodingAgent):
 
 # A sub-agent's session has a parent. The stamp changes with a session's newest message, and with that message's parts.
 _SESSIONS = """
-    SELECT session.id, directory, permission, newest.id || ' ' || newest.time_updated || ' '
+    SELECT session.id, directory, title, permission, newest.id || ' ' || newest.time_updated || ' '
         || (SELECT count(*) FROM part WHERE message_id = newest.id) AS stamp
     FROM session JOIN message AS newest ON newest.id =
         (SELECT id FROM message WHERE session_id = session.id ORDER BY time_created DESC, id DESC LIMIT 1)
     WHERE parent_id IS NULL ORDER BY session.time_created"""
+# Texts, and tool calls without their output.
+_PARTS = """
+    SELECT iif(json_extract(data, '$.type') = 'text', data, json_object(
+        'type', 'tool', 'tool', json_extract(data, '$.tool'), 'input', json_extract(data, '$.state.input'),
+        'status', json_extract(data, '$.state.status'), 'exit', json_extract(data, '$.state.metadata.exit')))
+    FROM part WHERE message_id = ? AND json_extract(data, '$.type') IN ('text', 'tool') ORDER BY id"""
 
 
 def _new_messages(link: sqlite3.Connection, session: sqlite3.Row, cursor: Cursor) -> Iterator[Row | None]:
-    """Yield the finished messages after the cursor, each with its text `parts`. `check` is the last one's id."""
+    """Yield the finished messages after the cursor, each with its `parts`. `check` is the last one's id."""
     newer = (
         "SELECT time_created, id, data FROM message WHERE session_id = ? AND (time_created, id) > (?, ?) ORDER BY 1, 2"
     )
-    texts = "SELECT data FROM part WHERE message_id = ? AND json_extract(data, '$.type') = 'text' ORDER BY id"
     messages = link.execute(newer, (session["id"], cursor.position, cursor.check)).fetchall()
     rows = [json_object(data) for _, _, data in messages]
     # Each is whole once the host has begun a later reply, even if it was cut short; the last reply, once it says so.
@@ -114,7 +125,7 @@ def _new_messages(link: sqlite3.Connection, session: sqlite3.Row, cursor: Cursor
     is_over = bool(rows) and "completed" in ((rows[last_reply] or {}).get("time") or {})
     for (created, id, _), row in zip(messages[: last_reply + is_over], rows, strict=False):
         cursor.position, cursor.check = created, id
-        yield row and row | {"parts": [json_object(data) for (data,) in link.execute(texts, (id,))]}
+        yield row and row | {"parts": [json_object(data) for (data,) in link.execute(_PARTS, (id,))]}
     cursor.stamp = session["stamp"]
 
 

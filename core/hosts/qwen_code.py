@@ -1,15 +1,18 @@
 """Qwen Code: its chat recordings, and where its settings are."""
 
-from collections.abc import Sequence
+import hashlib
+import sys
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from core.hosts.coding import tool_calls
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.config_files import Config, read_config
 from core.hosts.coding.hook_events import HookEvent
 from core.hosts.coding.mcp_client import McpClient
-from core.hosts.coding.projects import project_of
-from core.hosts.coding.turns import heard, text_of_parts
+from core.hosts.coding.turns import enter_folder, heard, text_of_parts
+from core.hosts.coding.typed_prompts import was_typed
 from core.hosts.connections import Connection
 from core.hosts.host import Change
 from core.hosts.intake import Intake
@@ -43,9 +46,9 @@ class QwenCode(CodingAgent):
 
     def read(self, intake: Intake, path: Path) -> None:
         routes = read_bytes(intake.connection.folder / "channels" / "sessions.json")
-        follow_lines(intake, path, partial(self._parse, intake.library, path.stem.encode() in routes))
+        follow_lines(intake, path, partial(self._parse, intake.library, path, path.stem.encode() in routes))
 
-    def _parse(self, library: Library, in_a_channel: bool, row: Row, state: State) -> list[Entry] | None:
+    def _parse(self, library: Library, path: Path, in_a_channel: bool, row: Row, state: State) -> list[Entry] | None:
         if "sessionId" not in row or "type" not in row:
             return None
         thread, details, kind = self.thread(row["sessionId"]), row.get("systemPayload") or {}, row.get("subtype")
@@ -55,20 +58,41 @@ class QwenCode(CodingAgent):
             or (kind == "session_source" and details["sourceType"] == "channel")
         ):
             state["not_the_owners"] = True
-        if row["type"] not in ("user", "assistant"):
-            return [Dropped(thread)] if kind == "chat_compression" else []
+        if kind == "chat_compression":
+            return [Dropped(thread)]
         if state.get("not_the_owners") or row.get("isSidechain"):
-            return [Skipped()]
-        if "project" not in state:
-            state["project"] = project_of(row.get("cwd"))
+            return [Skipped()] if row["type"] in ("user", "assistant") else []
+        time = library.clock.parse(row["timestamp"])
+        enter_folder(library, state, row.get("cwd"))
+        if kind == "custom_title":
+            return list(tool_calls.labelled(library, thread, time, state, title=details["customTitle"]))
+        if row["type"] not in ("user", "assistant"):
+            return list(_results(row, thread, time, state))
         entries: list[Entry] = [Skipped()]
         if text := _speech(row, details):
-            time, role = library.clock.parse(row["timestamp"]), row["type"]
-            said = Incoming(text, thread, row["uuid"], role, time=time, id_spans_threads=True)
-            entries = [heard(library, said, state, row.get("cwd"), scripted=None)]
+            said = Incoming(text, thread, row["uuid"], row["type"], time=time, id_spans_threads=True)
+            scripted = said.role == "user" and not _was_typed(path, row.get("cwd") or "", text)
+            entries = [heard(library, said, state, scripted)]
+            entries += tool_calls.labelled(library, thread, time, state, row.get("gitBranch"))
+        for call in filter(None, (part.get("functionCall") for part in row["message"]["parts"])):
+            tool_calls.await_result(state, call.get("id"), call["name"], call.get("args") or {})
         if tokens := (row.get("usageMetadata") or {}).get("promptTokenCount"):
             entries.append(Fill(thread, tokens, row.get("contextWindowSize")))
         return entries
+
+
+def _was_typed(recording: Path, folder: str, prompt: str) -> bool:
+    """Only a session in the terminal has a status file, which `/clear` removes."""
+    project = hashlib.sha256((folder.lower() if sys.platform == "win32" else folder).encode()).hexdigest()
+    log = recording.parents[3] / "tmp" / project / "logs.json"
+    return recording.with_suffix(".runtime.json").exists() or was_typed(log, prompt)
+
+
+def _results(row: Row, thread: str, time: float, state: State) -> Iterator[Entry]:
+    if result := row.get("toolCallResult"):
+        shown, intent = result.get("resultDisplay"), tool_calls.awaited(state, result.get("callId"))
+        exit_code = shown.get("exitCode") if isinstance(shown, dict) else None
+        yield from tool_calls.finished(thread, time, state, intent, result.get("status") == "success", exit_code)
 
 
 def _speech(row: Row, details: Row) -> str:

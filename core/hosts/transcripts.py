@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from core.journal.messages import Incoming
+from core.journal.work import Work
 from core.language import later
 from core.scopes import OWNER
 
@@ -43,7 +44,12 @@ class Fill(NamedTuple):
     window: int | None = None
 
 
-Entry = Said | Skipped | Dropped | Fill
+class Worked(NamedTuple):
+    thread: str
+    work: Work
+
+
+Entry = Said | Skipped | Dropped | Fill | Worked
 Row = dict[str, Any]
 State = dict[str, Any]
 # Turns a row into entries, or None if its kind is unknown. It may keep JSON values in the state, which lasts as long

@@ -4,6 +4,7 @@ import socket
 import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
@@ -86,7 +87,7 @@ def test_the_current_project_ranks_first(connected, call, environ):
     write_transcript(environ, "b", "Remember that the package manager here is yarn.", "/src/glaze")
     call("save")
     for folder, tool in (("/src/kiln", "pnpm"), ("/src/glaze", "yarn")):
-        lines = answer(call, "UserPromptSubmit", prompt="which package manager?", cwd=folder).splitlines()
+        lines = answer(call, "UserPromptSubmit", tool, prompt="which package manager?", cwd=folder).splitlines()
         assert tool in next(line for line in lines if line.startswith("- "))
 
 
@@ -105,6 +106,8 @@ def test_the_program_prints_what_the_host_expects(program):
     # On a busy machine a hook may rightly give up.
     wait_until(lambda: "青岚" in hook(program, "SessionStart"))
     assert hook(program, "Stop") == ""
+    after_a_paste = "lorem ipsum\n" * 100_000 + "\nWhich staging database do we run?"
+    wait_until(lambda: "青岚" in hook(program, "UserPromptSubmit", uuid4().hex, prompt=after_a_paste))
     question = {"prompt": "which staging database do we run?"}
     for name, fields in (("SessionStart", {}), ("UserPromptSubmit", question)):
         assert hook(program, name, "claws", {"OPENCLAW_CLI": "1"}, **fields) == ""

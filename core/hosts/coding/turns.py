@@ -6,18 +6,25 @@ from core.hosts.coding.origins import is_from_openclaw
 from core.hosts.transcripts import Row, Said, Skipped, State
 from core.journal.messages import Incoming
 from core.library import Library
+from core.projects.identity import project_of, root_of
 from core.text.speech import as_handed_over
 
 
-def heard(
-    library: Library, message: Incoming, state: State, folder: str | None, scripted: bool | None
-) -> Said | Skipped:
+def enter_folder(library: Library, state: State, folder: str | None) -> None:
+    """Note the folder that a session began in, with its project and the project's top folder."""
+    if folder and "root" not in state:
+        state.update(folder=folder, project=project_of(library, folder), root=str(root_of(library, folder)))
+
+
+def heard(library: Library, message: Incoming, state: State, scripted: bool | None) -> Said | Skipped:
     """Skip OpenClaw's turns, replies included, and mark a scripted prompt as handed over.
 
-    `folder` is the agent's working folder, and `scripted` is None where the host does not say who typed a prompt.
+    `scripted` is None where the host does not say who typed a prompt.
     """
     if message.role == "user":
-        goes_on = bool(scripted and state.get("openclaw"))
+        # A call that has no result by now will never get one.
+        state.pop("calls", None)
+        goes_on, folder = bool(scripted and state.get("openclaw")), state.get("folder")
         state["openclaw"] = goes_on or is_from_openclaw(library, message.thread, folder, message.text, scripted)
     if state.get("openclaw"):
         return Skipped()

@@ -1,5 +1,6 @@
 """Invented transcripts of Gemini CLI, Qwen Code and OpenCode. tests/e2e/hosts runs the real programs."""
 
+import hashlib
 import json
 import sqlite3
 from contextlib import closing
@@ -36,6 +37,8 @@ def appender(call, environ, host, name):
 def gemini(call, environ):
     append = appender(call, environ, "gemini", ".gemini/tmp/kiln/chats/session-1.jsonl")
     Path(environ["HOME"], ".gemini/tmp/kiln/.project_root").write_text("/src/kiln")
+    typed = [{"message": text} for text in ("We use pnpm", "see @./a.txt", "one", "two")]
+    Path(environ["HOME"], ".gemini/tmp/kiln/logs.json").write_text(json.dumps(typed))
     append({"sessionId": "s1", "kind": "main"})
     return append
 
@@ -74,7 +77,9 @@ def test_geminis_compression_saves_and_is_not_speech(gemini, call):
 
 @pytest.fixture
 def qwen(call, environ):
-    return appender(call, environ, "qwen", ".qwen/projects/-src-kiln/chats/s1.jsonl")
+    append = appender(call, environ, "qwen", ".qwen/projects/-src-kiln/chats/s1.jsonl")
+    Path(environ["HOME"], ".qwen/projects/-src-kiln/chats/s1.runtime.json").touch()
+    return append
 
 
 def record(kind, *texts, **fields):
@@ -94,6 +99,17 @@ def test_qwen_gives_speech_alone_and_saves_on_compression(qwen, call):
     )
     assert said(call) == ["We use pnpm", "好的", "and ruff"] and call("status")["threads"][0]["tokens"] == 9
     assert qwen(record("system", subtype="chat_compression")) == ["compaction"]
+
+
+def test_a_prompt_that_was_not_typed_in_the_terminal_is_handed_over(gemini, qwen, call, environ):
+    gemini(recorded("user", "I am a nurse\n\none"), SET)
+    Path(environ["HOME"], ".qwen/projects/-src-kiln/chats/s1.runtime.json").unlink()
+    (log := Path(environ["HOME"], ".qwen/tmp", hashlib.sha256(b"/src/kiln").hexdigest(), "logs.json")).parent.mkdir(
+        parents=True
+    )
+    log.write_text('[{"message": "typed"}]')
+    qwen(record("user", "I am a vet", cwd="/src/kiln"), record("user", "typed", cwd="/src/kiln"))
+    assert said(call) == [as_handed_over("I am a nurse\n\none"), as_handed_over("I am a vet"), "typed"]
 
 
 @pytest.mark.parametrize("sign", ["source", "route"])
@@ -124,7 +140,7 @@ def opencode(call, environ):
     with closing(sqlite3.connect(path, isolation_level=None)) as link:
         link.executescript(
             """PRAGMA journal_mode = WAL;
-            CREATE TABLE session (id PRIMARY KEY, parent_id, directory, permission, time_created);
+            CREATE TABLE session (id PRIMARY KEY, parent_id, directory, permission, time_created, title);
             CREATE TABLE message (id PRIMARY KEY, session_id, time_created, time_updated, data);
             CREATE TABLE part (id PRIMARY KEY, message_id, data);"""
         )
@@ -132,7 +148,7 @@ def opencode(call, environ):
         def write(number, role, *parts, session="s1", parent=None, permission=None, done=True, **fields):
             id, created = f"{session}-{number:03}", MILLISECONDS + number
             time = {"created": created} | ({"completed": created} if done and role == "assistant" else {})
-            link.execute("REPLACE INTO session VALUES (?, ?, '/src/kiln', ?, 0)", (session, parent, permission))
+            link.execute("REPLACE INTO session VALUES (?, ?, '/src/kiln', ?, 0, 'Kiln')", (session, parent, permission))
             message = json.dumps({"role": role, "time": time} | fields)
             link.execute("REPLACE INTO message VALUES (?, ?, ?, ?, ?)", (id, session, created, next(ids), message))
             for index, part in enumerate(parts):
