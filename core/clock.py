@@ -46,6 +46,11 @@ class Clock:
     def iso(self, moment: float) -> str:
         return self.local(moment).isoformat(timespec="seconds")
 
+    def parse_end(self, text: str, name: str) -> float:
+        """The moment just after a time, or after the whole of a day."""
+        moment = self.parse(text, name)
+        return self.end_of(self.day(moment)) if len(text) <= len("2026-03-10") else moment + 1
+
     def parse(self, text: str, name: str = "time") -> float:
         """Read an ISO 8601 time that was given as the argument `name`."""
         try:

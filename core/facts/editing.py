@@ -29,6 +29,8 @@ def edit(library: Library, view: View, fact: Fact, values: dict[str, Any]) -> Fa
         following["shared"] = False
     if reworded or values.get("layer") == "deep":
         following["sure"] = True
+    if values.get("applies") == "project" and not values.get("project", fact.project):
+        raise UserError("This fragment belongs to no project.", "Choose the project that it applies to.")
     if fact.origin == "note" and "content" in values:
         update_fact(library, fact, origin="entry")
     return revise(library, fact, "edited", **following | values)

@@ -10,6 +10,8 @@ from core.scopes import OWNER, View
 from core.store.database import AMONG, among
 
 _LONGEST_SUCCESSION = 100
+_STANDING = """state = 'active' AND +scope = 'owner' AND role = 'user' AND listed AND category != 'task'
+               ORDER BY importance DESC, time DESC LIMIT ?"""
 
 
 def find_fact(library: Library, view: View, id: str, revision: int | None = None) -> Fact:
@@ -41,8 +43,7 @@ def are_comparable(first: Fact, second: Fact) -> bool:
     """Whether one can repeat or replace the other: one speaker said both, and no project keeps them apart."""
     # One host names the owner, and another does not.
     one_speaker = first.speaker == second.speaker or (first.scope == OWNER and None in (first.speaker, second.speaker))
-    two_projects = first.project and second.project and first.project != second.project
-    kept_apart = two_projects and "project" in (first.applies, second.applies)
+    kept_apart = first.project != second.project and "project" in (first.applies, second.applies)
     return first.voice == second.voice and one_speaker and not kept_apart
 
 
@@ -105,13 +106,13 @@ def written_entries(library: Library) -> list[Fact]:
     return select_facts(library, "WHERE origin IN ('entry', 'note') ORDER BY seq")
 
 
-def opening_facts(library: Library, project: str | None, limit: int) -> list[Fact]:
-    """The project's most important facts, then the owner's deep ones that belong to no project."""
-    own = "state = 'active' AND +scope = 'owner' AND role = 'user' AND listed"
-    order = "ORDER BY importance DESC, time DESC LIMIT ?"
-    found = select_facts(library, f"WHERE project = ? AND {own} {order}", (project, limit))
-    general = f"INDEXED BY facts_by_project WHERE project IS NULL AND layer = 'deep' AND {own} {order}"
-    return found + select_facts(library, general, (limit - len(found),))
+def conventions_of(library: Library, project: str, limit: int) -> list[Fact]:
+    """What the owner has laid down for one project, the most important first."""
+    return select_facts(library, f"WHERE project = ? AND applies = 'project' AND {_STANDING}", (project, limit))
+
+
+def wishes_for_all_work(library: Library, limit: int) -> list[Fact]:
+    return select_facts(library, f"INDEXED BY facts_for_all_work WHERE applies = 'work' AND {_STANDING}", (limit,))
 
 
 def uncompared_facts(library: Library, limit: int) -> list[Fact]:

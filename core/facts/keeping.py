@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from core.facts.finding import same_fact
+from core.facts.finding import are_comparable, same_fact
 from core.facts.records import Fact, delete_facts, get_fact, insert_fact, update_fact
 from core.facts.retired import retired_after
 from core.facts.revisions import revise
@@ -52,7 +52,7 @@ def merge_repeat(library: Library, repeat: Fact, known: Fact) -> Fact:
 
 def _retired_since(library: Library, new: Fact) -> list[str]:
     ids = retired_after(library, new.scope, new.wording, new.time)
-    return [id for id in ids if (fact := get_fact(library, id)) is None or fact.speaker == new.speaker]
+    return [id for id in ids if (fact := get_fact(library, id)) is None or are_comparable(fact, new)]
 
 
 def _strengthen(library: Library, known: Fact, repeat: Fact) -> Fact:

@@ -28,6 +28,8 @@ class Filters(Struct, frozen=True, kw_only=True):
     source: Source | None = None
     shared: bool | None = None
     text: str = ""
+    # Leaves out what applies only to another project.
+    seen_from: str | None = None
 
 
 def list_facts(
@@ -53,6 +55,7 @@ def _matching(view: View, filters: Filters) -> tuple[str, list[object]]:
     visible, scopes = view.listing(shared="shared" if filters.state == "active" else None)
     named = {name: getattr(filters, name) for name in ("state", "layer", "category", "source", "shared")}
     tests: list[tuple[str, object]] = [(f"{name} = ?", value) for name, value in named.items() if value is not None]
+    tests += [("(applies != 'project' OR project = ?)", filters.seen_from)] if filters.seen_from else []
     tests += [("instr(lower(content), lower(?))", word) for word in filters.text.split()[:20]]
     where = " AND ".join(["listed", visible, *(test for test, _ in tests)])
     return f"FROM facts INDEXED BY facts_listed WHERE {where}", [*scopes, *(value for _, value in tests)]

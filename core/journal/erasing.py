@@ -1,6 +1,6 @@
 """Take messages, or parts of them, out of the journal. Call these inside a transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from core.changes import log_changes
 from core.journal import sessions, threads
@@ -18,6 +18,13 @@ def delete_messages(library: Library, messages: Sequence[Message]) -> None:
     for scope, thread in {(message.scope, message.thread) for message in messages}:
         threads.recount_unsaved(library, scope, thread)
         sessions.shrink_session(library, scope, thread)
+
+
+def delete_empty_threads(library: Library, named: Collection[tuple[str, str]]) -> None:
+    """Of these threads, each a scope and a name, delete those that hold no message."""
+    this = "WHERE scope = ?1 AND thread = ?2"
+    for table in ("threads", "unjudged"):
+        library.db.run_many(f"DELETE FROM {table} {this} AND NOT EXISTS (SELECT 1 FROM messages {this})", named)
 
 
 def cut_message(library: Library, message: Message, extents: Sequence[Span]) -> None:

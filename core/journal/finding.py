@@ -38,6 +38,29 @@ def first_reply_between(library: Library, scope: str, thread: str | None, start:
     return next(iter(select_messages(library, clauses, (scope, start, stop, thread))), None)
 
 
+def last_messages(library: Library, scope: str, thread: str, count: int) -> list[Message]:
+    """The end of a thread, oldest first."""
+    clauses = "WHERE scope = ? AND thread = ? ORDER BY seq DESC LIMIT ?"
+    return select_messages(library, clauses, (scope, thread, count))[::-1]
+
+
+def first_messages_between(
+    library: Library, scope: str, thread: str, start: float, stop: float, count: int
+) -> list[Message]:
+    clauses = (
+        "INDEXED BY messages_by_time WHERE scope = ? AND time BETWEEN ? AND ? AND thread = ? ORDER BY time LIMIT ?"
+    )
+    return select_messages(library, clauses, (scope, start, stop, thread, count))
+
+
+def last_time_before(library: Library, scope: str, thread: str, start: float, stop: float) -> float | None:
+    """When the thread was last talked in, from `start` until just before `stop`."""
+    sql = """SELECT time FROM messages INDEXED BY messages_by_time
+             WHERE scope = ? AND time >= ? AND time < ? AND thread = ? ORDER BY time DESC LIMIT 1"""
+    time: float | None = library.db.value(sql, (scope, start, stop, thread))
+    return time
+
+
 def first_still_in_context(library: Library, scope: str, thread: str) -> str | None:
     """The id of the thread's oldest message that the host has not compacted away."""
     sql = """SELECT id FROM threads CROSS JOIN messages USING (scope, thread)

@@ -19,7 +19,7 @@ from core.text.strings import well_formed
 
 TodoState = Literal["open", "doing", "done"]
 _MOST_FILES, _MOST_TODOS, _MOST_FAILING = 40, 30, 5
-_LONGEST_LINE, _LONGEST_COMMAND = 240, 2000
+LONGEST_LINE, _LONGEST_COMMAND = 420, 2000
 # A command that fails for want of a match, as grep does, is no news. One that checks the code is.
 _CHECK = re.compile(
     r"(?:\w+=\S* )*(?:(?:uv|poetry|pdm|pipenv|bundle) (?:run|exec) |(?:np|bun|uv)x |\S*python[\d.]* (?:-m )?)?(?:\S*/)?"
@@ -83,6 +83,12 @@ def note_work(library: Library, thread: str, work: Work) -> None:
             store_progress(library, thread, replace(after, time=work.time))
 
 
+def note_branch(library: Library, thread: str, branch: str | None) -> None:
+    """Not every transcript names the branch, or follows a change of it."""
+    if branch:
+        note_work(library, thread, Work(progress_of(library, thread).time, branch))
+
+
 def _with(progress: Progress, work: Work) -> Progress:
     changed = list(dict.fromkeys(map(storable_line, work.files)))
     todos = [Todo(storable_line(text), state) for text, state in work.todos or ()]
@@ -117,7 +123,7 @@ def _is_covered(failed: str, passed: list[str]) -> bool:
 
 
 def storable_line(text: str) -> str:
-    return " ".join(mask_secrets(without_private(well_formed(text[:_LONGEST_COMMAND]))).split())[:_LONGEST_LINE]
+    return " ".join(mask_secrets(without_private(well_formed(text[:_LONGEST_COMMAND]))).split())[:LONGEST_LINE]
 
 
 def progress_of(library: Library, thread: str) -> Progress:

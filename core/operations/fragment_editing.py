@@ -11,9 +11,11 @@ from core.facts.finding import find_fact, replaced_by
 from core.facts.records import Applies, Layer, Source, State
 from core.facts.revisions import Version, versions
 from core.jobs.backlog import work_off_some
+from core.journal.projects import ensure_project
 from core.library import Library
 from core.operations.arguments import Category, Content, Count, Limit, Name, Share, Text, Words
 from core.operations.registry import Result, operation
+from core.projects.identity import project_of
 from core.recall.fact_search import describe_matches, search_facts
 from core.scopes import View
 from core.views.sync import refresh, updating
@@ -83,12 +85,18 @@ def fragment_edit(
     associations: Words | None = None,
     shared: bool | None = None,
     applies: Applies | None = None,
+    project: Name | None = None,
 ) -> Result:
-    """Change fragments, all or none. Every chat can read one that is `shared`. A stale `revision` is refused."""
+    """Change fragments, all or none. Every chat can read one that is `shared`. A stale `revision` is refused.
+
+    `applies` is `life`, `work` or `project`. Giving a `project` moves them to it.
+    """
     texts = {"content": content, "category": category, "associations": associations}
     values = cleaned(texts | {"layer": layer, "weight": weight, "importance": importance})
-    values |= cleaned({"source": source, "shared": shared, "applies": applies})
+    values |= cleaned({"source": source, "shared": shared, "applies": applies or (project and "project")})
     with updating(library), library.db.write():
+        if key := project_of(library, project):
+            values["project"] = ensure_project(library, key).id
         edited = [
             editing.edit(library, view, find_fact(library, view, id, revision), values) for id in dict.fromkeys(ids)
         ]

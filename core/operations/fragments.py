@@ -4,19 +4,23 @@ from collections import Counter
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
+from core.errors import UserError
 from core.facts import compaction, editing, listing
 from core.facts.cleaning import DEFAULT_CATEGORY, cleaned
 from core.facts.describing import describe_fact, describe_facts
 from core.facts.finding import find_fact
-from core.facts.records import STARTING_WEIGHT, Fact, Layer, Source, fact_id
+from core.facts.records import STARTING_WEIGHT, Applies, Fact, Layer, Source, fact_id
 from core.facts.strength import UNUSED_DAYS
 from core.jobs.save import add_fact
+from core.journal.projects import ensure_project
 from core.library import Library
 from core.operations.arguments import Category, Content, Count, Limit, Name, Share, Text, Words
 from core.operations.registry import ANYONE, Result, operation
+from core.projects.identity import project_of
 from core.recall import fact_search
-from core.scopes import View
+from core.scopes import OWNER, View
 from core.views.sync import refresh, updating
 
 SUCCESS = {"success": True}
@@ -35,17 +39,32 @@ def memory_fragment_add(
     associations: Words = (),
     category: Category = DEFAULT_CATEGORY,
     layer: Layer = "surface",
+    project: Name | None = None,
+    applies: Applies | None = None,
 ) -> Result:
     """Remember one fact, as one sentence. Use layer deep for what must never fade.
 
+    With a `project`, it applies to that one alone, unless `applies` says `work` (all projects) or `life`.
     `outcome` is `new`, `repeated` (an existing fragment was strengthened) or `changed` (it superseded an older one).
     """
     now, given = library.clock.now(), cleaned({"content": content, "category": category, "associations": associations})
     new = Fact(
         id=fact_id(), scope=view.home, layer=layer, weight=STARTING_WEIGHT[layer], time=now, created=now, **given
     )
-    fragment, outcome = add_fact(library, new)
+    if key := project_of(library, project) if view.scope == OWNER else None:
+        new = replace(new, project=_open_project(library, key), applies="project")
+    if applies and (new.project or applies != "project"):
+        new = replace(new, applies=applies)
+    fragment, outcome = add_fact(library, new if view.in_person else replace(new, extra={"added_by": "agent"}))
     return SUCCESS | {"id": fragment.id, "outcome": outcome, "fragment": describe_fact(library, view, fragment)}
+
+
+def _open_project(library: Library, key: str) -> str:
+    if (project := ensure_project(library, key)).ignored:
+        raise UserError(
+            "memtray was told not to remember {project}.", "Change that on the Projects page.", project=project.title
+        )
+    return project.id
 
 
 @operation(ANYONE)
@@ -78,13 +97,16 @@ def memory_fragment_view(
     layer: Layer | None = None,
     limit: Limit | None = None,
     offset: Count = 0,
+    project: Name | None = None,
 ) -> Result:
     """List fragments, newest first.
 
-    The default `limit` is 1,000, or 50 for an agent.
+    The default `limit` is 1,000, or 50 for an agent. With a `project`, other projects' fragments are left out.
     """
     limit = limit or (_LISTED_IN_PERSON if view.in_person else _LISTED_FOR_AN_AGENT)
-    filters = listing.Filters(**cleaned({"category": category or None, "layer": layer}))
+    filters = listing.Filters(
+        **cleaned({"category": category or None, "layer": layer}), seen_from=project_of(library, project)
+    )
     refresh(library)
     fragments, total = listing.list_facts(library, view, filters, "time", limit, offset)
     return SUCCESS | {"fragments": describe_facts(library, view, fragments), "total": total}

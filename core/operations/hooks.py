@@ -11,12 +11,12 @@ from core.hosts.connections import note_hook
 from core.hosts.following import read_host
 from core.hosts.host import find_host
 from core.jobs import save as saving
+from core.jobs.answering import Asker, answer, asker_in, open_session
 from core.journal import threads
+from core.journal.work import note_branch
 from core.library import Library
 from core.operations.arguments import Name
-from core.operations.recall import context
 from core.operations.registry import Result, operation
-from core.projects.identity import project_of
 from core.scopes import View
 
 # Codex takes about this many tokens from a hook, and Claude Code 10,000 characters.
@@ -48,38 +48,30 @@ def hook(library: Library, *, host: Name, event: HookEvent) -> Result:
 
 def _answer(library: Library, agent: CodingAgent, event: HookEvent, moment: Moment) -> str:
     thread = agent.thread(event.session_id)
+    asker = asker_in(library, View.of_agent(), thread, event.cwd)
     match moment:
         case Moment.PROMPT:
-            return "\n".join(filter(None, (_opening_if_due(library, event, thread), _recall(library, event, thread))))
+            opening = _opening_if_due(library, asker, thread)
+            recalled = answer(library, asker, event.submitted_prompt or event.prompt, _budget(library))
+            return "\n".join(filter(None, (opening, recalled.text)))
         # A resumed or forked thread still holds what it was given when it began.
         case Moment.START if event.source not in ("resume", "fork"):
             if not agent.opens_with_prompt:
-                return _opening(library, event, thread)
+                return open_session(library, asker, _budget(library)).text
             set_note(library, "opening_due", thread, True)
         case Moment.END:
             saving.save_ended(library, View(), thread)
         case Moment.REPLY:
+            note_branch(library, thread, asker.branch)
             saving.run_triggers(library, saving.due_threads(library, View(), thread))
     return ""
 
 
-def _recall(library: Library, event: HookEvent, thread: str) -> str:
-    prompt, project = event.submitted_prompt or event.prompt, project_of(library, event.cwd)
-    found = context(library, View.of_agent(), prompt=prompt, budget=_budget(library), thread=thread, project=project)
-    return str(found["text"])
-
-
-def _opening(library: Library, event: HookEvent, thread: str) -> str:
-    from core.hosts.coding.opening import opening_context
-
-    return opening_context(library, thread, project_of(library, event.cwd), _budget(library))
-
-
-def _opening_if_due(library: Library, event: HookEvent, thread: str) -> str:
+def _opening_if_due(library: Library, asker: Asker, thread: str) -> str:
     if not get_note(library, "opening_due", thread):
         return ""
     set_note(library, "opening_due", thread, None)
-    return _opening(library, event, thread)
+    return open_session(library, asker, _budget(library)).text
 
 
 def _budget(library: Library) -> int:

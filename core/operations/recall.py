@@ -82,10 +82,10 @@ def context(
 
     What `thread` still holds in its context is left out. In a chat, `recent` adds the latest lines of its notes.
     """
-    from core.recall.context import recall_context
+    from core.jobs.answering import answer, asker_in
     from core.recall.hits import describe_hit
 
     budget = library.settings.recall.budget if budget is None else budget
-    found = recall_context(library, view, prompt, budget, thread, project, recent)
+    found = answer(library, asker_in(library, view, thread, project), prompt, budget, recent=recent)
     items = [describe_hit(library, hit) for hit in found.hits]
     return {"text": found.text, "items": items, "tokens": count_tokens(found.text)}

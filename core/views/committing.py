@@ -53,7 +53,7 @@ def commit_changes(library: Library, day: date) -> str | None:
     changed = _changed(repository, set(filter(None, paths.values())))
     objections = {path: why for path, state in changed.items() if (why := _objection(repository, path, state))}
     ready = {path: state for path, state in changed.items() if path not in objections}
-    held_back = _removals_without_copy(repository, ready)
+    held_back = _removals_without_copy(repository, ready, set(objections))
     ready = {path: state for path, state in ready.items() if path not in held_back}
     if ready:
         _commit(repository, ready, library.translate("Daily: update hot memory {day}", day=day))
@@ -74,12 +74,14 @@ def _changed(repository: Repository, paths: set[str]) -> dict[str, str]:
     return {record[3:]: record[:2] for record in records if record[3:] in paths}
 
 
-def _removals_without_copy(repository: Repository, ready: dict[str, str]) -> set[str]:
+def _removals_without_copy(repository: Repository, ready: dict[str, str], left_out: set[str]) -> set[str]:
     """The notes that were moved among the old ones, but whose new copies are not being committed."""
     removed = (path for path, state in ready.items() if state == " D")
     copies = {path: f"{OLD_NOTES}/{path.removeprefix('memory/')}" for path in removed}
     waiting = {path: copy for path, copy in copies.items() if copy not in ready and (repository.root / copy).exists()}
-    return {path for path, copy in waiting.items() if not repository.run("ls-tree", "HEAD", "--", copy)}
+    return {
+        path for path, copy in waiting.items() if copy in left_out or not repository.run("ls-tree", "HEAD", "--", copy)
+    }
 
 
 def _objection(repository: Repository, path: str, state: str) -> UserError | None:

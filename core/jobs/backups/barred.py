@@ -15,7 +15,8 @@ def keep_barred(library: Library) -> None:
         keys = gaps.barred_with_prefix(library, "").items()
         scopes = gaps.barred_pasts(library)
         data = json.dumps({"keys": list(map(list, keys)), "scopes": scopes}).encode()
-        if (keys or scopes) and data != read_bytes(_path(library.places)):
+        # A bar that was lifted must go from here too, or a restore would erase the chat again.
+        if data != (kept := read_bytes(_path(library.places))) and (keys or scopes or kept):
             write_bytes(_path(library.places), data)
 
 

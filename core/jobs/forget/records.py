@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from core.facts import editing
-from core.facts.finding import facts_in_scope, facts_worded, scopes_with_facts
+from core.facts.finding import amended_by, facts_in_scope, facts_worded, replaced_by, scopes_with_facts, successors
 from core.facts.records import Fact, associations_of, delete_facts, facts_with_ids, update_fact
 from core.facts.retired import delete_retired, retired_after
+from core.facts.revisions import revise
 from core.facts.spans import delete_spans, move_spans, spans_in, spans_of
 from core.jobs.forget.mentions import is_distinctive
 from core.jobs.forget.plan import Plan
@@ -64,18 +65,34 @@ def remove_records(library: Library, message_ids: Collection[str], fact_ids: Col
     removed = set(message_ids)
     with library.db.write():
         said = {span.fact for span in spans_in(library, removed) if span.kind == "said"}
-        elsewhere = {
-            span.fact for span in spans_of(library, said) if span.kind == "said" and span.source not in removed
-        }
+        again = [span for span in spans_of(library, said) if span.kind == "said" and span.source not in removed]
+        # An assistant that repeats what it was handed keeps no fact alive.
+        replies = {x.id for x in messages_with_ids(library, {x.source for x in again}).values() if x.role != "user"}
+        elsewhere = {span.fact for span in again if span.source not in replies}
         facts = [fact for fact in facts_with_ids(library, said - elsewhere) if fact.origin == "talk"]
         facts += facts_with_ids(library, fact_ids)
-        for fact in facts:
-            editing.uncover(library, fact)
         ids = [fact.id for fact in facts]
+        _unlink(library, facts)
         delete_facts(library, ids, "removed")
         delete_retired(library, facts=ids)
         delete_spans(library, facts=ids, sources=removed)
-        erasing.delete_messages(library, list(messages_with_ids(library, removed).values()))
+        messages = list(messages_with_ids(library, removed).values())
+        erasing.delete_messages(library, messages)
+        erasing.delete_empty_threads(library, {(message.scope, message.thread) for message in messages})
+
+
+def _unlink(library: Library, going: list[Fact]) -> None:
+    """What these facts had superseded is current again, unless one that stays has superseded them in turn."""
+    ids = {fact.id for fact in going}
+    heirs = {fact.id: next((x for x in successors(library, fact) if x.id not in ids), None) for fact in going}
+    for fact in going:
+        if heir := heirs[fact.id]:
+            for older in replaced_by(library, [fact.id]):
+                revise(library, older, "superseded", superseded_by=heir.id)
+        else:
+            editing.uncover(library, fact)
+    for older in amended_by(library, ids):
+        update_fact(library, older, "linked", amended_by=None)
 
 
 def erase_barred(library: Library, statements: Mapping[str, Iterable[str]] | None = None) -> list[Plan]:

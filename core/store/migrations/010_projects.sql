@@ -26,6 +26,7 @@ CREATE TABLE sessions (
 ) WITHOUT ROWID;
 CREATE INDEX sessions_by_activity ON sessions (scope, active);
 CREATE INDEX sessions_by_project ON sessions (project, active) WHERE project IS NOT NULL;
+CREATE INDEX facts_for_all_work ON facts (state, importance, time) WHERE applies = 'work';
 
 INSERT INTO sessions SELECT scope, thread, max(project), min(time), max(time), NULL FROM messages GROUP BY scope, thread;
 INSERT INTO projects (id)

@@ -1,0 +1,88 @@
+"""Decide what an agent is handed for a prompt: a view that answers it outright, what it recalls, or both."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from core.journal.finding import last_messages
+from core.journal.projects import get_project, projects_named_in
+from core.library import Library
+from core.projects.identity import project_of, root_of
+from core.projects.opening import OPENING_TOKENS, opening_hits, resuming_hits
+from core.projects.repositories import branch_of
+from core.projects.requests import asks_about_last_time, asks_to_go_on
+from core.projects.timeline import timeline_hits
+from core.recall.hits import Hit
+from core.recall.need import Needs, need_of
+from core.recall.packing import Context, hand_over
+from core.scopes import OWNER, View
+from core.views.sync import refresh
+
+# How likely a need must be for its view to be handed over.
+_LIKELY = 0.5
+
+
+class Asker(NamedTuple):
+    """Where a prompt comes from. `branch` is that of the project's working folder, if it is known."""
+
+    view: View
+    thread: str | None = None
+    project: str | None = None
+    branch: str | None = None
+
+
+def asker_in(library: Library, view: View, thread: str | None, place: str | None) -> Asker:
+    """`place` is a working folder, or a project's id or name."""
+    branch = branch_of(root_of(library, place)) if place and Path(place).is_absolute() else None
+    return Asker(view, thread, project_of(library, place), branch)
+
+
+def open_session(library: Library, asker: Asker, budget: int) -> Context:
+    """What a coding session is handed as it begins. No model is loaded."""
+    if _is_ignored(library, asker.project):
+        return Context("", [])
+    refresh(library)
+    hits = opening_hits(library, asker.project, asker.thread, asker.branch)
+    return hand_over(library, asker.view, asker.thread, hits, min(budget, OPENING_TOKENS))
+
+
+def answer(library: Library, asker: Asker, prompt: str, budget: int, *, recent: bool = False) -> Context:
+    """With `recent`, a chat's latest notes follow, as far as the budget goes."""
+    from core.recall.context import recall_context
+
+    view, thread, project, _ = asker
+    if _is_ignored(library, project):
+        return Context("", [])
+    need = need_of(library, prompt)
+    refresh(library)
+    if whole := _resuming(library, asker, prompt, need) or _timeline(library, asker, prompt, need):
+        return hand_over(library, view, thread, whole, budget)
+    return recall_context(library, view, prompt, budget, thread, project, recent, need=need)
+
+
+def _is_ignored(library: Library, project: str | None) -> bool:
+    return bool(project and (found := get_project(library, project)) and found.ignored)
+
+
+def _resuming(library: Library, asker: Asker, prompt: str, need: Needs) -> list[Hit]:
+    """In a thread that is under way, "continue" means that thread. Outside a project, it must name the last time."""
+    if asker.view.scope != OWNER or not (asks_to_go_on(prompt) or need["resume"] >= _LIKELY):
+        return []
+    named = min(projects_named_in(library, prompt), default=None)
+    if not asks_about_last_time(prompt) and (_is_under_way(library, asker.thread) or not (asker.project or named)):
+        return []
+    if named and named != asker.project:
+        return resuming_hits(library, named, asker.thread, None, elsewhere=True)
+    return resuming_hits(library, asker.project, asker.thread, asker.branch, elsewhere=asker.project is None)
+
+
+def _is_under_way(library: Library, thread: str | None) -> bool:
+    if not thread:
+        return False
+    return any(message.role == "assistant" for message in last_messages(library, OWNER, thread, 3))
+
+
+def _timeline(library: Library, asker: Asker, prompt: str, need: Needs) -> list[Hit]:
+    if need["timeline"] < _LIKELY or asker.view.in_chat:
+        return []
+    project = min(projects_named_in(library, prompt), default=asker.project)
+    return timeline_hits(library, asker.view, prompt, project, asker.thread)
