@@ -7,11 +7,12 @@ import json
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 from core import __version__, limits
 from core.errors import UserError, not_available
-from core.hosts.tools import INSTRUCTIONS, MCP_TOOLS
+from core.hosts.tools import INSTRUCTIONS, MCP_TOOLS, PROJECT_TOOLS, operation_of
 from core.scopes import OWNER
 from desktop import resident
 from desktop.client import Client, is_under_openclaw
@@ -100,7 +101,7 @@ def _list_tools(client: Client) -> Message:
     try:
         return resident.post(client.home, "mcp_tools", {}, timeout=_LISTING_SECONDS)
     except (resident.NotRunningError, UserError):
-        from core.operations.hosts import describe_mcp_tools
+        from core.operations.agent_tools import describe_mcp_tools
 
         return {"tools": describe_mcp_tools()}
 
@@ -109,8 +110,18 @@ def _call_tool(client: Client, name: str, arguments: Message | None, offered: bo
     try:
         if not offered or name not in MCP_TOOLS:
             raise not_available(name)
-        result, failed = client.call(name, arguments, OWNER), False
+        result, failed = client.call(operation_of(name), _in_project(client, name, arguments or {}), OWNER), False
     except UserError as error:
         result, failed = error.describe(client.translate), True
     text = json.dumps(result, ensure_ascii=False, separators=(",", ":"))
     return {"content": [{"type": "text", "text": text}], "isError": failed}
+
+
+def _in_project(client: Client, tool: str, arguments: Message) -> Message:
+    if tool not in PROJECT_TOOLS or arguments.get("project"):
+        return arguments
+    try:
+        folder = str(Path.cwd())
+    except OSError:
+        return arguments
+    return arguments | client.call("mcp_project", {"folder": folder})

@@ -7,6 +7,7 @@ from core.errors import UserError
 from core.hosts.connecting import connection_to, is_unfinished
 from core.hosts.following import host_status, problem_key, reading_problem
 from core.hosts.host import Host, hosts
+from core.journal import gaps
 from core.library import Library
 from core.problems import as_user_errors, list_problems
 
@@ -23,6 +24,11 @@ def examine(library: Library) -> dict[str, Any]:
     # A host's standing problems are among its findings.
     listed = tuple(map(problem_key, hosts()))
     others = [{"host": None} | problem for problem in list_problems(library) if not problem["key"].startswith(listed)]
+    if gaps.gap_is_open(library):
+        paused = UserError(
+            "Capture is paused, so nothing that is said now will be remembered.", "Run `memtray resume`."
+        )
+        others.insert(0, {"host": None} | paused.describe(library.translate))
     return {"hosts": host_status(library), "findings": others + findings}
 
 

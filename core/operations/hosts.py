@@ -4,7 +4,7 @@ from core.hosts import connecting
 from core.hosts.doctor import examine
 from core.hosts.following import host_status
 from core.hosts.host import find_host
-from core.hosts.tools import MCP_TOOLS
+from core.hosts.tools import operation_of
 from core.library import Library
 from core.operations.arguments import Name
 from core.operations.registry import Result, find, operation
@@ -36,12 +36,13 @@ def connect(
     found = find_host(host)
     tools = [
         {
+            "name": name,
             "operation": tool.name,
             "description": tool.summary,
             "parameters": tool.tool_schema,
             "inChats": Role.CHAT in tool.callers,
         }
-        for tool in map(find, () if read_only else found.tools)
+        for name, tool in ((name, find(operation_of(name))) for name in (() if read_only else found.tools))
     ]
     return connecting.connect_host(
         library, found, tools, read_only=read_only, past=past, owner_ids=owner_ids, preview=preview
@@ -58,24 +59,3 @@ def disconnect(library: Library, *, host: Name, preview: bool = False) -> Result
 def doctor(library: Library) -> Result:
     """Check each host, and list every fault and exposure with its remedy."""
     return examine(library)
-
-
-@operation(reads_only=True)
-def mcp_tools(library: Library) -> Result:
-    """List the tools that `memtray mcp` offers, in MCP's form."""
-    return {"tools": describe_mcp_tools()}
-
-
-def describe_mcp_tools() -> list[Result]:
-    return [
-        {
-            "name": tool.name,
-            "description": tool.summary,
-            "inputSchema": tool.tool_schema,
-            # Codex asks before each call of a writing tool that may reach beyond the machine.
-            "annotations": {"readOnlyHint": True}
-            if tool.reads_only
-            else {"destructiveHint": tool.destroys, "openWorldHint": False},
-        }
-        for tool in map(find, MCP_TOOLS)
-    ]

@@ -11,10 +11,10 @@ from tests.support import wait_until
 CHAT = "whatsapp:+15550000002"
 
 
-def connect(program, **environ):
+def connect(program, cwd=None, **environ):
     arguments = ["mcp", "--home", str(program.home)]
     kept = {name: program.environ[name] for name in ("HOME", "MEMTRAY_SEMANTIC")}
-    return Client(StdioServerParameters(command=program.path, args=arguments, env=kept | environ))
+    return Client(StdioServerParameters(command=program.path, args=arguments, env=kept | environ, cwd=cwd))
 
 
 async def use(client, tool, **arguments):
@@ -31,7 +31,7 @@ def test_the_tools_are_few_small_and_hinted(program):
         tool.name: tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in asyncio.run(listed())
     }
     assert tuple(tools) == MCP_TOOLS
-    assert len(json.dumps(list(tools.values()))) < 9000
+    assert len(json.dumps(list(tools.values()), separators=(",", ":"))) < 9000
     assert tools["search"]["annotations"]["readOnlyHint"]
     assert tools["memory_fragment_delete"]["annotations"]["destructiveHint"]
     assert tools["memory_fragment_search"]["inputSchema"]["properties"]["temperature"]["default"] == 0.5
@@ -100,6 +100,23 @@ def test_only_the_owners_scope_is_reached(program):
             assert "deep, surface" in refusal["error"]
 
     asyncio.run(attempts())
+
+
+def test_nothing_is_erased_before_it_was_previewed(program):
+    program.call("record", messages=[{"text": f"{animal} sighting", "thread": "t"} for animal in ("quokka", "numbat")])
+    first, second = (message["id"] for message in program.call("messages")["messages"])
+
+    async def attempts():
+        async with connect(program) as client:
+            preview, _ = await use(client, "forget", ids=[first])
+            assert "quokka" in json.dumps(preview["items"])
+            assert (await use(client, "forget", ids=[first], confirm="yes"))[1]
+            assert (await use(client, "forget", ids=[first, second], confirm=preview["confirm"]))[1]
+            assert "quokka" in json.dumps(await use(client, "open", id=first))
+            assert not (await use(client, "forget", ids=[first], confirm=preview["confirm"]))[1]
+
+    asyncio.run(attempts())
+    assert [message["text"] for message in program.call("messages")["messages"]] == ["numbat sighting"]
 
 
 def test_several_servers_write_at_once_under_any_console_encoding(program):

@@ -9,7 +9,7 @@ from pathlib import Path
 from core.errors import UserError
 from core.hosts.coding.config_files import Config, planned_edit, read_config
 from core.hosts.coding.hook_events import USUAL_EVENTS, HookEvent, Moment
-from core.hosts.coding.hook_settings import powershell_command, set_hooks
+from core.hosts.coding.hook_settings import set_hooks, windows_command
 from core.hosts.coding.mcp_client import McpClient
 from core.hosts.connections import Connection
 from core.hosts.host import Change
@@ -34,7 +34,7 @@ class CodingAgent(McpClient):
 
     def hook_entry(self, event: str, words: Sequence[str], windows: bool) -> Config:
         """Return the settings of the hook that runs this command."""
-        command = powershell_command(words) if windows else shlex.join(words)
+        command = windows_command(words) if windows else shlex.join(words)
         return {"type": "command", "command": command, "timeout": self.hook_timeout}
 
     def hook_words(self, library: Library) -> list[str]:

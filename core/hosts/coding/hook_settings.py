@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from core.hosts.coding.config_files import Config, drop_member
 
+_EXPANDED_IN_DOUBLE_QUOTES = re.compile('[$`%"“”„]')
 _COMMAND_KEYS = ("command", "args", "shell")
 
 
@@ -50,9 +51,15 @@ def set_hooks(host: str, wanted: Mapping[str, Config], config: Config) -> None:
         config.setdefault("hooks", {}).setdefault(event, []).append({"hooks": [hook]})
 
 
-def powershell_command(words: Sequence[str]) -> str:
-    """PowerShell takes a quoted program for a string unless `&` comes first, and curly quotes for straight ones."""
-    quoted = (
-        word if re.fullmatch(r"[a-z-]+", word) else "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'" for word in words
-    )
-    return " ".join(("&", *quoted))
+def windows_command(words: Sequence[str]) -> str:
+    """Return a line that PowerShell and cmd both run, or else one for PowerShell, which the hosts use if they can."""
+    if any(map(_EXPANDED_IN_DOUBLE_QUOTES.search, words)):
+        # PowerShell takes curly quotes for straight ones.
+        return " ".join(("&", *(_quoted("'", re.sub("['‘’‚‛]", r"\g<0>\g<0>", word)) for word in words)))
+    # PowerShell takes a line that begins with a quote for a string, and cmd strips that quote.
+    root, slash, rest = words[0].partition("/")
+    return " ".join((root + slash + _quoted('"', rest), *(_quoted('"', word) for word in words[1:])))
+
+
+def _quoted(quote: str, word: str) -> str:
+    return word if re.fullmatch("[a-z-]+", word) else quote + word + quote

@@ -16,7 +16,7 @@ from core.wire import AGENT_HEADER
 ID = "memtray"
 ENTRY = f"plugins.entries.{ID}"
 TOOLS = (
-    *("search", "save", "hot_add"),
+    *("search", "open", "read", "forget", "save", "hot_add"),
     *FRAGMENT_AND_SYNONYM_TOOLS,
     *(f"chat_{verb}" for verb in ("init", "log", "context", "search", "list", "digest")),
 )
@@ -71,6 +71,6 @@ def is_guarding(connection: Connection, config: Config) -> bool:
 
 def _tool(described: Mapping[str, Any]) -> dict[str, Any]:
     """The host's tools share one namespace, in which `search` would be anybody's."""
-    operation = described["operation"]
-    named = operation.startswith(("memory_fragment_", "synonym_map_", "chat_"))
-    return {"name": operation if named else f"{ID}_{operation}", **described}
+    name = described.get("name", described["operation"])
+    is_distinct = name.startswith(("memory_fragment_", "synonym_map_", "chat_"))
+    return {**described, "name": name if is_distinct else f"{ID}_{name}"}

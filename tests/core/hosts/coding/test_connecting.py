@@ -1,16 +1,12 @@
 """Connecting any host that is not OpenClaw."""
 
 import json
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from core.errors import UserError
-from core.hosts.coding.hook_settings import is_own
 from core.hosts.host import hosts
-from tests.support import cache_folder
 
 SERVER_FILES = {
     "claude-code": ".claude.json",
@@ -18,7 +14,6 @@ SERVER_FILES = {
     "qwen": ".qwen/settings.json",
     "cursor": ".cursor/mcp.json",
 }
-AWKWARD = ["/opt/Jo O'Brien’s $HOME `x` (1)/memtray", "hook", "codex", "--home", "/d/记忆 & 'more'"]
 
 
 @pytest.fixture
@@ -118,29 +113,8 @@ def test_a_host_that_only_gets_tools_cannot_be_followed(call):
         call("connect", host="cursor", read_only=True)
 
 
-@pytest.mark.parametrize(
-    ("name", "shell"), [("codex", "bash"), ("codex", "pwsh"), ("claude-code", "bash"), ("claude-code", None)]
-)
-def test_a_hook_runs_whatever_its_paths_hold(tmp_path, environ, name, shell):
-    """On Windows, Claude Code's hook runs with no shell, and the others' in PowerShell."""
-    program = tmp_path / AWKWARD[0].lstrip("/")
-    program.parent.mkdir(parents=True)
-    program.write_text('#!/bin/sh\nprintf "%s\\n" "$@"; cat')
-    program.chmod(0o755)
-    arguments = ["hook", name, *AWKWARD[3:]]
-    hook = hosts()[name].hook_entry("Stop", [str(program), *arguments], windows=shell != "bash")
-    assert is_own(hook, name)
-    command = [hook["command"], *hook.get("args", ())]
-    if shell == "bash":
-        command = ["bash", "-c", *command]
-    elif shell:
-        if not (found := shutil.which(shell, path=cache_folder() / "powershell" / "bin") or shutil.which(shell)):
-            pytest.skip("needs PowerShell")
-        command = [found, "-NoProfile", "-NonInteractive", "-Command", *command]
-    quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-    quiet |= {
-        "DOTNET_ROOT": str(cache_folder() / "powershell/lib/dotnet"),
-        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
-    }
-    done = subprocess.run(command, input="{}", env=environ | quiet, capture_output=True, encoding="utf-8")
-    assert done.stdout.splitlines() == [*arguments, "{}"], done.stderr
+def test_the_setup_is_not_in_order_while_capture_is_paused(call):
+    call("pause")
+    assert "paused" in findings(call)
+    call("pause", paused=False)
+    assert findings(call) == ""

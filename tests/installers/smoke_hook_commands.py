@@ -1,0 +1,22 @@
+"""A hook's Windows command in cmd, under Wine. A batch file stands in for memtray, and shows what it was given."""
+
+import subprocess
+
+from core.hosts.host import hosts
+from tests.support import require
+
+FOLDER = "Jo O'Brien & co (x86)"
+
+
+def test_a_hook_runs_in_cmd_from_a_path_with_spaces_and_an_apostrophe(tmp_path, environ):
+    require("wine", "wineserver", "unshare")
+    wine = environ | {"WINEPREFIX": str(tmp_path / "wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml="}
+    (tmp_path / FOLDER).mkdir()
+    (tmp_path / FOLDER / "memtray.cmd").write_bytes(b"@echo %1\r\n@echo %2\r\n@echo %3\r\n@echo %4\r\n")
+    words = [f"Z:{tmp_path}/{FOLDER}/memtray.cmd", "hook", "codex", "--home", f"C:/Users/{FOLDER}"]
+    line = hosts()["codex"].hook_entry("Stop", words, windows=True)["command"]
+    # Wine would escape the quotes of a line that is given as an argument.
+    (tmp_path / "hook.cmd").write_bytes(f"@{line}\r\n".encode())
+    script = "wine cmd /c hook.cmd; wineserver --kill"
+    done = subprocess.run(["unshare", "-n", "sh", "-c", script], env=wine, cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.splitlines() == [*words[1:-1], f'"{words[-1]}"'], done.stderr
