@@ -1,4 +1,4 @@
-"""What happened, from any process. Details hold ids, counts and reasons, never what someone said."""
+"""What happened, from any process. Only an `injected` event holds what someone said, as its `text`."""
 
 import json
 import sqlite3
@@ -45,6 +45,17 @@ def list_events(
         | json.loads(row["details"])
         for row in rows
     ]
+
+
+def events_with_text(library: Library) -> list[tuple[int, list[str], str]]:
+    """What agents were handed: each event's `seq`, items and text."""
+    rows = library.db.rows("SELECT seq, details FROM events WHERE kind = 'injected'")
+    details = ((seq, json.loads(stored)) for seq, stored in rows)
+    return [(seq, each["items"], each["text"]) for seq, each in details if each.get("text")]
+
+
+def replace_event_text(library: Library, seq: int, text: str) -> None:
+    library.db.run("UPDATE events SET details = json_set(details, '$.text', ?) WHERE seq = ?", (text, seq))
 
 
 def first_event_time(library: Library) -> float | None:

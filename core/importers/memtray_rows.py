@@ -20,6 +20,7 @@ from core.importers.whole_files import unreadable
 from core.jobs.backups.scratch import open_scratch, scratch_folder
 from core.jobs.export import layout
 from core.journal.gaps import EVERYWHERE
+from core.journal.work import every_progress
 from core.library import Library
 from core.store.database import Database
 from core.store.schema import MIGRATIONS, migrate
@@ -46,6 +47,8 @@ def exported_library(job: Job, files: Mapping[PurePosixPath, File], version: int
             with _reading(files[layout.table_file("facts")]):
                 for fact in every_fact(library):
                     msgspec.convert(msgspec.to_builtins(versions(library, fact)[-1].fact), type(fact))
+            with _reading(files.get(layout.table_file("sessions"), files[layout.table_file("facts")])):
+                list(every_progress(library))
             yield library
 
 

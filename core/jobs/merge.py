@@ -15,10 +15,12 @@ from core.facts.revisions import Version, versions
 from core.facts.spans import add_spans, every_span, spans_of
 from core.jobs.forget.plan import Plan
 from core.jobs.forget.records import erase_barred
-from core.journal import gaps, threads, unjudged
+from core.journal import gaps, threads, unjudged, work
 from core.journal.finding import every_message, last_seq, message_count
 from core.journal.messages import adopt_message, messages_with_ids
+from core.journal.projects import every_project
 from core.library import Library
+from core.projects.merging import adopt_projects, follow_merges
 from core.scopes import EVERY_SCOPE, View
 from core.text.secrets import mask_secrets
 
@@ -40,10 +42,13 @@ class Merge:
         _copy_bars(self._library, self._theirs)
         erase_barred(self._theirs)
         self.counts["skipped"] += held - self._size()
+        with self._writing():
+            adopt_projects(self._library, every_project(self._theirs, with_merged=True))
         self._take_messages()
         # In one transaction: a second try would otherwise meet facts without their spans.
         with self._writing():
             self._take_facts()
+            follow_merges(self._library)
 
     def take_bars(self) -> list[Plan]:
         """Forget here what was forgotten there, and return what that erased."""
@@ -73,6 +78,8 @@ class Merge:
         with self._writing():
             for thread in threads.select_threads(self._theirs, View(EVERY_SCOPE), None):
                 threads.adopt_thread(library, thread)
+            for name, progress in work.every_progress(self._theirs):
+                work.adopt_progress(library, name, progress)
             for stretch in unjudged.stretches(self._theirs) if last_seq(library) > before else ():
                 unjudged.add_stretch(library, stretch._replace(after=before, upto=last_seq(library)))
 

@@ -1,7 +1,7 @@
 """What a coding session has done besides talking. It comes from the names and outcomes of tool calls, never output."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -136,6 +136,13 @@ def store_progress(library: Library, thread: str, progress: Progress) -> None:
     library.db.update("sessions", {"scope": OWNER, "thread": thread}, {"work": stored})
 
 
+def adopt_progress(library: Library, thread: str, theirs: Progress) -> None:
+    """Take another home's progress for a session, if it is later than this one's."""
+    ours = progress_of(library, thread)
+    if (theirs.time, theirs.written_at) > (ours.time, ours.written_at):
+        store_progress(library, thread, theirs)
+
+
 def every_progress(library: Library) -> Iterator[tuple[str, Progress]]:
     rows = library.db.rows("SELECT thread, work FROM sessions WHERE scope = ? AND work IS NOT NULL", (OWNER,))
     return ((thread, msgspec.json.decode(stored, type=Progress)) for thread, stored in rows)
@@ -147,18 +154,18 @@ def texts_in(progress: Progress) -> list[str]:
     return list(filter(None, [*lines, *(progress.written or "").split("\n")]))
 
 
-def without(progress: Progress, unwanted: Callable[[str], bool]) -> Progress:
-    """The progress with none of the lines that `unwanted` picks."""
+def without(progress: Progress, unwanted: Set[str]) -> Progress:
+    """The progress with none of these lines."""
 
     def kept(lines: Iterable[str | None]) -> list[str]:
-        return [line for line in lines if line and not unwanted(line)]
+        return [line for line in lines if line and line not in unwanted]
 
     return replace(
         progress,
         branch="".join(kept([progress.branch])) or None,
         title="".join(kept([progress.title])) or None,
         files=kept(progress.files),
-        todos=[todo for todo in progress.todos if not unwanted(todo.text)],
+        todos=[todo for todo in progress.todos if todo.text not in unwanted],
         failing=kept(progress.failing),
         written="\n".join(kept((progress.written or "").split("\n"))) or None,
     )

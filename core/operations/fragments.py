@@ -18,6 +18,7 @@ from core.journal.projects import ensure_project
 from core.library import Library
 from core.operations.arguments import Category, Content, Count, Limit, Name, Share, Text, Words
 from core.operations.registry import ANYONE, Result, operation
+from core.projects.applying import proposed_place
 from core.projects.identity import project_of
 from core.recall import fact_search
 from core.scopes import OWNER, View
@@ -44,7 +45,7 @@ def memory_fragment_add(
 ) -> Result:
     """Remember one fact, as one sentence. Use layer deep for what must never fade.
 
-    With a `project`, it applies to that one alone, unless `applies` says `work` (all projects) or `life`.
+    `applies` is `life`, `work` (all projects) or `project`. If it is left out, the judge proposes it.
     `outcome` is `new`, `repeated` (an existing fragment was strengthened) or `changed` (it superseded an older one).
     """
     now, given = library.clock.now(), cleaned({"content": content, "category": category, "associations": associations})
@@ -52,9 +53,10 @@ def memory_fragment_add(
         id=fact_id(), scope=view.home, layer=layer, weight=STARTING_WEIGHT[layer], time=now, created=now, **given
     )
     if key := project_of(library, project) if view.scope == OWNER else None:
-        new = replace(new, project=_open_project(library, key), applies="project")
-    if applies and (new.project or applies != "project"):
-        new = replace(new, applies=applies)
+        new = replace(new, project=_open_project(library, key))
+    if view.scope == OWNER:
+        chosen = None if applies == "project" and not key else applies
+        new = replace(new, applies=chosen or proposed_place(library, new.content, in_project=key is not None))
     fragment, outcome = add_fact(library, new if view.in_person else replace(new, extra={"added_by": "agent"}))
     return SUCCESS | {"id": fragment.id, "outcome": outcome, "fragment": describe_fact(library, view, fragment)}
 

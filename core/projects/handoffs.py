@@ -15,7 +15,7 @@ from core.journal.messages import Message, messages_after
 from core.journal.sessions import Session
 from core.journal.work import Progress, progress_of
 from core.library import Library
-from core.projects.requests import request_in
+from core.projects.requests import is_private, request_in
 from core.projects.status import Report, mentions_code, reports_in, says_all_is_well
 from core.text import words
 from core.text.tokens import count_tokens
@@ -38,7 +38,7 @@ _FIRST_MESSAGES, _LAST_MESSAGES, _LAST_CHARACTERS = 8, 40, 3000
 _OPEN_EXCHANGES = 3
 _LINE_TOKENS, _FEWEST_TOKENS, _FILES_NAMED = 80, 4, 8
 # A later report settles an earlier one if it has this share of its terms.
-_SETTLING_SHARE = 0.4
+_SETTLING_SHARE = 0.5
 _MARKUP = re.compile(r"\*\*|\[([^\]]*)\]\([^)\s]*\)")
 _BULLET = re.compile(r"([:：.。]?)[ \t]*\n\s*(?:[-*+•] |\d{1,2}[.)、])?")
 
@@ -114,7 +114,7 @@ def _holding(library: Library, said: list[_Said]) -> list[_Said]:
     return [
         each
         for each, (facts, marks, foreign) in zip(said, annotate(library, excerpts), strict=True)
-        if not (marks or foreign or (each.message.role == "user" and any(x.applies == "life" for _, x in facts)))
+        if not (marks or foreign or (each.message.role == "user" and any(is_private(x) for _, x in facts)))
     ]
 
 
@@ -135,7 +135,7 @@ def _requests(library: Library, session: Session, latest: list[Message], said: l
 
 def _noted(progress: Progress) -> Iterator[Line]:
     writer = "user" if progress.written_by == "user" else "assistant"
-    yield from (Line("note", line, writer) for line in (progress.written or "").split("\n"))
+    yield from (Line("note", line, writer) for line in (progress.written or "").splitlines())
     if progress.written and progress.written_by == "user" and progress.written_at >= progress.time:
         return
     yield from (Line("failing", f"`{check}`") for check in reversed(progress.failing))
@@ -173,7 +173,8 @@ def _is_settled(open_: _Said, later: Sequence[_Said]) -> bool:
     for each in (each for each in later if each.message.role == "assistant"):
         at_once = each.exchange == open_.exchange
         taken_up = at_once and (taken_up or each.report.status == "intent")
-        is_about_it = not at_once and len(terms & words.content_terms(each.text)) >= _SETTLING_SHARE * len(terms)
+        said = each.message.text[-_LAST_CHARACTERS:] if status == "next" else each.text
+        is_about_it = not at_once and len(terms & words.content_terms(said)) >= _SETTLING_SHARE * len(terms)
         if each.report.status == "done":
             if taken_up or is_about_it or (status == "failing" and says_all_is_well(each.text)):
                 return True

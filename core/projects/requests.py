@@ -3,6 +3,7 @@
 import re
 
 from core.facts.marks import Excerpt, annotate
+from core.facts.records import Fact
 from core.journal.cuts import cut_out
 from core.journal.messages import Message
 from core.library import Library
@@ -36,6 +37,10 @@ def asks_about_last_time(prompt: str) -> bool:
     return bool((found := _RESUME.match(prompt[:200])) and found["past"])
 
 
+def is_private(fact: Fact) -> bool:
+    return fact.applies == "life" and fact.sure
+
+
 def request_in(library: Library, message: Message, *, of_work: bool = False) -> str:
     """The first sentences of a user's message, less pastes and whatever no longer holds. Empty if it asks nothing.
 
@@ -49,7 +54,7 @@ def request_in(library: Library, message: Message, *, of_work: bool = False) -> 
     excerpt = Excerpt(message.id, message.scope, message.time, message.role, message.text, start, stop)
     facts, marks, foreign = annotate(library, [excerpt])[0]
     unwanted = [*(mark.extent for mark in marks), *(span.extent for span in foreign)]
-    unwanted += [extent for extent, fact in facts if of_work and fact.applies == "life"]
+    unwanted += [extent for extent, fact in facts if of_work and is_private(fact)]
     text = cut_out(text[:_READ_CHARACTERS], [(max(first - start, 0), last - start) for first, last in unwanted])
     request = ""
     for first, last in sentence_spans(text):

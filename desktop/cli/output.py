@@ -32,5 +32,5 @@ def say(*lines: str) -> None:
         click.echo(_CONTROL_CHARACTERS.sub("", "\n".join(lines)))
 
 
-def short_time(iso: str) -> str:
-    return iso[:16].replace("T", " ")
+def short_time(iso: str | None) -> str:
+    return (iso or "")[:16].replace("T", " ")

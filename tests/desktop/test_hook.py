@@ -100,7 +100,7 @@ def test_injected_context_is_never_captured_again(connected, call, environ):
 
 
 def test_the_program_prints_what_the_host_expects(program):
-    program.start().api("record", messages=[{"text": FACT, "thread": "t"}])
+    program.start().api("record", messages=[{"text": FACT, "thread": "t", "project": "/src/kiln"}])
     program.api("save")
     program.api("search", query="青岚")
     # On a busy machine a hook may rightly give up.

@@ -13,6 +13,7 @@ from core.jobs.backups.barred import bar_again
 from core.jobs.forget.records import erase_barred
 from core.library import Library
 from core.places import Places
+from core.projects.merging import follow_merges
 from core.store.backups import check_sound, open_to_read
 from core.store.schema import MIGRATIONS
 from core.store.state import set_state
@@ -20,7 +21,12 @@ from core.views.ledger import facts_with_lines
 
 # These describe what a restore does not turn back: the files, what happened, the hosts, and what must not be stored.
 _PRESENT = ("state", "events", "changes", "gaps", "hosts", "sheets", "lines", "hot_days", "uncommitted")
-MEMORY_TABLES = ("messages", "threads", "unjudged", "facts", "revisions", "spans", "retired_wordings", "fact_vectors")
+# Of these, the present rows are added to the backup's.
+_ADDED = ("forgotten", "projects", "checkouts")
+MEMORY_TABLES = (
+    *("messages", "threads", "sessions", "unjudged"),
+    *("facts", "revisions", "spans", "retired_wordings", "fact_vectors"),
+)
 
 
 def is_good_backup(path: Path) -> bool:
@@ -36,6 +42,7 @@ def bring_up_to_date(stage: Library, places: Places, salvaged: Sequence[str] = (
         if places.database.exists():
             _carry_over(places.database, stage, salvaged)
         bar_again(stage, places)
+        follow_merges(stage)
         # The search index sees this, and starts afresh.
         set_state(stage.db, "store_id", uuid.uuid4().hex)
     if erase_barred(stage):
@@ -49,7 +56,7 @@ def _carry_over(present: Path, stage: Library, salvaged: Sequence[str]) -> None:
         with suppress(sqlite3.DatabaseError):
             # Lets SQLite read what is left of a file that was cut short.
             source.execute("PRAGMA writable_schema = ON")
-        for table in (*salvaged, "forgotten", *_PRESENT):
+        for table in (*salvaged, *_ADDED, *_PRESENT):
             if table in _PRESENT and _is_readable(source, table) and _is_up_to_date(source):
                 stage.db.run(f"DELETE FROM {table}")
             for row in _readable_rows(source, table):

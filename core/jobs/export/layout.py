@@ -34,7 +34,10 @@ TABLES = {
 }
 # These columns hold JSON, which an export has as it is and not as text.
 JSON_COLUMNS = ("associations", "extra")
-TIME_COLUMNS = ("time", "created", "asserted", "weighed", "last_used", "active", "waiting_since", "last_save")
+TIME_COLUMNS = (
+    *("time", "created", "asserted", "weighed", "last_used"),
+    *("started", "active", "waiting_since", "last_save"),
+)
 
 
 class Manifest(Struct):

@@ -1,6 +1,6 @@
 """Forget: work out all that must go, show it, and erase it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -15,8 +15,9 @@ from core.jobs.forget import remaining
 from core.jobs.forget.backups import erase_from_backups
 from core.jobs.forget.files import Found, erase_from_files, find_passages, found
 from core.jobs.forget.history import InHistory, erase_from_history, find_in_history
+from core.jobs.forget.logs import lines_of_progress
 from core.jobs.forget.plan import Plan
-from core.jobs.forget.records import erase_facts, erase_records
+from core.jobs.forget.records import erase_records, erase_trashed
 from core.jobs.forget.remaining import Copy
 from core.jobs.forget.traces import clear_traces, note_traces
 from core.journal import gaps
@@ -24,9 +25,10 @@ from core.journal.cuts import showing_cuts
 from core.journal.messages import Message
 from core.library import Library
 from core.problems import as_user_errors
-from core.recall.items import InFile, Item, find_item, unknown_id
+from core.recall.items import InFile, Item, find_item, split_id, unknown_id
 from core.scopes import OWNER, View
 from core.text.dates.stamps import without_stamp
+from core.text.sentences import Span
 from core.views import ledger
 from core.views.sync import sync, updating
 
@@ -45,11 +47,11 @@ def forget(library: Library, view: View, ids: Sequence[str], *, dry_run: bool = 
     # A save that had already read a message would otherwise store its facts afterwards.
     with library.lock("heartbeat"), library.lock("save"):
         sync(library)
-        by_scope = defaultdict[str, list[Item]](list)
+        by_scope = defaultdict[str, list[tuple[Item, list[Span]]]](list)
         for id in dict.fromkeys(ids):
             if not view.changes((item := find_item(library, view, id)).scope):
                 raise unknown_id(id)
-            by_scope[item.scope].append(item)
+            by_scope[item.scope].append((item, split_id(id)[1]))
         erasures = [_erasure(library, scope, items) for scope, items in by_scope.items()]
         plans = [each.plan for each in erasures]
         if dry_run:
@@ -66,17 +68,10 @@ def empty_trash(library: Library, view: View) -> dict[str, Any]:
     with library.lock("save"):
         with updating(library), library.db.write():
             trashed = trashed_facts(library, view)
-            erase_facts(library, [fact.id for fact in trashed])
-            for scope in {fact.scope for fact in trashed}:
+            erase_trashed(library, trashed)
+            for scope, count in Counter(fact.scope for fact in trashed).items():
                 note_traces(library)
-                add_event(
-                    library,
-                    "forgotten",
-                    scope,
-                    messages=0,
-                    fragments=sum(x.scope == scope for x in trashed),
-                    passages=0,
-                )
+                add_event(library, "forgotten", scope, messages=0, fragments=count, passages=0)
         left = finish(library, []) if trashed else []
     counts = {"messages": 0, "fragments": len(trashed), "passages": 0}
     return {"erased": counts, "remaining": remaining.described(left)}
@@ -101,10 +96,14 @@ def finish(library: Library, plans: Sequence[Plan]) -> list[Copy]:
     return left + remaining.elsewhere(library, plans)
 
 
-def _erasure(library: Library, scope: str, items: Sequence[Item]) -> Erasure:
-    plan, named = Plan(library, scope), [found(*item) for item in items if isinstance(item, InFile)]
-    plan.add_facts(item for item in items if isinstance(item, Fact))
-    plan.add_messages([item for item in items if isinstance(item, Message)])
+def _erasure(library: Library, scope: str, items: Sequence[tuple[Item, list[Span]]]) -> Erasure:
+    """Each item comes with the stretches of it that are meant, or with none if all of it is."""
+    plan, named = Plan(library, scope), [found(*item) for item, _ in items if isinstance(item, InFile)]
+    plan.add_facts(item for item, _ in items if isinstance(item, Fact))
+    plan.add_messages([item for item, parts in items if isinstance(item, Message) and not parts])
+    for item, parts in items:
+        if isinstance(item, Message) and parts:
+            plan.add_part(item, parts)
     plan.add_statements(without_stamp(each.passage.text) for each in named)
     passages = list(dict.fromkeys([*named, *find_passages(library, plan)]))
     lifted = spans_in(library, [gaps.passage_key(scope, each.passage.text) for each in passages])
@@ -168,5 +167,7 @@ def _listed(library: Library, erasures: Sequence[Erasure]) -> dict[str, Any]:
         for document, passage, is_erased in passages:
             about = {"kind": document.kind, "id": passage.id, "path": str(document.path)}
             items.append(about | {"text": passage.text, "whole": True, "only_hidden": not is_erased})
+        noted = lines_of_progress(library, plan.erased) if plan.scope == OWNER else ()
+        items += [{"kind": "handoff", "id": thread, "text": line, "whole": True} for thread, line in noted]
     rewritten = any(each.history.contents for each in erasures)
     return {"items": items, "backups": [path.name for path in backups(library.places)], "rewrites_history": rewritten}

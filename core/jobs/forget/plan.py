@@ -7,6 +7,7 @@ from core.facts.finding import facts_worded, replaced_by
 from core.facts.records import Fact, facts_with_ids
 from core.facts.revisions import versions
 from core.facts.spans import spans_in, spans_of
+from core.jobs.forget.logs import Erased
 from core.jobs.forget.mentions import Sought, is_distinctive
 from core.journal.cuts import cut_out
 from core.journal.finding import count_holding, messages_holding, messages_saying, replies_to
@@ -40,9 +41,17 @@ class Plan:
         self.mentions: set[str] = set()
         # The ids of facts whose records went with the trash, but whose spans are still there.
         self.fact_ids: set[str] = set()
+        self._parts = defaultdict[str, list[Span]](list)
 
     def __bool__(self) -> bool:
         return bool(self.fact_ids or self.messages or self.cuts or self.trimmed)
+
+    @property
+    def erased(self) -> Erased:
+        touched = [*self.messages.values(), *(message for message, _ in self.cuts.values())]
+        cut = [message.text[start:stop] for message, extents in self.cuts.values() for start, stop in extents]
+        texts = [*self.statements, *cut, *(message.text for message in self.messages.values())]
+        return Erased(texts, {*self.fact_ids, *self.messages, *self.cuts}, {message.thread for message in touched})
 
     def add_messages(self, messages: Sequence[Message]) -> None:
         """A message goes whole, with its copies and its facts."""
@@ -54,6 +63,16 @@ class Plan:
         self.add_facts(facts_with_ids(self._library, sorted(said)))
         self.fact_ids |= said
         self.add_statements(each.text for each in messages)
+
+    def add_part(self, message: Message, extents: Sequence[Span]) -> None:
+        """Stretches of a message go, with the facts that were said in them."""
+        extents = [(start, min(stop, len(message.text))) for start, stop in extents if message.text[start:stop]]
+        self._parts[message.id] += extents
+        spans = (span for span in spans_in(self._library, [message.id]) if span.kind == "said")
+        said = {span.fact for span in spans if any(overlap(span.extent, each) for each in extents)}
+        self.add_facts(facts_with_ids(self._library, sorted(said)))
+        self.fact_ids |= said
+        self.add_statements(message.text[start:stop] for start, stop in extents)
 
     def add_barred_messages(self, messages: Sequence[Message]) -> None:
         """These went in another database. A fact that was also said elsewhere goes only if it is barred itself."""
@@ -89,15 +108,13 @@ class Plan:
 
     def find_cuts(self) -> None:
         """Call this once everything is added: find each place where it was said or echoed."""
-        extents, messages = defaultdict[str, list[Span]](list), dict[str, Message]()
+        extents = defaultdict[str, list[Span]](list, {id: list(parts) for id, parts in self._parts.items() if parts})
         spans = spans_of(self._library, self.fact_ids)
-        messages |= messages_with_ids(self._library, {span.source for span in spans})
+        said_in = {*extents, *(span.source for span in spans if span.kind == "said")}
+        messages = messages_with_ids(self._library, {*extents, *(span.source for span in spans)})
         for span in (span for span in spans if span.source in messages):
             extents[span.source].append(span.extent)
-        sources = [
-            *self.messages.values(),
-            *(messages[x.source] for x in spans if x.kind == "said" and x.source in messages),
-        ]
+        sources = [*self.messages.values(), *(messages[id] for id in sorted(said_in & messages.keys()))]
         found = [each for source in sources for each in self._in_replies(source, extents.get(source.id))]
         threads = {source.thread for source in sources}
         found += [each for sought in self.statements.values() for each in self._anywhere(sought, threads)]

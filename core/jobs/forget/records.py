@@ -7,8 +7,9 @@ from core.facts import editing
 from core.facts.finding import amended_by, facts_in_scope, facts_worded, replaced_by, scopes_with_facts, successors
 from core.facts.records import Fact, associations_of, delete_facts, facts_with_ids, update_fact
 from core.facts.retired import delete_retired, retired_after
-from core.facts.revisions import revise
+from core.facts.revisions import revise, versions
 from core.facts.spans import delete_spans, move_spans, spans_in, spans_of
+from core.jobs.forget.logs import Erased, erase_from_logs
 from core.jobs.forget.mentions import is_distinctive
 from core.jobs.forget.plan import Plan
 from core.journal import erasing, gaps
@@ -16,6 +17,7 @@ from core.journal.cuts import note_cuts, noted_cuts
 from core.journal.finding import every_message
 from core.journal.messages import Message, messages_with_ids
 from core.library import Library
+from core.scopes import OWNER
 from core.text.restating import wording_digest
 from core.views import ledger
 
@@ -33,6 +35,7 @@ def erase_records(library: Library, plan: Plan) -> None:
     keys += [gaps.wording_key(plan.scope, wording_digest(text)) for text in plan.statements]
     with library.db.write():
         gaps.bar_forgotten(library, ids=plan.messages, text_keys=keys)
+        erase_from_logs(library, plan.erased, progress_too=plan.scope == OWNER)
         erase_facts(library, plan.fact_ids)
         delete_retired(library, facts=plan.fact_ids)
         delete_spans(library, facts=plan.fact_ids, sources=plan.messages)
@@ -44,6 +47,13 @@ def erase_records(library: Library, plan: Plan) -> None:
             _bar_lines(library, [fact.id])
             update_fact(library, fact, _ERASED, content=content, associations=associations_of(content))
             move_spans(library, fact.id, fact.id, wording_digest(content))
+
+
+def erase_trashed(library: Library, facts: Collection[Fact]) -> None:
+    """Erase facts with their history, but leave their messages."""
+    texts = [version.fact.content for fact in facts for version in versions(library, fact)]
+    erase_from_logs(library, Erased(texts, {fact.id for fact in facts}), progress_too=False)
+    erase_facts(library, [fact.id for fact in facts])
 
 
 def erase_facts(library: Library, ids: Collection[str]) -> None:
@@ -110,8 +120,8 @@ def erase_barred(library: Library, statements: Mapping[str, Iterable[str]] | Non
         for message in messages_with_ids(library, cuts).values():
             erasing.cut_message(library, message, cuts[message.id])
         # These went with the trash, which leaves their messages.
-        if emptied := [fact.id for fact in facts_with_ids(library, gaps.barred_with_prefix(library, "frag_"))]:
-            erase_facts(library, emptied)
+        if emptied := facts_with_ids(library, gaps.barred_with_prefix(library, "frag_")):
+            erase_trashed(library, emptied)
     copies = list(_plans(library, [], _barred_copies(library), None)) if statements is None else []
     for plan in copies:
         erase_records(library, plan)

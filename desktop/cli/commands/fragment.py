@@ -7,6 +7,7 @@ import click
 
 from core.language import later
 from desktop.cli.commands.forget import erased_lines
+from desktop.cli.commands.projects import project_key
 from desktop.cli.output import json_option, scope_option, short_time, show
 from desktop.client import Client
 
@@ -15,12 +16,15 @@ Described = Mapping[str, Any]
 _WORDS = {
     "surface": later("surface"),
     "deep": later("deep"),
+    "unsure": later("to check"),
     "outdated": later("outdated"),
     "archived": later("archived"),
     "trashed": later("trashed"),
     "added": later("added"),
     "edited": later("edited"),
     "deepened": later("edited"),
+    "repeated": later("said again"),
+    "kept": later("made current again"),
     "restored": later("restored"),
     "reinstated": later("made current again"),
     "uncovered": later("made current again"),
@@ -82,7 +86,7 @@ def search(client: Client, /, as_json: bool, **arguments: Any) -> None:
 
 @command.command("list")
 @click.argument("text", required=False)
-@click.option("--state", metavar="active|outdated|archived|trashed", help="Default: active.")
+@click.option("--state", metavar="active|unsure|outdated|archived|trashed", help="Default: active.")
 @click.option("--sort", metavar="time|oldest|weight|uses|used", help="Default: time, the newest first.")
 @layer_option
 @category_option
@@ -106,12 +110,14 @@ def list_(client: Client, /, as_json: bool, **arguments: Any) -> None:
 @category_option
 @click.option("--weight", type=float, help="From 0 to 1.")
 @click.option("--source", metavar="explicit|inferred", help="Whether it was asked for or picked out.")
+@click.option("--applies", metavar="life|work|project", help="Private life, all projects, or its own project.")
+@click.option("--project", help="Move it to this project: a name or a folder.")
 @click.option("--shared/--private", default=None, help="Whether every chat may read it.")
 @json_option
 @click.pass_obj
 def update(client: Client, /, as_json: bool, **arguments: Any) -> None:
     """Correct fragments, or share them with every chat."""
-    result = client.call("fragment_edit", arguments)
+    result = client.call("fragment_edit", arguments | {"project": project_key(arguments["project"])})
     show(result, as_json, lambda: _lines(client, result["fragments"]))
 
 
@@ -122,16 +128,18 @@ def update(client: Client, /, as_json: bool, **arguments: Any) -> None:
 def delete(client: Client, ids: tuple[str, ...], as_json: bool) -> None:
     """Move fragments to the trash."""
     result = client.call("fragment_trash", {"ids": ids})
-    show(result, as_json, lambda: [client.translate("Moved to the trash: {trashed}.", **result)])
+    revived = [client.translate("Current again:"), *_lines(client, result["revived"])] if result["revived"] else []
+    show(result, as_json, lambda: [client.translate("Moved to the trash: {trashed}.", **result), *revived])
 
 
 @command.command("restore")
 @ids_argument
+@click.option("--keep-both", is_flag=True, help="What had replaced an outdated one stays current too.")
 @json_option
 @click.pass_obj
-def restore(client: Client, ids: tuple[str, ...], as_json: bool) -> None:
-    """Bring back trashed or archived fragments, or make outdated ones current."""
-    result = client.call("fragment_restore", {"ids": ids})
+def restore(client: Client, ids: tuple[str, ...], keep_both: bool, as_json: bool) -> None:
+    """Bring back trashed or archived fragments, keep unsure ones, or make outdated ones current."""
+    result = client.call("fragment_restore", {"ids": ids, "keep_both": keep_both})
     show(result, as_json, lambda: _lines(client, result["fragments"]))
 
 

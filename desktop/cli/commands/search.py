@@ -32,5 +32,6 @@ def _lines(client: Client, results: list[dict[str, Any]]) -> Iterator[str]:
         yield _("Nothing was found.")
     for result in results:
         source = f"{result['path']}:{result['line']}" if result["path"] else result["speaker"] or result["role"]
-        yield "  ".join([short_time(result["time"]), source, result["id"], *[_("(outdated)")] * result["outdated"]])
+        mark = _("(outdated)") if result["outdated"] else ""
+        yield "  ".join(filter(None, [short_time(result["time"]), source, result["id"], mark]))
         yield from (f"    {line}" for line in result["text"].splitlines())
