@@ -13,7 +13,7 @@ from filelock import FileLock
 from core.clock import Clock
 from core.language import Language, Translate, choose_language, translator
 from core.places import Places, home_folder
-from core.settings import Settings, read_settings
+from core.settings import Settings, read_settings, usable_settings
 from core.store.database import Database
 from core.store.files import make_private_folder, named_path
 from core.store.locks import process_lock
@@ -52,7 +52,7 @@ class Library:
         self.environ, self.resident = environ, resident
         self.clock, self.chance = clock or Clock(), chance or random.Random()
         self.places = Places(make_private_folder(home_folder(environ)))
-        self._settings = _StampedSettings(file_stamp(self.places.settings), read_settings(self.places.settings))
+        self._settings = _StampedSettings("unread", usable_settings(self.places.settings))
         migrate(self.places.database, self.places.backups)
         self.db = Database(self.places.database)
         # Set when there is something for the resident process's scheduler to do now.

@@ -1,17 +1,20 @@
 """Every setting, with its default, range and description, and the TOML file that holds them."""
 
+import os
+import re
+import socket
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, field, inspect
 
 from core.errors import UserError
 from core.language import later
 from core.store.files import edit_text, named_path, read_text
-from core.validation import explain
 
 
 def _about(description: str, low: float | None = None, high: float | None = None) -> Meta:
@@ -28,8 +31,9 @@ class General(Section, frozen=True):
         Literal["auto", "light", "dark"], _about(later("Colours of the web UI; auto follows the system"))
     ] = "auto"
     workspace: Annotated[str, _about(later("Folder for MEMORY.md and memory/; empty lets memtray choose"))] = ""
-    port: Annotated[int, _about(later("Port of the web UI; 0 picks a free one"), 0, 65535)] = 0
+    port: Annotated[int, _about(later("Port of the web UI; 0 picks a free one and keeps it"), 0, 65535)] = 0
     notifications: Annotated[bool, _about(later("Show desktop notifications"))] = True
+    morning_reminder: Annotated[bool, _about(later("Tell me in the morning when a plan or to-do is due"))] = True
 
 
 class Triggers(Section, frozen=True):
@@ -74,42 +78,170 @@ class Settings(Section, frozen=True):
     chats: Chats = field(default_factory=Chats)
 
 
+class Reading(NamedTuple):
+    """A settings file as far as it can be used. A value at fault has its default in `settings`.
+
+    `written` and `faults` are keyed by `section.setting`. A fault of the whole file has the key "".
+    """
+
+    settings: Settings
+    written: dict[str, object]
+    faults: dict[str, UserError]
+
+
 def read_settings(path: Path) -> Settings:
-    return _parse(read_text(path), path)
+    """Raise the file's first fault, if it has one: a default in its place might do what the user had turned off."""
+    reading = inspect_settings(path)
+    for fault in reading.faults.values():
+        raise fault
+    return reading.settings
 
 
-def change_settings(path: Path, changes: Mapping[str, object]) -> None:
-    """Set values named as `section.setting`, keeping the file's comments. A bad value changes nothing."""
+def usable_settings(path: Path) -> Settings:
+    """The good values alone, for what must work so that the others can be mended."""
+    return inspect_settings(path).settings
+
+
+def inspect_settings(path: Path) -> Reading:
+    try:
+        written = _flattened(_parse_toml(read_text(path), path))
+    except UserError as error:
+        return Reading(Settings(), {}, {"": error})
+    good: dict[str, dict[str, object]] = {}
+    faults = {}
+    for name, value in written.items():
+        if fault := _fault(name, value, path):
+            faults[name] = fault
+        else:
+            section, _, key = name.partition(".")
+            good.setdefault(section, {})[key] = value
+    return Reading(msgspec.convert(good, Settings), written, faults)
+
+
+def change_settings(path: Path, changes: Mapping[str, object], own_port: int | None = None) -> None:
+    """Set values named as `section.setting`, keeping the file's comments. None takes one out of the file.
+
+    A bad value changes nothing. `own_port` is where memtray itself is listening.
+    """
     import tomlkit
 
     def change(text: str) -> str:
-        _parse_toml(text, path)
-        document = tomlkit.parse(text)
+        written, document = _flattened(_parse_toml(text, path)), tomlkit.parse(text)
         for name, value in changes.items():
-            section, _, key = name.partition(".")
-            _validate({section: {key: value}}, path)
-            document.setdefault(section, tomlkit.table())[key] = value
-        changed = tomlkit.dumps(document)
-        named_path(_parse(changed, path).general.workspace)
-        return changed
+            section, dot, key = name.partition(".")
+            if value is None and name in written:
+                del (document[section] if dot else document)[key or section]  # type: ignore[union-attr]
+            elif fault := _fault(name, value, path) if value is not None or name not in _defaults() else None:
+                raise fault
+            elif value is not None:
+                if section in written:
+                    del document[section]
+                document.setdefault(section, tomlkit.table())[key] = value
+        return tomlkit.dumps(document)
 
+    workspace, port = changes.get("general.workspace"), changes.get("general.port")
+    if workspace and not _fault("general.workspace", workspace, path):
+        _check_folder(named_path(str(workspace)))
+    if isinstance(port, int) and port not in (0, own_port) and not _fault("general.port", port, path):
+        _check_port(port)
     edit_text(path, change)
-
-
-def _parse(text: str, path: Path) -> Settings:
-    return _validate(_parse_toml(text, path), path)
 
 
 def _parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise UserError("{path} is not valid TOML: {reason}", "Correct that line.", path=path, reason=error) from None
+        line = found[1] if (found := re.search(r"at line (\d+)", str(error))) else len(text.splitlines())
+        raise UserError(
+            "{path} is not valid TOML at line {line}.",
+            'Correct that line. The form is name = 30 or name = "text", and each name stands once.',
+            path=path,
+            line=line,
+        ) from None
 
 
-def _validate(values: dict[str, Any], path: Path) -> Settings:
+def _flattened(document: Mapping[str, Any]) -> dict[str, object]:
+    flat: dict[str, object] = {}
+    for section, values in document.items():
+        is_table = isinstance(values, dict)
+        flat |= {f"{section}.{key}": value for key, value in values.items()} if is_table else {section: values}
+    return flat
+
+
+def _defaults() -> dict[str, object]:
+    return _flattened(msgspec.to_builtins(Settings()))
+
+
+def _fault(name: str, value: object, path: Path) -> UserError | None:
+    """Why this cannot be the setting's value, if it cannot."""
+    if name not in _defaults():
+        from difflib import get_close_matches
+
+        return UserError(
+            "There is no setting called `{name}`.",
+            "The nearest is `{nearest}`. `memtray settings` lists those in {path}.",
+            name=name[:80],
+            nearest=get_close_matches(name[:80], _defaults(), cutoff=0)[0],
+            path=path,
+        )
+    section, _, key = name.partition(".")
     try:
-        return msgspec.convert(values, Settings)
-    except msgspec.ValidationError as error:
-        reason = explain(error, Settings)
-        raise UserError("Bad setting: {reason}", "Settings are in {path}.", reason=reason, path=path) from None
+        msgspec.convert({section: {key: value}}, Settings)
+    except msgspec.ValidationError:
+        cause, values = _expectation(section, key)
+    else:
+        if name != "general.workspace" or not value or _is_whole_path(str(value)):
+            return None
+        cause, values = later("`{name}` must be a whole path, such as {example}."), {"example": Path("~", "memory")}
+    remedy = later("Change it with `memtray settings`, or in {path}.")
+    return UserError(cause, remedy, name=name, path=path, **values)
+
+
+def _expectation(section: str, key: str) -> tuple[str, dict[str, object]]:
+    """What the setting's type allows, as a template and its values."""
+    fields = msgspec.structs.fields(type(getattr(Settings(), section)))
+    kind = inspect.type_info(next(each.type for each in fields if each.name == key))
+    match kind.type if isinstance(kind, inspect.Metadata) else kind:
+        case inspect.LiteralType(values=choices):
+            return later("`{name}` must be one of: {choices}."), {"choices": ", ".join(map(str, choices))}
+        case inspect.IntType(ge=low, le=None):
+            return later("`{name}` must be a whole number, {low} or more."), {"low": low}
+        case inspect.IntType(ge=low, le=high):
+            return later("`{name}` must be a whole number from {low} to {high}."), {"low": low, "high": high}
+        case inspect.FloatType(ge=low, le=high):
+            return later("`{name}` must be a number from {low} to {high}."), {"low": low, "high": high}
+        case inspect.BoolType():
+            return later("`{name}` must be true or false, with no quotation marks."), {}
+        case inspect.StrType():
+            return later("`{name}` must be text, in quotation marks."), {}
+    return later('`{name}` must be a list, such as ["save memory"].'), {}
+
+
+def _is_whole_path(text: str) -> bool:
+    """A relative path would name another folder for each program that calls memtray."""
+    with suppress(RuntimeError):
+        return "\0" not in text and Path(text).expanduser().is_absolute()
+    return False
+
+
+def _check_folder(folder: Path) -> None:
+    """Refuse one that memtray could not make or write in."""
+    for path in (folder, *folder.parents):
+        try:
+            path.lstat()
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        if not path.is_dir():
+            raise UserError("{path} is not a folder.", "Name the folder that is to hold MEMORY.md.", path=path)
+        if not os.access(path, os.W_OK | os.X_OK):
+            raise UserError("memtray may not write in {path}.", "Name a folder of your own.", path=path)
+        return
+
+
+def _check_port(port: int) -> None:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        raise UserError(
+            "Port {port} is in use, or is closed to memtray.", "Choose another port, or 0 for any free one.", port=port
+        ) from None

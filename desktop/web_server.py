@@ -1,5 +1,9 @@
-"""Waitress, made to refuse an oversized request from its headers. By itself it stores the whole body first."""
+"""The web server and its one address.
 
+Waitress is made to refuse an oversized request from its headers. By itself it stores the whole body first.
+"""
+
+from contextlib import suppress
 from copy import copy
 
 from flask import Flask
@@ -9,8 +13,17 @@ from waitress.parser import HTTPRequestParser
 from waitress.server import TcpWSGIServer
 
 from core import limits
+from core.errors import UserError
+from core.library import Library
+from core.problems import clear_problem, report_problem
+from core.settings import usable_settings
+from core.store.files import read_bytes, write_bytes
+from webui.guard import sign_browsers_out
 
 _UPLOAD_PATH = "/import"
+# Below the ports that systems lend to outgoing connections, one of which could be using ours at the next start.
+_PORTS = range(20_000, 32_000)
+_PORTS_TRIED = 5
 
 
 class _Request(HTTPRequestParser):
@@ -62,3 +75,45 @@ class WebServer(TcpWSGIServer):
 
     def __init__(self, site: Flask, port: int) -> None:
         super().__init__(site, host="127.0.0.1", port=port, threads=6, ident="", recv_bytes=2**18)
+
+
+def listen(library: Library, site: Flask, port: int | None) -> WebServer:
+    """Listen on `port` or, with None, on that of the settings. 0 is the port of last time, while it is free.
+
+    A port from the settings that is busy becomes a problem, as Settings must be reachable to change it.
+    """
+    wanted = usable_settings(library.places.settings).general.port if port is None else port
+    try:
+        server = WebServer(site, wanted) if wanted else _on_usual_port(library, site)
+    except OSError as error:
+        values = {"port": wanted, "reason": error.strerror}
+        if port is not None:
+            raise UserError(
+                "Could not listen on port {port}: {reason}.", "Choose another port, or 0 for any free one.", **values
+            ) from error
+        problem = UserError(
+            "Could not listen on port {port}: {reason}.",
+            "memtray is using another for now. You can change the port with `memtray settings`.",
+            **values,
+        )
+        report_problem(library, "port", problem)
+        return _on_usual_port(library, site)
+    clear_problem(library, "port")
+    return server
+
+
+def _on_usual_port(library: Library, site: Flask) -> WebServer:
+    path = library.places.home / "port"
+    with suppress(OSError, ValueError, OverflowError):
+        return WebServer(site, int(read_bytes(path)))
+    if path.exists():
+        # Whatever holds the old port can read what browsers kept for that address.
+        sign_browsers_out(library)
+    for port in library.chance.sample(_PORTS, _PORTS_TRIED):
+        with suppress(OSError):
+            server = WebServer(site, port)
+            break
+    else:
+        server = WebServer(site, 0)
+    write_bytes(path, server.effective_port.encode())
+    return server

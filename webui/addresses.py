@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from typing import TypeVar
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from flask import request
+from flask import request, url_for
+
+from core.scopes import OWNER
 
 Row = TypeVar("Row")
 PAGE_SIZE = 25
+# Of a conversation or a file, which are read on and on.
+LONG_PAGE_SIZE = 100
 _LAST_PAGE = 10**6
 
 
@@ -23,6 +27,19 @@ def here(**changes: object) -> str:
 def given(*names: str) -> dict[str, str]:
     """Those of these arguments that the address sets."""
     return {name: value for name in names if (value := request.args.get(name, "").strip())}
+
+
+def kept_arguments(*dropped: str) -> dict[str, str]:
+    """The address's arguments for a form that leads to another page of the same list."""
+    passing = ("open", "amend", "edit", *dropped)
+    return {name: value for name, value in request.args.items() if name not in passing}
+
+
+def thread_address(scope: str, thread: str, message: str | None = None) -> str:
+    """Where a conversation is read. A chat is one conversation, whatever its threads."""
+    if scope == OWNER:
+        return url_for("threads.thread", id=thread, message=message)
+    return url_for("chats.chat", id=scope, tab="messages", message=message)
 
 
 def page_number() -> int:

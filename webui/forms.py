@@ -1,12 +1,15 @@
 """Reading what a form sent."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from flask import Response, request
 
 from core.errors import UserError
 from webui.replies import clash
+
+_COMMAS = ",，、;；\n"
+_ITEM = re.compile(f'(?: *"((?:[^"]|"")*+)" *| *“([^“”]*)” *|([^{_COMMAS}]+))(?=[{_COMMAS}]|$)')
 
 
 def typed(name: str) -> str:
@@ -20,8 +23,15 @@ def edited(*names: str) -> dict[str, str]:
 
 
 def words_in(text: str) -> list[str]:
-    """Split a list that was typed with English or Chinese commas, or on several lines."""
-    return [word.strip() for word in re.split(r"[,，、\n]", text) if word.strip()]
+    """Split a list that was typed with English or Chinese commas, or on several lines. Quoted items stay whole."""
+    items = (quoted.replace('""', '"') or curly or plain for quoted, curly, plain in _ITEM.findall(text))
+    return [item.strip() for item in items if item.strip()]
+
+
+def as_typed(words: Iterable[str], between: str = ", ") -> str:
+    """A list in the form that `words_in` reads back."""
+    quoted = ('"' + word.replace('"', '""') + '"' if re.search(f'^["“]|[{_COMMAS}]', word) else word for word in words)
+    return between.join(quoted)
 
 
 def lines_in(text: str) -> list[str]:

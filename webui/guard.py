@@ -2,14 +2,20 @@
 
 import secrets
 import time
+from pathlib import Path
 
-from flask import Flask, jsonify, redirect, request
+from flask import Flask, jsonify, make_response, redirect, render_template, request
 from werkzeug import Response
 
 from core.errors import UserError
+from core.library import Library
+from core.store.files import read_bytes, write_bytes
 from webui.current import library
 
 _LINK_SECONDS = 600
+_HANDOVER_SECONDS = 60
+# The styles, scripts and logo hold nothing of the user's, and the signed-out page needs them.
+_PUBLIC = ("static", "today.logo")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -20,7 +26,11 @@ _HEADERS = {
 
 
 class Guard:
-    """Programs send the token. A browser trades a one-time link for a cookie, which holds a secret of its own."""
+    """Programs send the token. A browser trades a one-time link for a cookie, and for a key that renews the cookie.
+
+    Browsers send a cookie to every port of this machine, so it ends when memtray quits. The key lasts, and is kept in
+    the browser's storage for this port alone.
+    """
 
     def __init__(self) -> None:
         self.token = secrets.token_urlsafe(32)
@@ -47,13 +57,10 @@ class Guard:
         # Browsers share cookies between ports, so the name keeps two memtrays apart.
         cookie = f"memtray-{port}"
         has_session = _same(request.cookies.get(cookie, ""), self._session)
-        if request.path == "/enter" and (
-            self._links.pop(request.args.get("code", ""), 0) > time.monotonic() or has_session
-        ):
-            response = redirect("/")
-            response.set_cookie(cookie, self._session, httponly=True, samesite="Strict")
-            return response
-        if has_session or _same(request.headers.get("Authorization", ""), f"Bearer {self.token}"):
+        if request.path == "/enter" and (entered := self._enter(cookie, has_session)):
+            return entered
+        has_token = _same(request.headers.get("Authorization", ""), f"Bearer {self.token}")
+        if has_session or has_token or request.endpoint in _PUBLIC:
             return None
         return _refuse(
             401,
@@ -63,17 +70,40 @@ class Guard:
             ),
         )
 
+    def _enter(self, cookie: str, has_session: bool) -> Response | None:
+        path = _key_file(library())
+        key = read_bytes(path).decode(errors="replace")
+        has_link = self._links.pop(request.args.get("code", ""), 0) > time.monotonic()
+        if not (has_link or has_session or _same(request.headers.get("Browser-Key", ""), key)):
+            return None
+        response = Response(status=204) if request.method == "POST" else redirect("/")
+        response.set_cookie(cookie, self._session, httponly=True, samesite="Strict")
+        if not has_link:
+            return response
+        if not key:
+            write_bytes(path, (key := secrets.token_urlsafe(32)).encode())
+        # The page's script moves this to its storage at once.
+        response.set_cookie(f"key-{cookie}", key, max_age=_HANDOVER_SECONDS, samesite="Strict")
+        return response
+
+
+def sign_browsers_out(library: Library) -> None:
+    """From the next start, every browser needs a new link."""
+    _key_file(library).unlink(missing_ok=True)
+
+
+def _key_file(library: Library) -> Path:
+    return library.places.home / "browser.key"
+
 
 def _same(given: str, wanted: str) -> bool:
-    return secrets.compare_digest(given.encode(errors="replace"), wanted.encode())
+    return bool(wanted) and secrets.compare_digest(given.encode(errors="replace"), wanted.encode())
 
 
 def _refuse(status: int, error: UserError) -> Response:
-    described = error.describe(library().translate)
-    is_api = request.path.startswith("/api/")
-    response = jsonify(described) if is_api else Response("\n\n".join(described.values()), mimetype="text/plain")
-    response.status_code = status
-    return response
+    if request.path.startswith("/api/"):
+        return make_response(jsonify(error.describe(library().translate)), status)
+    return make_response(render_template("signed_out.html", foreign=status == 403), status)
 
 
 def _add_headers(response: Response) -> Response:

@@ -8,6 +8,7 @@ from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntit
 
 from core.errors import UserError
 from webui.current import library, translate
+from webui.explaining import for_a_page, names_what_the_page_sent
 
 _INTO_THE_TOAST = {"HX-Retarget": "#toast", "HX-Reswap": "innerHTML", "HX-Reselect": ".notice"}
 
@@ -26,21 +27,33 @@ def done(message: str, *, details: Sequence[str] = (), undo: Undo | None = None,
     return response
 
 
+def saved(changed: bool, *, undo: Undo | None = None, go_to: str = "") -> Response:
+    """`done`, for an editor that may have been saved as it was."""
+    return done(translate("Saved." if changed else "Nothing was changed."), undo=undo if changed else None, go_to=go_to)
+
+
+def review(template: str, **values: object) -> Response:
+    """Show what an action would do, in a dialog that asks before doing it."""
+    return make_response(render_template(template, **values), {"HX-Retarget": "#review", "HX-Reswap": "innerHTML"})
+
+
 def clash(text: str, version: object) -> Response:
     """Show what the edited thing has become. The draft stays, and saving it again replaces that version."""
     return make_response(render_template("replies/clash.html", text=text, version=version))
 
 
 def refuse(error: UserError, status: int = 400) -> Response:
-    described = error.describe(translate)
     if request.path.startswith("/api/"):
-        return make_response(jsonify(described), status)
+        return make_response(jsonify(error.describe(translate)), status)
+    described = for_a_page(error).describe(translate)
     if "HX-Request" not in request.headers:
         return make_response(render_template("error.html", **described), status)
     # With an error status, htmx would drop the explanation and the browser would log a fault.
     response = make_response(render_template("replies/refusal.html", **described))
     if request.method == "GET":
         response.headers.update(_INTO_THE_TOAST | {"HX-Replace-Url": "false"})
+    elif names_what_the_page_sent(error):
+        response.headers["HX-Trigger-After-Swap"] = "outdated"
     return response
 
 

@@ -27,7 +27,16 @@ TERMS = {
         "speaker": later("Speaker"),
         "date": later("Date"),
         "replaces": later("Replaces a match"),
+        "amended": later("Linked to a match"),
     },
+    "mark": {
+        "corrected": later("Corrected"),
+        "outdated": later("Outdated"),
+        "withdrawn": later("Withdrawn"),
+        "deleted": later("Discarded"),
+    },
+    "voice": {"handed": later("Pasted or quoted"), "played": later("Role-play or joke")},
+    "applies": {"life": later("Private life"), "work": later("All my work"), "project": later("One project")},
     "category": {
         "general": later("General"),
         "fact": later("Fact"),
@@ -42,6 +51,7 @@ TERMS = {
     "source": {"explicit": later("Added on purpose"), "inferred": later("Distilled")},
     "state": {
         "active": later("Current"),
+        "unsure": later("To check"),
         "outdated": later("Outdated"),
         "archived": later("Archived"),
         "trashed": later("Trash"),
@@ -52,7 +62,9 @@ TERMS = {
         "trashed": later("Moved to the trash"),
         "restored": later("Restored"),
         "reinstated": later("Made current again"),
-        "uncovered": later("Made current again"),
+        "kept": later("Kept beside a newer fact"),
+        "uncovered": later("Current again, as the newer fact went"),
+        "judged": later("Judged again"),
         "superseded": later("Replaced by a newer fact"),
         "compacted": later("Archived"),
         "merged": later("Merged with a duplicate"),
@@ -116,6 +128,11 @@ def scope_name(scope: str) -> str:
     if scope not in names:
         names |= call("chat_names", scopes=[scope])["names"]
     return names[scope]
+
+
+def thread_title(thread: str, scope: str) -> str:
+    """A chat's name, or what one of the owner's threads is about."""
+    return thread if scope == OWNER else scope_name(scope)
 
 
 def day(text: str, skeleton: str = "") -> str:

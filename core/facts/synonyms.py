@@ -91,26 +91,25 @@ def parse_map(text: str, path: PurePath) -> SynonymMap:
     try:
         pairs = json.loads(text if text.strip() else "{}", object_pairs_hook=tuple)
     except json.JSONDecodeError as error:
-        raise _unreadable(path, error.lineno, error.msg) from None
+        raise _unreadable(path, error.lineno) from None
     if not isinstance(pairs, tuple):
-        raise _unreadable(path, 1, "Expecting '{'")
+        raise _unreadable(path, 1)
     synonyms: SynonymMap = {}
     for key, value in pairs:
         words: Any = [value] if isinstance(value, str) else value
         if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
             position = max(0, text.find(json.dumps(key, ensure_ascii=False)))
-            raise _unreadable(path, text.count("\n", 0, position) + 1, 'Expecting ["…"]')
+            raise _unreadable(path, text.count("\n", 0, position) + 1)
         synonyms.setdefault(key, []).extend(words)
     return synonyms
 
 
-def _unreadable(path: PurePath, line: int, reason: str) -> UserError:
+def _unreadable(path: PurePath, line: int) -> UserError:
     return UserError(
-        "{path} cannot be read at line {line}: {reason}.",
+        "{path} cannot be read at line {line}.",
         'Correct that line; the form is {{"SAO": ["Sword Art Online"]}}. The file was not changed.',
         path=path,
         line=line,
-        reason=reason,
     )
 
 

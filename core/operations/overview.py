@@ -8,18 +8,25 @@ from msgspec import Meta
 
 from core.chats.listing import chats_by_activity
 from core.chats.profiles import chat_name
+from core.clock import DAY
 from core.errors import UserError
-from core.events import list_events
+from core.events import add_event, list_events
+from core.facts.describing import describe_facts
+from core.facts.finding import amended_by, find_fact, successors
 from core.facts.listing import count_active_between
+from core.facts.marks import Excerpt, annotate
+from core.facts.records import facts_with_ids
 from core.journal import messages as journal
+from core.journal.browsing import Speakers, Transcript
 from core.journal.finding import first_reply_between
 from core.library import Library
-from core.operations.arguments import Count, Name
+from core.operations.arguments import Count, Limit, Name
 from core.operations.registry import Result, operation
 from core.recall.items import describe_item, find_item
 from core.scopes import EVERY_SCOPE, View
 
 _LONGEST_WAIT_FOR_A_REPLY = 3600
+_FORGET_REQUEST_DAYS, _FORGET_REQUESTS = 14, 20
 
 
 @operation(reads_only=True)
@@ -39,7 +46,10 @@ def chat_names(library: Library, *, scopes: tuple[Name, ...] = ()) -> Result:
 
 @operation(reads_only=True)
 def injection(library: Library, *, seq: Count) -> Result:
-    """Give what the `injected` event with this `seq` handed to an agent, and the exchange that it went into."""
+    """Give the `text` that the `injected` event with this `seq` handed to an agent, and the exchange that it went into.
+
+    `items` are the memories that it was drawn from, as they are now.
+    """
     events = list_events(library, 1, kinds=["injected"], after=seq - 1, before=seq + 1)
     if not events:
         raise UserError("Nothing was recalled under that number.", "The Activity page lists what was.")
@@ -50,7 +60,89 @@ def injection(library: Library, *, seq: Count) -> Result:
             items.append(describe_item(library, View(), find_item(library, View(), id), around=0))
     exchange = _exchange(library, event["scope"], event["thread"], library.clock.parse(event["time"]))
     described = [journal.describe_message(library, message) for message in exchange]
-    return {"time": event["time"], "items": items, "gone": len(event["items"]) - len(items), "exchange": described}
+    handed = {"time": event["time"], "text": event.get("text")}
+    return handed | {"items": items, "gone": len(event["items"]) - len(items), "exchange": described}
+
+
+@operation(reads_only=True)
+def transcript(
+    library: Library,
+    view: View,
+    *,
+    thread: Name | None = None,
+    size: Limit = 100,
+    page: Limit | None = None,
+    day: Name | None = None,
+    message: Name | None = None,
+) -> Result:
+    """Give one page of a thread or a whole scope, oldest message first, with each message's `mark` and `voice`.
+
+    It is the page that holds `message` or the start of `day`, else number `page`, else the last.
+    """
+    messages = Transcript(library, view.home, thread)
+    total, sought = len(messages), journal.find_message(library, view, message) if message else None
+    if day:
+        sought = messages.first_from(library.clock.parse(day, "day"))
+    last = max(total - 1, 0) // size + 1
+    page = min(messages.position_of(sought) // size + 1 if sought else last if day else page or last, last)
+    shown = messages.page((page - 1) * size, size)
+    excerpts = [Excerpt(each.id, each.scope, each.time, each.role, each.text, 0, len(each.text)) for each in shown]
+    described = [
+        journal.describe_message(library, each)
+        | {"focus": each == sought, "mark": next((mark.why for mark in known.marks), None)}
+        | {"voice": next((span.kind for span in known.foreign), None)}
+        for each, known in zip(shown, annotate(library, excerpts), strict=True)
+    ]
+    return {"messages": described, "total": total, "page": page}
+
+
+@operation(reads_only=True)
+def speakers(library: Library, view: View, *, limit: Limit = 200) -> Result:
+    """Name the people who have spoken, the latest first."""
+    return {"names": library.part(Speakers).names(view)[:limit]}
+
+
+@operation(reads_only=True)
+def fragment_links(library: Library, view: View, *, id: Name) -> Result:
+    """Give the fragment that is `current` in place of this one, and those `linked` to it by a possible change."""
+    fact = find_fact(library, view, id)
+    linked = [*facts_with_ids(library, [fact.amended_by or ""]), *amended_by(library, [id])]
+    current = describe_facts(library, view, [each for each in successors(library, fact)[-1:] if each.holds])
+    return {
+        "current": current[0] if current else None,
+        "linked": describe_facts(library, view, [each for each in linked if each.holds]),
+    }
+
+
+@operation(reads_only=True)
+def forget_requests(library: Library) -> Result:
+    """List the last two weeks' requests in a conversation to forget something, with what is in the trash for each.
+
+    One leaves the list when its fragments are restored or erased, or when it is dismissed.
+    """
+    asked = list_events(library, _FORGET_REQUESTS, kinds=["asked_to_forget"])
+    since = library.clock.now() - _FORGET_REQUEST_DAYS * DAY
+    asked = [event for event in asked if library.clock.parse(event["time"]) > since]
+    if not asked:
+        return {"requests": []}
+    dismissals = list_events(library, _FORGET_REQUESTS, kinds=["forget_request_dismissed"], after=asked[-1]["seq"])
+    dismissed = {event["request"] for event in dismissals}
+    messages, requests = journal.messages_with_ids(library, [event["message"] for event in asked]), []
+    for event in (event for event in asked if event["seq"] not in dismissed):
+        trashed = [fact for fact in facts_with_ids(library, event["trashed"]) if fact.deleted]
+        if (said := messages.get(event["message"])) and (trashed or not event["trashed"]):
+            fragments = describe_facts(library, View(), trashed)
+            requests.append(
+                {"seq": event["seq"], "message": journal.describe_message(library, said), "fragments": fragments}
+            )
+    return {"requests": requests}
+
+
+@operation()
+def forget_request_dismiss(library: Library, *, seq: Count) -> Result:
+    """Take a request off `forget_requests`. Its fragments stay in the trash."""
+    add_event(library, "forget_request_dismissed", request=seq)
+    return {"seq": seq}
 
 
 def _exchange(library: Library, scope: str, thread: str | None, time: float) -> list[journal.Message]:

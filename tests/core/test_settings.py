@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 from core.errors import UserError
@@ -37,3 +39,26 @@ def test_a_bad_change_changes_nothing(call, library):
     with pytest.raises(UserError, match=r"heartbeat\.hour"):
         call("settings_update", changes={"triggers.messages": 7, "heartbeat.hour": 24})
     assert library.settings.triggers.messages == 20
+
+
+@pytest.mark.parametrize("path", ["memory", "./memory", "~nobody-here/memory", "{file}", "{file}/inside"])
+def test_a_workspace_that_cannot_work_is_refused(call, library, tmp_path, path):
+    (file := tmp_path / "file").touch()
+    with pytest.raises(UserError, match=r"whole path|not a folder"):
+        call("settings_update", changes={"general.workspace": path.format(file=file)})
+    assert not library.places.settings.exists()
+
+
+def test_a_port_in_use_is_refused(call, library):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(UserError, match="in use"):
+        call("settings_update", changes={"general.port": taken.getsockname()[1]})
+    assert library.settings.general.port == 0
+
+
+def test_the_command_mends_a_bad_file(program):
+    program.home.mkdir()
+    (program.home / "settings.toml").write_text("general = 1\n[heartbeat]\nhour = 25\n")
+    assert "general" in program.run("status", check=False).stderr
+    program.run("settings", "heartbeat.hour", "21")
+    program.run("settings", "general.theme", "dark")
+    assert program.call("status")["problems"] == []

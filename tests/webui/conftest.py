@@ -1,5 +1,6 @@
 """One Chromium for all the tests here; each test gets its own site and tab."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -14,7 +15,7 @@ from tests.webui.site import Site, chromium
 
 AXE_VERSION = "4.14.1"
 # Limits only stop a hang.
-PATIENCE_MILLISECONDS = 90_000
+PATIENCE_MILLISECONDS = int(os.environ.get("MEMTRAY_TEST_PATIENCE", 90)) * 1000
 # What htmx logs when a tab is left in the middle of a poll. A request that really fails is logged by the browser.
 LEFT_MID_REQUEST = ("htmx:afterRequest", "htmx:sendAbort", "htmx:sendError")
 # A toast that timed out would fail a test on a slow machine.
@@ -33,6 +34,7 @@ class Tab:
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", self._note)
         self.main, self.drawer, self.toast = map(page.locator, ("#page", ".drawer", "#toast"))
+        self.review = page.locator("#review")
 
     def _note(self, message):
         if message.type == "error" and not message.text.startswith(LEFT_MID_REQUEST):
@@ -53,6 +55,16 @@ class Tab:
         self.page.wait_for_load_state()
         self.settle()
 
+    def double_click(self, name, inside):
+        """With the second click coming after the page has been redrawn, as it does on a quick machine."""
+        box = inside.get_by_role("button", name=name, exact=True).bounding_box()
+        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        for count in (1, 2):
+            self.page.mouse.down(click_count=count)
+            self.page.mouse.up(click_count=count)
+            expect(self.toast).not_to_be_empty()
+            self.settle()
+
     def field(self, label):
         return self.main.get_by_label(re.compile(f"^{re.escape(label)}"))
 
@@ -60,7 +72,7 @@ class Tab:
         return self.main.locator("li.item", has_text=text)
 
     def confirm(self):
-        self.page.locator("#confirm-yes").click()
+        self.page.locator("dialog[open] .primary").click()
 
     def reports(self, text):
         expect(self.toast).to_contain_text(text)

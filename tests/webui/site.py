@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from playwright.sync_api import sync_playwright
 from waitress.server import create_server
 
+from core.facts.records import get_fact
+from core.facts.revisions import revise
+from core.views.sync import updating
 from webui.app import create_app
 from webui.guard import Guard
 
@@ -43,11 +46,18 @@ PAGES = {
     "chat-manage": f"{_CHAT}&tab=manage",
     "stopped": "/chats/stopped",
     "import": "/chats/import",
+    "unsure": "/fragments?state=unsure",
     "activity": "/activity",
     "connect": "/welcome?host=openclaw&how=read",
     "settings": "/settings",
     "data": "/settings/data",
 }
+
+
+def set_fields(library, id, why, **fields):
+    """Put a fact in a state that would otherwise take the judge."""
+    with updating(library), library.db.write():
+        revise(library, get_fact(library, id), why, **fields)
 
 
 @contextmanager
@@ -72,12 +82,12 @@ class Login:
 
 
 class Site:
-    def __init__(self, library):
+    def __init__(self, library, port=0):
         self.guard, self.login, self.quit = Guard(), Login(), threading.Event()
         app = create_app(library, self.guard, self.quit.set, self.login)
         self._client = app.test_client()
         self._sockets = {}
-        self._server = create_server(app, self._sockets, host="127.0.0.1", port=0, threads=3)
+        self._server = create_server(app, self._sockets, host="127.0.0.1", port=port, threads=3)
         self._thread = threading.Thread(target=self._server.run, daemon=True)
         self.port = self._server.effective_port
         self.url = f"http://127.0.0.1:{self.port}"

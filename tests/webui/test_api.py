@@ -44,7 +44,7 @@ def test_every_route_refuses_strangers(site, guard):
     for rule in site.url_map.iter_rules():
         path = rule.rule.replace("<", "").replace(">", "")
         for method in rule.methods:
-            for headers, status in refusals:
+            for headers, status in refusals[2:] if rule.endpoint in ("static", "today.logo") else refusals:
                 assert (
                     site.test_client().open(path, method=method, headers=headers, base_url=BASE).status_code == status
                 )

@@ -77,3 +77,31 @@ def test_rename_exclude_and_erase(call, tab):
     tab.confirm()
     tab.shows("No chats yet")
     assert call("messages", scope=GROUP)["messages"] == []
+
+
+def test_a_long_chat_is_reached_by_page_by_day_and_from_a_search(call, tab):
+    said = [
+        {"text": f"Parcel{n}", "thread": "main", "time": f"2026-01-{1 + n // 20:02}T09:{n % 20:02}"} for n in range(450)
+    ]
+    call("record", scope=GROUP, messages=said)
+    first = tab.main.locator(".transcript .said").first
+    tab.visit(PAGES["chat-messages"])
+    expect(first).to_have_text("Parcel400")
+    tab.press("First")
+    expect(first).to_have_text("Parcel0")
+    tab.main.get_by_role("spinbutton", name="Page").fill("4")
+    tab.page.keyboard.press("Enter")
+    expect(first).to_have_text("Parcel300")
+    tab.field("Day").fill("2026-01-09")
+    tab.press("Go to this day")
+    expect(tab.main.locator(".transcript .current .said")).to_have_text("Parcel160")
+    tab.visit("/search?query=Parcel270")
+    tab.press("Parcel270")
+    tab.press("Read it all")
+    expect(tab.main.locator(".transcript .current", has_text="Parcel270")).to_be_in_viewport()
+
+
+def test_a_file_reads_from_top_to_bottom(call, tab):
+    call("chat_file_update", id=GROUP, file="context.md", text="# Rules\n\n1. Sweep\n2. Lock up\n")
+    tab.visit(PAGES["chat"])
+    expect(tab.main.locator("#file .item")).to_have_text(["Rules", "1. Sweep", "2. Lock up"])

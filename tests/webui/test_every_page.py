@@ -84,6 +84,7 @@ def test_errors_say_what_to_do(library, site):
     assert (missing.status_code, "Check the address" in missing.text) == (404, True)
     library.places.settings.write_text("[triggers\n", encoding="utf-8")
     assert "Correct that line." in site.get("/").text
+    assert "at line 1" in site.get("/settings").text
 
 
 def test_a_page_says_when_the_app_stops_answering(tab):

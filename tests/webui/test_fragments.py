@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.webui.site import set_fields
+
 
 def add(call, content, **fields):
     return call("memory_fragment_add", content=content, **fields)["id"]
@@ -82,15 +84,51 @@ def test_filter_bulk_actions_and_the_trash(call, tab):
     assert (contents(call, state="trashed"), len(contents(call))) == ([], 2)
 
 
-def test_an_outdated_version_leads_to_its_successor(call, tab):
-    add(call, "I live in Lisbon.")
-    add(call, "I live in Porto.")
+def moved_to_porto(library, call):
+    old, new = add(call, "I live in Lisbon."), add(call, "Home is Porto now.")
+    set_fields(library, old, "superseded", truth="earlier", superseded_by=new)
+    return old, new
+
+
+def test_restoring_an_outdated_fact_swaps_it_unless_both_are_true(library, call, tab):
+    moved_to_porto(library, call)
     tab.visit("/fragments")
     tab.press("Outdated")
-    tab.press("I live in Lisbon.")
-    tab.press("See what replaced it")
-    expect(tab.drawer.locator(".lead")).to_have_text("I live in Porto.")
+    tab.press("Restore")
+    expect(tab.drawer).to_contain_text("What replaced it Home is Porto now.", use_inner_text=True)
+    tab.press("This one is true")
+    tab.reports("This is now outdated: “Home is Porto now.”")
+    assert contents(call) == ["I live in Lisbon."]
+    tab.press("Undo", tab.toast)
+    tab.reports("The earlier version is back.")
+    assert contents(call) == ["Home is Porto now."]
+    tab.press("Both are true", tab.drawer)
+    tab.reports("Both are current.")
+    expect(tab.drawer).to_contain_text("Kept beside a newer fact")
+    assert len(contents(call)) == 2
+
+
+def test_trashing_says_which_earlier_value_came_back(library, call, tab):
+    tab.visit(f"/fragments?open={moved_to_porto(library, call)[1]}")
     expect(tab.drawer).to_contain_text("Outdated versions")
+    tab.press("Move to trash", tab.drawer)
+    tab.reports("This is current again: “I live in Lisbon.”")
+    tab.press("Undo", tab.toast)
+    tab.reports("Restored 1 fragment.")
+    assert contents(call) == ["Home is Porto now."]
+
+
+def test_linked_facts_lead_to_each_other(library, call, site):
+    old, new = add(call, "Swimming is on Mondays at six."), add(call, "The pool slot went to Thursdays.")
+    set_fields(library, old, "edited", amended_by=new)
+    for id, other in ((old, new), (new, old)):
+        assert f'id="linked-{other}"' in site.get(f"/search?open={id}").text
+
+
+def test_saving_an_untouched_editor_says_so(call, tab):
+    tab.visit(f"/fragments?edit={add(call, 'The kiln is in the garage.')}")
+    tab.press("Save")
+    tab.reports("Nothing was changed.")
 
 
 def test_the_list_is_paged_and_sorted(call, clock, tab):

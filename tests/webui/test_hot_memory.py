@@ -65,3 +65,13 @@ def test_history_shows_diffs_and_goes_back(call, clock, tab):
     tab.confirm()
     tab.reports("The earlier version is back.")
     assert texts(call) == ["Signed the lease"]
+
+
+def test_adding_what_is_in_that_days_archive_brings_it_back(call, tab):
+    call("hot_archive", id=call("hot_add", kind="major", text="Signed the lease")["id"])
+    for answer in ("Saved.", "That is in hot memory already."):
+        tab.visit("/hot?edit=new")
+        tab.field("Text").fill("Signed the lease")
+        tab.press("Save")
+        tab.reports(answer)
+        assert texts(call) == ["Signed the lease"]

@@ -80,3 +80,26 @@ def test_the_agents_view_keeps_to_its_scope_and_leaves_no_trace(call, tab):
     tab.field("Scope").select_option(label="Crew")
     tab.shows("The agent would be handed nothing")
     assert call("events", kinds=["injected"])["events"] == []
+
+
+def test_a_date_can_be_typed_at_an_ordinary_speed(call, tab):
+    call.say("My ladder is blue.")
+    tab.visit("/search?query=ladder")
+    tab.field("From this day").focus()
+    tab.page.keyboard.type("03112026", delay=300)
+    tab.shows("Nothing matches")
+    expect(tab.field("From this day")).to_have_value("2026-03-11")
+
+
+def test_the_speaker_filter_offers_the_names_of_the_chosen_scope(call, tab):
+    call("chat_init", id=GROUP, name="Crew")
+    call.say("My ladder is blue.")
+    call.say("Our ladder is red.", scope=GROUP, speaker="Maya Lindqvist")
+    tab.visit("/search?query=ladder")
+    tab.field("Speaker").select_option("Maya Lindqvist")
+    expect(tab.main.locator(".cover")).to_have_text(["Our ladder is red."])
+    tab.field("Speaker").select_option("Any speaker")
+    tab.field("Scope").select_option(label="Private")
+    expect(tab.field("Speaker").locator("option")).to_have_text(["Any speaker", "You", "Assistant"])
+    call("chat_erase", id=GROUP)
+    assert call("speakers", scope="all")["names"] == []

@@ -61,3 +61,18 @@ def test_back_up_restore_and_export(library, call, tab):
     with zipfile.ZipFile(download.value.path()) as export:
         assert any(b"Lisbon" in export.read(name) for name in export.namelist())
     wait_until(lambda: not list((library.places.cache / "transfers").iterdir()))
+
+
+def test_bad_values_in_the_file_are_mended_on_the_page(library, tab):
+    library.places.settings.write_text("[triggers]\nmesages = 5\nphrases = 3\n[heartbeat]\nhour = 25\n")
+    tab.visit("/")
+    tab.errors.clear()
+    tab.press("Settings")
+    tab.shows("heartbeat.hour must be a whole number from 0 to 23.")
+    tab.field("Local hour").fill("21")
+    tab.field("Local hour").press("Enter")
+    tab.lacks("heartbeat.hour")
+    for name in ("triggers.mesages", "triggers.phrases"):
+        tab.press("Take it out of the file", tab.main.locator(".notice", has_text=name))
+        tab.lacks(name)
+    assert library.settings.heartbeat.hour == 21

@@ -108,3 +108,18 @@ def test_a_masked_secret_is_listed_with_a_link_to_its_message(call, tab):
     tab.press("See the message")
     expect(tab.drawer.locator(".lead")).to_have_text("The boat's wifi password is [secret]")
     expect(tab.drawer.locator(".lead .masked")).to_be_visible()
+
+
+def test_just_kept_has_what_was_said_long_ago_but_kept_just_now(call, site):
+    for number in range(10):
+        call("memory_fragment_add", content=f"Parcel{number} arrived.")
+    call.say("Remember that the kiln is in the garage.", time="2026-01-05T09:00")
+    call("save")
+    assert "kiln is in the garage" in site.get("/").text.partition('id="kept"')[2]
+
+
+def test_a_thread_opens_from_today(call, tab):
+    call.say("Where did we leave the ladder?", "Never mind.")
+    tab.visit("/")
+    tab.main.locator("[href^='/threads/thread']").click()
+    expect(tab.main.locator(".transcript .said")).to_have_text(["Where did we leave the ladder?", "Never mind."])

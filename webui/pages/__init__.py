@@ -1,8 +1,6 @@
 """One blueprint a page. A GET draws the whole page; a POST runs an operation and answers with a toast."""
 
-from webui.pages import activity, chats, connect, fragments, hot, importing, items, search, settings, synonyms, today
+import importlib
+import pkgutil
 
-BLUEPRINTS = [
-    page.blueprint
-    for page in (today, search, items, fragments, synonyms, hot, chats, activity, connect, importing, settings)
-]
+BLUEPRINTS = [importlib.import_module(page.name).blueprint for page in pkgutil.iter_modules(__path__, f"{__name__}.")]

@@ -12,6 +12,7 @@ _KINDS = {
     "saves": ("saved", "due"),
     "recalls": ("injected",),
     "nights": ("heartbeat",),
+    "forgetting": ("asked_to_forget", "forgotten"),
     "secrets": ("masked",),
     "problems": ("problem",),
 }

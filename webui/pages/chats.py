@@ -1,21 +1,22 @@
 """Chats: each one's files, messages and assistants, and what the loop rules stopped."""
 
-import re
+import json
 from collections.abc import Sequence
 
 from flask import Blueprint, Response, render_template, request, url_for
 
 from core.errors import UserError
 from core.operations.registry import Result
-from webui.addresses import PAGE_SIZE, given, here, page_number, page_of, paging
-from webui.current import call
+from core.views.chat_lines import text_of, time_of
+from webui.addresses import LONG_PAGE_SIZE, PAGE_SIZE, given, here, page_number, page_of, paging
+from webui.current import call, library
 from webui.current import translate as _
 from webui.forms import edited, seen_version, typed, unless_changed, words_in
 from webui.pages.items import erased
-from webui.replies import done
+from webui.pages.threads import transcript
+from webui.replies import Undo, done, saved
 
 blueprint = Blueprint("chats", __name__, url_prefix="/chats")
-_STAMP = re.compile(r"\[(\d{4}-\d\d-\d\d \d\d:\d\d)\] ")
 
 
 @blueprint.get("")
@@ -44,10 +45,9 @@ def chat() -> str:
     file = _file(shown, tab)
     parts: Result = {"chat": shown, "tab": tab, "file": file}
     if file:
-        lines = [line for line in reversed(file["text"].splitlines()) if line.strip()]
-        parts |= {"lines": [_stamp_and_text(line) for line in page_of(lines)], "total": len(lines)}
+        parts |= _page_of_file(file["text"])
     elif tab == "messages":
-        parts |= call("messages", scope=shown["scope"], **paging())
+        parts["transcript"] = transcript(shown["scope"])
     elif tab == "stopped":
         parts |= call("chat_stopped", scope=shown["scope"], **paging())
     return render_template("chats/chat.html", **parts)
@@ -56,8 +56,8 @@ def chat() -> str:
 @blueprint.post("/file")
 def edit_file() -> Response:
     def save() -> Response:
-        call("chat_file_update", id=typed("id"), file=typed("file"), text=typed("text"), version=seen_version())
-        return done(_("Saved."), go_to=here(edit=None))
+        file = call("chat_file_update", id=typed("id"), file=typed("file"), text=typed("text"), version=seen_version())
+        return saved(file["version"] != seen_version(), go_to=here(edit=None))
 
     def current() -> tuple[str, str] | None:
         file = _file(call("chat_view", id=typed("id")), typed("file"))
@@ -72,18 +72,30 @@ def describe() -> Response:
     if any(present[name] != typed(f"was_{name}") for name in changes):
         raise _changed_meanwhile()
     call("chat_update", id=typed("id"), **changes)
-    return done(_("Saved."))
+    return saved(bool(changes))
 
 
 @blueprint.post("/assistant")
 def edit_assistant() -> Response:
     assistant = {"name": typed("name"), "id": typed("number"), "owner": typed("owner")}
-    return _replace_assistant([assistant | {"topics": words_in(typed("topics")), "mine": "mine" in request.form}])
+    edited_one = assistant | {"topics": words_in(typed("topics")), "mine": "mine" in request.form}
+    before, after = _replace_assistant([edited_one])
+    return saved(before != after, go_to=here(edit=None))
 
 
 @blueprint.post("/assistant/remove")
 def remove_assistant() -> Response:
-    return _replace_assistant([])
+    before, after = _replace_assistant([])
+    removed = json.dumps([each for each in before if each not in after])
+    return done(_("Removed."), undo=Undo(url_for(".put_back"), {"id": typed("id"), "assistants": removed}))
+
+
+@blueprint.post("/assistant/put-back")
+def put_back() -> Response:
+    present = call("chat_view", id=typed("id"))["assistants"]
+    missing = [each for each in json.loads(typed("assistants")) if each not in present]
+    call("chat_update", id=typed("id"), assistants=present + missing)
+    return done(_("It is back."))
 
 
 @blueprint.post("/exclude")
@@ -101,18 +113,24 @@ def _file(shown: Result, name: str) -> Result | None:
     return next((file for file in shown["files"] if file["file"] == name), None)
 
 
-def _stamp_and_text(line: str) -> tuple[str, str]:
-    stamp = _STAMP.match(line)
-    return (stamp[1], line[stamp.end() :]) if stamp else ("", line)
+def _page_of_file(text: str) -> Result:
+    """The lines in the file's own order, each with its local time. A log opens at its end, where the news is."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    last = max(len(lines) - 1, 0) // LONG_PAGE_SIZE + 1
+    is_log = bool(lines) and time_of(lines[-1]) is not None
+    page = last if is_log and "page" not in request.args else min(page_number(), last)
+    shown = [(time_of(line), line) for line in lines[(page - 1) * LONG_PAGE_SIZE : page * LONG_PAGE_SIZE]]
+    timed = [(library().clock.iso(time), text_of(line)) if time else (None, line) for time, line in shown]
+    return {"lines": timed, "total": len(lines), "page": page, "size": LONG_PAGE_SIZE}
 
 
-def _replace_assistant(replacement: Sequence[object]) -> Response:
-    """Replace the assistant at `place` in the list, which is its end for a new one."""
+def _replace_assistant(replacement: Sequence[object]) -> tuple[list[Result], list[Result]]:
+    """Replace the assistant at `place` in the list, which is its end for a new one. Return it before and after."""
     assistants, place = call("chat_view", id=typed("id"))["assistants"], request.form.get("place", 0, type=int)
     if repr(assistants) != seen_version():
         raise _changed_meanwhile()
-    call("chat_update", id=typed("id"), assistants=[*assistants[:place], *replacement, *assistants[place + 1 :]])
-    return done(_("Saved."), go_to=here(edit=None))
+    changed = [*assistants[:place], *replacement, *assistants[place + 1 :]]
+    return assistants, call("chat_update", id=typed("id"), assistants=changed)["assistants"]
 
 
 def _changed_meanwhile() -> UserError:

@@ -9,7 +9,7 @@ from webui.current import call
 from webui.current import translate as _
 from webui.forms import edited, seen_version, typed, unless_changed, words_in
 from webui.pages.items import erased
-from webui.replies import Undo, done
+from webui.replies import Undo, done, saved
 from webui.wording import amount
 
 blueprint = Blueprint("fragments", __name__, url_prefix="/fragments")
@@ -68,7 +68,8 @@ def add() -> Response:
 
 @blueprint.post("/edit")
 def edit() -> Response:
-    id, texts = typed("id"), edited("content", "category", "layer", "source", "weight", "associations", "shared")
+    id = typed("id")
+    texts = edited("content", "category", "layer", "source", "weight", "associations", "shared", "applies")
     readers = {"associations": words_in, "shared": bool}
     changes = {name: readers.get(name, str)(text) for name, text in texts.items()}
 
@@ -76,7 +77,7 @@ def edit() -> Response:
         (fragment,) = call("fragment_edit", ids=[id], revision=seen_version(), **changes)["fragments"]
         step_back = Undo(url_for(".undo"), {"id": id, "revision": fragment["revision"]})
         is_new = str(fragment["revision"]) != seen_version()
-        return done(_("Saved."), undo=step_back if is_new else None, go_to=here(edit=None, amend=None))
+        return saved(is_new, undo=step_back, go_to=here(edit=None, amend=None))
 
     def current() -> tuple[str, int]:
         fragment = call("fragment_history", id=id)["fragment"]
@@ -100,13 +101,29 @@ def change_layer() -> Response:
 @blueprint.post("/trash")
 def trash() -> Response:
     ids = request.form.getlist("id")
-    count = amount(call("fragment_trash", ids=ids)["trashed"], "fragments")
-    return done(_("Moved {fragments} to the trash.", fragments=count), undo=Undo(url_for(".restore"), {"id": ids}))
+    result = call("fragment_trash", ids=ids)
+    message = _("Moved {fragments} to the trash.", fragments=amount(result["trashed"], "fragments"))
+    revived = [_("This is current again: “{text}”", text=each["content"]) for each in result["revived"]]
+    return done(message, details=revived, undo=Undo(url_for(".restore"), {"id": ids, "state": "trashed"}))
 
 
 @blueprint.post("/restore")
 def restore() -> Response:
-    return _restored(call("fragment_restore", ids=request.form.getlist("id")))
+    """Keep, restore or reinstate those that are still in the `state` in which the page showed them."""
+    state, keep_both = typed("state"), "keep_both" in request.form
+    shown = (call("fragment_history", id=id)["fragment"] for id in request.form.getlist("id"))
+    if not (wanted := [fragment for fragment in shown if fragment["state"] == state]):
+        return saved(False)
+    rivals = [] if keep_both else [call("fragment_links", id=fragment["id"])["current"] for fragment in wanted]
+    result = call("fragment_restore", ids=[fragment["id"] for fragment in wanted], keep_both=keep_both)
+    if state not in ("unsure", "outdated"):
+        return _restored(result)
+    step_back = Undo(url_for(".undo"), {"id": wanted[0]["id"], "to": wanted[0]["revision"]})
+    message = _("Kept." if state == "unsure" else "It is current again.")
+    outdated = [_("This is now outdated: “{text}”", text=rival["content"]) for rival in rivals if rival]
+    return done(
+        _("Both are current.") if keep_both else message, details=outdated, undo=None if wanted[1:] else step_back
+    )
 
 
 @blueprint.post("/empty-trash")

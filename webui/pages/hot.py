@@ -6,7 +6,7 @@ from webui.addresses import given, here, paging
 from webui.current import call
 from webui.current import translate as _
 from webui.forms import edited, seen_version, typed, unless_changed
-from webui.replies import Undo, done
+from webui.replies import Undo, done, saved
 from webui.wording import amount
 
 blueprint = Blueprint("hot", __name__, url_prefix="/hot")
@@ -47,15 +47,16 @@ def history() -> str:
 
 @blueprint.post("/add")
 def add() -> Response:
-    call("hot_add", **{name: typed(name) for name in ("text", "kind", "importance")})
-    return done(_("Saved."), go_to=here(edit=None))
+    is_new = _put_in_block(**{name: typed(name) for name in ("text", "kind", "importance")})
+    return done(_("Saved." if is_new else "That is in hot memory already."), go_to=here(edit=None))
 
 
 @blueprint.post("/edit")
 def edit() -> Response:
     def save() -> Response:
-        call("hot_update", id=typed("id"), version=seen_version(), **edited("text", "kind", "importance"))
-        return done(_("Saved."), go_to=here(edit=None))
+        changes = edited("text", "kind", "importance")
+        entry = call("hot_update", id=typed("id"), version=seen_version(), **changes)["entry"]
+        return saved((entry["id"], entry["version"]) != (typed("id"), seen_version()), go_to=here(edit=None))
 
     def current() -> tuple[str, str] | None:
         entries = call("hot_view")["entries"]
@@ -73,7 +74,7 @@ def remove() -> Response:
 
 @blueprint.post("/put-back")
 def put_back() -> Response:
-    call("hot_add", **{name: typed(name) for name in ("text", "kind", "importance", "date")})
+    _put_in_block(**{name: typed(name) for name in ("text", "kind", "importance", "date")})
     return done(_("It is back in hot memory."))
 
 
@@ -98,3 +99,12 @@ def refresh() -> Response:
 def revert() -> Response:
     call("history_restore", commit=typed("commit"))
     return done(_("The earlier version is back."))
+
+
+def _put_in_block(**entry: str) -> bool:
+    """Add an entry, or fetch it from that day's archive. Say whether the block changed."""
+    result = call("hot_add", **entry)
+    if result["added"] or any(each["id"] == result["id"] for each in call("hot_view")["entries"]):
+        return bool(result["added"])
+    call("archive_restore", id=result["id"])
+    return True

@@ -7,18 +7,27 @@ from core.operations.registry import Result
 from webui.addresses import here
 from webui.current import call
 from webui.current import translate as _
-from webui.replies import done
+from webui.replies import done, review
 
 blueprint = Blueprint("items", __name__)
 
 
 def opened_item() -> Result | None:
-    """What `?open=` names, with its history if it is a fragment."""
+    """What `?open=` names, with its history and its links if it is a fragment."""
     try:
         item = call("open", id=request.args["open"])
     except UserError:
         return None
-    return item | call("fragment_history", id=item["id"]) if item["kind"] == "fragment" else item
+    if item["kind"] != "fragment":
+        return item
+    return item | call("fragment_history", id=item["id"]) | call("fragment_links", id=item["id"])
+
+
+@blueprint.post("/forget/review")
+def review_forgetting() -> Response:
+    ids = request.form.getlist("id")
+    plan = call("forget", ids=ids, dry_run=True)
+    return review("replies/forgetting.html", ids=ids, plan=plan, copies=_copies(plan), mentions=_mentions(plan))
 
 
 @blueprint.post("/forget")
@@ -28,4 +37,18 @@ def forget() -> Response:
 
 def erased(result: Result, message: str, go_to: str = "") -> Response:
     """Report an erasure, with the copies that are out of its reach."""
-    return done(message, details=[copy["note"] for copy in result["remaining"]], go_to=go_to)
+    details = _copies(result)
+    if any(copy["kind"] == "message" for copy in result["remaining"]):
+        details.append(_("Other messages mention it. Search finds them, and they can be forgotten too."))
+    response = done(message, details=details, go_to=go_to)
+    # An earlier toast may quote what has just gone.
+    response.headers["HX-Trigger"] = "erased"
+    return response
+
+
+def _copies(result: Result) -> list[str]:
+    return [copy["note"] for copy in result["remaining"] if copy["kind"] != "message"]
+
+
+def _mentions(plan: Result) -> list[Result]:
+    return [call("open", id=copy["where"], around=0) for copy in plan["remaining"] if copy["kind"] == "message"]

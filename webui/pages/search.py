@@ -16,7 +16,10 @@ def page() -> str:
     if "query" in asked:
         # One result too many shows whether there is another page.
         found = call("search", **asked, kinds=kinds, limit=PAGE_SIZE + 1, offset=paging()["offset"])["results"]
-    return render_template("search/results.html", asked=asked, results=found[:PAGE_SIZE], more=len(found) > PAGE_SIZE)
+    speakers = call("speakers", scope=asked["scope"])["names"]
+    return render_template(
+        "search/results.html", asked=asked, speakers=speakers, results=found[:PAGE_SIZE], more=len(found) > PAGE_SIZE
+    )
 
 
 @blueprint.get("/agent")

@@ -29,7 +29,8 @@ def page() -> str:
     by_section = groupby(listed["settings"], lambda setting: setting["name"].partition(".")[0])
     sections = {section: list(settings) for section, settings in by_section}
     at_login = login.is_enabled() if (login := autostart()) else None
-    return render_template("settings/options.html", sections=sections, path=listed["path"], at_login=at_login)
+    file = {name: listed[name] for name in ("path", "problems")}
+    return render_template("settings/options.html", sections=sections, at_login=at_login, **file)
 
 
 @blueprint.get("/data")
@@ -47,6 +48,12 @@ def change(name: str) -> Response:
     if name in _REDRAW_EVERYTHING:
         response.headers["HX-Refresh"] = "true"
     return response
+
+
+@blueprint.post("/reset")
+def reset() -> Response:
+    call("settings_update", changes={typed("name"): None})
+    return done(_("Saved."))
 
 
 def _typed_value(setting: Result) -> object:

@@ -4,12 +4,14 @@ import json
 
 from flask import Blueprint, Response, render_template, request, url_for
 
+from core.errors import UserError
+from core.facts.synonyms import distinct
 from core.scopes import EVERY_SCOPE
 from webui.addresses import here, page_of
 from webui.current import call
 from webui.current import translate as _
-from webui.forms import lines_in, seen_version, typed, unless_changed
-from webui.replies import Undo, done
+from webui.forms import as_typed, seen_version, typed, unless_changed, words_in
+from webui.replies import Undo, done, saved
 
 blueprint = Blueprint("synonyms", __name__, url_prefix="/synonyms")
 _MATCHES_SHOWN = 20
@@ -29,8 +31,9 @@ def page() -> str:
 
 @blueprint.post("/add")
 def add() -> Response:
-    call("synonym_map_add", key=typed("key"), synonyms=lines_in(typed("synonyms")))
-    return done(_("Saved. Search uses it from now on."), go_to=here(add=None))
+    before, (key, *synonyms) = _groups(), _group(words_in(typed("key")))
+    call("synonym_map_add", key=key, synonyms=synonyms)
+    return saved(_groups() != before, go_to=here(add=None))
 
 
 @blueprint.post("/edit")
@@ -38,12 +41,12 @@ def edit() -> Response:
     key = typed("key")
 
     def save() -> Response:
-        call("synonym_map_update", key=key, synonyms=lines_in(typed("synonyms")), expected=_expected())
-        return done(_("Saved. Search uses it from now on."), go_to=here(edit=None))
+        result = call("synonym_map_update", key=key, synonyms=_group([key])[1:], expected=_expected())
+        return saved(result["synonyms"] != _expected(), go_to=here(edit=None))
 
     def current() -> tuple[str, str] | None:
         words = _groups().get(key)
-        return None if words is None else ("\n".join(words), _version(words))
+        return None if words is None else (as_typed(words, "\n"), _version(words))
 
     return unless_changed(save, current)
 
@@ -52,7 +55,20 @@ def edit() -> Response:
 def delete() -> Response:
     key, words = typed("key"), _expected()
     call("synonym_map_delete", key=key, expected=words)
-    return done(_("Deleted."), undo=Undo(url_for(".add"), {"key": key, "synonyms": "\n".join(words)}))
+    return done(_("Deleted."), undo=Undo(url_for(".put_back"), {"key": key, "version": _version(words)}))
+
+
+@blueprint.post("/put-back")
+def put_back() -> Response:
+    call("synonym_map_add", key=typed("key"), synonyms=_expected())
+    return done(_("It is back."))
+
+
+def _group(first: list[str]) -> list[str]:
+    """These words, then the synonyms that were typed."""
+    if len(group := distinct([*first, *words_in(typed("synonyms"))])) < 2:
+        raise UserError("A group needs two different words.", "Add a synonym. Capitals and punctuation do not count.")
+    return group
 
 
 def _groups() -> dict[str, list[str]]:

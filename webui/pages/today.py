@@ -15,12 +15,13 @@ blueprint = Blueprint("today", __name__)
 _THREADS_SHOWN = 30
 _QUIET_THREADS_SHOWN = 3
 _FRAGMENTS_SHOWN = 9
+_UNSURE_SHOWN = 5
 
 
 @blueprint.get("/")
 def page() -> ResponseReturnValue:
     status, today = call("status", limit=_THREADS_SHOWN), library().clock.today()
-    kept = call("fragment_list", scope=EVERY_SCOPE, limit=_FRAGMENTS_SHOWN)["fragments"]
+    kept = call("fragment_list", scope=EVERY_SCOPE, sort="kept", limit=_FRAGMENTS_SHOWN)["fragments"]
     unused = not (kept or status["threads"] or status["problems"] or any(host["connected"] for host in status["hosts"]))
     # Only on arrival from the tray: a click on Today, which has a referrer, always shows Today.
     if unused and not request.referrer:
@@ -28,7 +29,9 @@ def page() -> ResponseReturnValue:
     # A thread with nothing unsaved has no progress to show, so it is listed only while it is among the latest.
     threads = [each for n, each in enumerate(status["threads"]) if each["unsaved"] or n < _QUIET_THREADS_SHOWN]
     heat = lay_out(call("calendar", days=days_shown(today))["days"])
-    return render_template("today.html", status=status, threads=threads, kept=kept, heat=heat, today=str(today))
+    unsure = call("fragment_list", scope=EVERY_SCOPE, state="unsure", limit=_UNSURE_SHOWN)
+    news = {"kept": kept, "unsure": unsure, "requests": call("forget_requests")["requests"]}
+    return render_template("today.html", status=status, threads=threads, heat=heat, today=str(today), **news)
 
 
 @blueprint.get("/logo.png")
@@ -43,6 +46,12 @@ def save() -> Response:
         return done(_("Everything is saved already."))
     counts = {things: amount(saved[things], things) for things in ("messages", "fragments")}
     return done(_("Saved {messages}, and kept {fragments}.", **counts))
+
+
+@blueprint.post("/dismiss")
+def dismiss() -> Response:
+    call("forget_request_dismiss", seq=request.form.get("seq"))
+    return done(_("Dismissed. What is in the trash stays there."))
 
 
 @blueprint.post("/pause")

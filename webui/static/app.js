@@ -1,78 +1,22 @@
-// The server draws every page. This file updates one in place, and adds keys, confirmations and toasts.
+// Gestures, confirmations, toasts and keys. This runs after redraw.js, and uses its helpers.
 
 const TOAST_MILLISECONDS = 8000;
-const find = (selector) => document.querySelector(selector);
-const on = (name, handle) => document.addEventListener(name, handle);
+const UNDO_MILLISECONDS = 20000;
+const EARLIER_TOASTS = 3;
 
-// A form that the user is filling in is a draft, and no update may touch it.
-const drafts = new WeakSet();
-for (const name of ["input", "submit"]) {
-  on(name, ({ target }) => target.closest("form") && drafts.add(target.closest("form")));
+// One gesture does one thing. By the second click of a double click, another row may have slid under the pointer.
+function stop(event) {
+  event.preventDefault();
+  event.stopPropagation();
 }
-on("changed", ({ target }) => {
-  drafts.delete(target);
-  if (target.matches("form:has([type=file])")) target.reset();
-});
-
-// A form's `id` property is hidden by a field of that name.
-const idOf = (element) => element.getAttribute("id");
-
-// A panel or an editor takes the focus when it appears, and hands it back when it goes.
-const focusTakers = () => [...document.querySelectorAll("[data-focus]")];
-const nameOf = (taker) => idOf(taker.closest("[id]"));
-let opener = "";
-
-function focusLast(takers) {
-  const taker = takers.at(-1);
-  taker?.focus();
-  taker?.setSelectionRange?.(taker.value.length, taker.value.length);
-}
-focusLast(focusTakers());
-
-function morph(page, next) {
-  const focused = document.activeElement;
-  const before = focusTakers().map(nameOf);
-  const callbacks = {
-    beforeNodeMorphed: (old, fresh) => !(drafts.has(old) && idOf(old) === idOf(fresh)),
-  };
-  const nodes = Idiomorph.morph(page, next, { callbacks });
-  const appeared = focusTakers().filter((taker) => !before.includes(nameOf(taker)));
-  if (appeared.length) {
-    if (!focused.closest(".drawer")) opener = idOf(focused) ?? "";
-    focusLast(appeared);
-  } else if (!focused.isConnected) {
-    (find(".drawer") ?? document.getElementById(opener))?.focus({ preventScroll: true });
-  }
-  return nodes;
-}
-
-htmx.defineExtension("morph", {
-  handleSwap: (style, page, fragment) => style === "morph" && morph(page, fragment.children),
-});
-
-// An input method's half-typed syllables are not a query.
-for (const name of ["input", "compositionend"]) {
-  on(name, (event) => event.isComposing || event.target.dispatchEvent(new Event("typed", { bubbles: true })));
-}
-
-on("htmx:configRequest", ({ detail }) => {
-  // Leave unset filters out of the address.
-  for (const [name, value] of [...detail.formData]) {
-    if (detail.verb === "get" && value === "") detail.formData.delete(name);
-  }
-});
-
-on("htmx:beforeRequest", (event) => {
-  const unseen = document.hidden || !event.target.offsetParent;
-  if (event.target.matches("[data-polls]") && unseen) event.preventDefault();
-});
-
-on("htmx:afterRequest", ({ detail }) => {
-  if (detail.successful) find("#offline")?.toggleAttribute("hidden", true);
-});
-for (const name of ["htmx:sendError", "htmx:responseError"]) {
-  on(name, () => find("#offline").removeAttribute("hidden"));
-}
+let lastActed = false;
+on("click", (event) => {
+  const acts = event.target.closest("button:not([data-repeats])");
+  if (acts?.matches(".htmx-request") || (event.detail > 1 && (acts || lastActed))) return stop(event);
+  lastActed = Boolean(acts);
+}, { capture: true });
+on("keydown", (event) => event.repeat && event.key === "Enter" && !event.target.matches("textarea") && stop(event), { capture: true });
+on("submit", (event) => event.target.matches(".htmx-request[hx-post]:not([hx-sync], .setting)") && stop(event), { capture: true });
 
 on("htmx:confirm", (event) => {
   const { question, elt, issueRequest } = event.detail;
@@ -86,17 +30,32 @@ on("htmx:confirm", (event) => {
   dialog.showModal();
 });
 
-let toastTimer;
-function hideToastLater() {
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => {
-    const toast = find("#toast");
-    // An error, or anything with more to read, stays until it is dismissed.
-    if (toast.matches(":hover, :focus-within")) hideToastLater();
-    else if (!toast.querySelector(".error, .detail")) toast.replaceChildren();
-  }, TOAST_MILLISECONDS);
+// The review dialog opens when the server has filled it, and closes once its button has been answered.
+on("htmx:afterSwap", ({ target }) => {
+  if (!target.matches("#review")) return;
+  target.showModal();
+  target.addEventListener("close", () => target.open || target.replaceChildren(), { once: true });
+});
+on("htmx:afterRequest", ({ detail }) => detail.successful && detail.elt.closest("#review")?.close());
+
+// A new toast does not take away the Undo of the one before.
+on("htmx:beforeSwap", ({ detail: { target, requestConfig, shouldSwap } }) => {
+  if (!shouldSwap || !(target.matches("#toast"))) return;
+  const [used, last] = [requestConfig.elt.closest(".toasts .notice"), find("#toast .notice:has([hx-post])")];
+  if (last && last !== used) find("#earlier").append(last);
+  if (used) used.hidden = true;
+  for (const old of findAll("#earlier .notice:not([hidden])").slice(0, -EARLIER_TOASTS)) old.remove();
+});
+on("erased", () => findAll(".toasts .notice:has([hx-post], .detail)").forEach((notice) => notice.remove()));
+
+function hideLater(notice) {
+  const canUndo = notice.querySelector("[hx-post]");
+  // Anything with more to read stays until it is dismissed.
+  if (!canUndo && notice.querySelector(".detail")) return;
+  const hide = () => (find(".toasts").matches(":hover, :focus-within") ? hideLater(notice) : notice.remove());
+  setTimeout(hide, canUndo ? UNDO_MILLISECONDS : TOAST_MILLISECONDS);
 }
-on("changed", hideToastLater);
+on("changed", () => findAll("#toast .good").forEach(hideLater));
 
 on("click", (event) => {
   event.target.closest("[data-dismiss]")?.closest(".notice").remove();
@@ -104,7 +63,7 @@ on("click", (event) => {
 
 on("change", ({ target }) => {
   if (!target.matches("#choose-all")) return;
-  for (const box of document.querySelectorAll("input[form=bulk]")) box.checked = target.checked;
+  for (const box of findAll("[data-tick]")) box.checked = target.checked;
 });
 
 for (const name of ["dragenter", "dragleave", "drop"]) {
@@ -122,13 +81,13 @@ on("keydown", (event) => {
     else find("#nav-search").click();
   } else if (key === "Escape") {
     // A stray key must not throw a draft away.
-    const way = [...document.querySelectorAll("[data-escape]")].at(-1);
+    const way = findAll("[data-escape]").at(-1);
     if (!drafts.has(way?.closest("form"))) way?.click();
   } else if (key === "Enter" && modified) {
     target.form?.requestSubmit();
   } else if ((key === "ArrowDown" || key === "ArrowUp") && target.matches("#query, .cover")) {
     event.preventDefault();
-    const stops = [...document.querySelectorAll("#query, .cover")];
+    const stops = findAll("#query, .cover");
     stops[stops.indexOf(target) + (key === "ArrowDown" ? 1 : -1)]?.focus();
   }
 });
