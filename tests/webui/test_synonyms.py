@@ -38,7 +38,7 @@ def test_a_group_that_changed_meanwhile_is_not_overwritten(call, tab):
 def test_commas_separate_synonyms_and_saved_means_saved(call, tab):
     tab.visit("/synonyms?add=1")
     tab.field("Word or phrase").fill("Grandma")
-    tab.field("Synonyms").fill("grandma!")
+    tab.field("Synonyms").fill("grandma")
     tab.press("Save")
     tab.shows("A group needs two different words.")
     assert call("synonym_map_view")["map"] == {}

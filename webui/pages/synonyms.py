@@ -67,7 +67,7 @@ def put_back() -> Response:
 def _group(first: list[str]) -> list[str]:
     """These words, then the synonyms that were typed."""
     if len(group := distinct([*first, *words_in(typed("synonyms"))])) < 2:
-        raise UserError("A group needs two different words.", "Add a synonym. Capitals and punctuation do not count.")
+        raise UserError("A group needs two different words.", "Add a synonym. Capitals make no difference.")
     return group
 
 
