@@ -132,7 +132,12 @@ def scope_name(scope: str) -> str:
 
 def thread_title(thread: str, scope: str) -> str:
     """A chat's name, or what one of the owner's threads is about."""
-    return thread if scope == OWNER else scope_name(scope)
+    if scope != OWNER:
+        return scope_name(scope)
+    titles: dict[str, str] = g.setdefault("thread_titles", {})
+    if thread not in titles:
+        titles[thread] = call("thread_title", thread=thread)["title"] or _("Untitled")
+    return titles[thread]
 
 
 def day(text: str, skeleton: str = "") -> str:

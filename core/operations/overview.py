@@ -22,6 +22,7 @@ from core.journal.finding import first_reply_between
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name
 from core.operations.registry import Result, operation
+from core.projects import timeline
 from core.recall.items import describe_item, find_item
 from core.scopes import EVERY_SCOPE, View
 
@@ -42,6 +43,12 @@ def chat_names(library: Library, *, scopes: tuple[Name, ...] = ()) -> Result:
     """Name these chats or, with no `scopes`, every chat, the latest first."""
     wanted = scopes or [chat.scope for chat, _ in chats_by_activity(library, View(EVERY_SCOPE))]
     return {"names": {scope: chat_name(library, scope) for scope in wanted}}
+
+
+@operation(reads_only=True)
+def thread_title(library: Library, view: View, *, thread: Name) -> Result:
+    """Give the host's title for a thread, or else what was first asked in it, or else null."""
+    return {"title": timeline.thread_title(library, view.home, thread)}
 
 
 @operation(reads_only=True)
@@ -128,9 +135,12 @@ def forget_requests(library: Library) -> Result:
     dismissals = list_events(library, _FORGET_REQUESTS, kinds=["forget_request_dismissed"], after=asked[-1]["seq"])
     dismissed = {event["request"] for event in dismissals}
     messages, requests = journal.messages_with_ids(library, [event["message"] for event in asked]), []
-    for event in (event for event in asked if event["seq"] not in dismissed):
-        trashed = [fact for fact in facts_with_ids(library, event["trashed"]) if fact.deleted]
-        if (said := messages.get(event["message"])) and (trashed or not event["trashed"]):
+    asked_again = set[str]()
+    for event in asked:
+        trashed = [x for x in facts_with_ids(library, event["trashed"]) if x.deleted and x.id not in asked_again]
+        asked_again.update(event["trashed"])
+        said = messages.get(event["message"])
+        if said and event["seq"] not in dismissed and (trashed or not event["trashed"]):
             fragments = describe_facts(library, View(), trashed)
             requests.append(
                 {"seq": event["seq"], "message": journal.describe_message(library, said), "fragments": fragments}

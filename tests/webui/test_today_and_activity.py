@@ -41,9 +41,9 @@ def test_the_trays_actions_are_here_too(call, tab):
 def test_today_keeps_itself_up_to_date(library, call, tab):
     call.say("Hello")
     tab.visit("/")
-    call.say("Hello again", thread="second thread")
+    call.say("Help me plan the second kiln firing.", thread="second")
     report_problem(library, "disk", UserError("The disk is full.", "Free some space."))
-    tab.shows("second thread")
+    tab.shows("second kiln firing")
     tab.shows("Free some space.")
 
 

@@ -22,14 +22,15 @@ _UNSURE_SHOWN = 5
 def page() -> ResponseReturnValue:
     status, today = call("status", limit=_THREADS_SHOWN), library().clock.today()
     kept = call("fragment_list", scope=EVERY_SCOPE, sort="kept", limit=_FRAGMENTS_SHOWN)["fragments"]
-    unused = not (kept or status["threads"] or status["problems"] or any(host["connected"] for host in status["hosts"]))
+    unsure = call("fragment_list", scope=EVERY_SCOPE, state="unsure", sort="kept", limit=_UNSURE_SHOWN)
+    connected = any(host["connected"] for host in status["hosts"])
+    unused = not (kept or unsure["total"] or status["threads"] or status["problems"] or connected)
     # Only on arrival from the tray: a click on Today, which has a referrer, always shows Today.
     if unused and not request.referrer:
         return redirect(url_for("connect.page"))
     # A thread with nothing unsaved has no progress to show, so it is listed only while it is among the latest.
     threads = [each for n, each in enumerate(status["threads"]) if each["unsaved"] or n < _QUIET_THREADS_SHOWN]
     heat = lay_out(call("calendar", days=days_shown(today))["days"])
-    unsure = call("fragment_list", scope=EVERY_SCOPE, state="unsure", limit=_UNSURE_SHOWN)
     news = {"kept": kept, "unsure": unsure, "requests": call("forget_requests")["requests"]}
     return render_template("today.html", status=status, threads=threads, heat=heat, today=str(today), **news)
 
