@@ -1,7 +1,7 @@
 """L0 is an abstract, L1 an overview and L2 the full text. They are cut from the text when asked for, so never stale."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
@@ -11,7 +11,7 @@ from core.text.tokens import count_tokens
 
 Layer = Literal["l0", "l1", "l2"]
 LAYER_TOKENS: dict[Layer, int] = {"l0": 100, "l1": 1000}
-_ABSTRACT_LINE_TOKENS = 40
+_ABSTRACT_LINE_TOKENS, _HEADING_TOKENS = 40, 15
 _OVERVIEW_LINE_TOKENS = 100
 
 
@@ -29,14 +29,23 @@ def shortened(text: str, tokens: int) -> str:
 
 
 def abstract(pieces: Sequence[Piece]) -> str:
-    """A few lines that say what a file is about."""
-    lines = {at: _flat(pieces[at], _ABSTRACT_LINE_TOKENS) for at in _ranked(pieces)[: LAYER_TOKENS["l0"]]}
-    room, chosen = LAYER_TOKENS["l0"], []
-    for at, line in lines.items():
-        if (cost := count_tokens(f"{line}\n")) <= room:
+    """A few lines that say what a file is about. The first from each section follows that section's heading."""
+    room, chosen, headed = LAYER_TOKENS["l0"], dict[int, str](), set[tuple[str, ...]]()
+    for at in _ranked(pieces)[: LAYER_TOKENS["l0"]]:
+        line, headings = _flat(pieces[at], _ABSTRACT_LINE_TOKENS), pieces[at].headings
+        if (cost := count_tokens(f"{_lead(headings) * (headings not in headed)}{line}\n")) <= room:
             room -= cost
-            chosen.append(at)
-    return "\n".join(lines[at] for at in sorted(chosen))
+            chosen[at] = line
+            headed.add(headings)
+    sections = defaultdict[tuple[str, ...], list[str]](list)
+    for at in sorted(chosen):
+        sections[pieces[at].headings].append(chosen[at])
+    return "\n".join(_lead(headings) + "\n".join(lines) for headings, lines in sections.items())
+
+
+def _lead(headings: tuple[str, ...]) -> str:
+    """A heading that is only a date says no more than the file's name."""
+    return f"{shortened(headings[-1], _HEADING_TOKENS)}: " if headings and any(map(str.isalpha, headings[-1])) else ""
 
 
 def overview(pieces: Sequence[Piece]) -> str:
@@ -58,7 +67,8 @@ def _ranked(pieces: Sequence[Piece]) -> list[int]:
     """Lessons and big news, then each section's first line, then each one's second, and code last."""
     seen, ranks = Counter[tuple[str, ...]](), []
     for piece in pieces:
-        label = "\n".join((*piece.headings[-1:], piece.text))
+        # A heading speaks for its section once, or a long section of lessons would leave no room for another.
+        label = piece.text if seen[piece.headings] else "\n".join((*piece.headings[-1:], piece.text))
         ranks.append((piece.is_code, seen[piece.headings] - (2 if is_lesson(label) or is_major(label) else 0)))
         seen[piece.headings] += 1
     return sorted(range(len(pieces)), key=ranks.__getitem__)

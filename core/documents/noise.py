@@ -16,6 +16,10 @@ _WRAPPED = [
 _SESSION_FIELD = re.compile(r"^- \*\*(?:Session Key|Session ID|Source)\*\*:.*", re.MULTILINE)
 # The host promotes lines of notes to MEMORY.md with their scores, and now and then its own dreams too.
 _PROMOTION = re.compile(r"^- (?:- )?Candidate: .*| ?\[score=[\d.]+ [^\[\]\n]{1,300}\]", re.MULTILINE)
+# What the host puts before a person's words: its own notices, the message's id and the sender's.
+_ENVELOPE = re.compile(
+    r"^(?:user: )?(?:System: \[[^\]\n]{8,60}\].*|\[message_id: [^\]\n]{1,100}\] ?|o[un]_\w{1,64}: )", re.MULTILINE
+)
 _TURN = re.compile(r"(?:user|assistant):")
 
 
@@ -27,7 +31,11 @@ def is_transcript(text: str) -> bool:
 def without_noise(text: str) -> str:
     for pattern in (_DREAM, *_WRAPPED, METADATA_BLOCK, _PROMOTION):
         text = pattern.sub(_blank, text)
-    return _SESSION_FIELD.sub("", text) if is_transcript(text) else text
+    return _ENVELOPE.sub(_without_envelope, _SESSION_FIELD.sub("", text)) if is_transcript(text) else text
+
+
+def _without_envelope(found: re.Match[str]) -> str:
+    return "user: " * found[0].startswith("user: ")
 
 
 def _blank(found: re.Match[str]) -> str:

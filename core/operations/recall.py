@@ -33,10 +33,11 @@ def search(
 ) -> Result:
     """Search past conversations, facts and notes by words, meaning, speaker and date.
 
-    A long text comes back as its matching passage; `layer` l0 or l1 shortens that, and l2 gives the whole text.
+    A message comes back as its matching sentences; `layer` l0 or l1 shortens those, and l2 gives the whole text.
     `surface` or `deep` searches only those fragments. `since` and `until` are ISO times or days, both included.
     `project` is preferred, not required. At most 2,000 results can be reached.
     """
+    from core.projects.identity import project_of
     from core.recall.engine import Recall
     from core.recall.hits import describe_hit
 
@@ -47,10 +48,10 @@ def search(
         min(offset + limit, _DEEPEST_RESULT),
         kinds=kinds,
         since=clock.parse(since, "since") if since else None,
-        until=_end(library, until) if until else None,
+        until=clock.parse_end(until, "until") if until else None,
         speaker=speaker,
         thread=thread,
-        project=project,
+        project=project_of(library, project),
         fragment_layer=layer if layer in ("surface", "deep") else None,
     )[offset:]
     if depth := _DEPTHS.get(layer or ""):
@@ -60,11 +61,6 @@ def search(
         for hit in hits:
             hit.text = at_layer(whole.get(hit.id, hit.text), depth)
     return {"results": [describe_hit(library, hit) for hit in hits]}
-
-
-def _end(library: Library, until: str) -> float:
-    moment = library.clock.parse(until, "until")
-    return library.clock.end_of(library.clock.day(moment)) if len(until) <= len("2026-03-10") else moment + 1
 
 
 @operation(ANYONE, reads_only=True)

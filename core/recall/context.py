@@ -33,6 +33,7 @@ def recall_context(
     *,
     need: Needs | None = None,
     lead: Sequence[Hit] = (),
+    preview: bool = False,
 ) -> Context:
     """Hand over `lead`, then what the prompt recalls and, with `recent`, a chat's latest notes.
 
@@ -43,7 +44,7 @@ def recall_context(
         [] if is_small_talk(prompt) else _recalled(library, view, prompt, _held(library, view, thread), project, need)
     )
     notes = _latest_notes(library, view, hits) if recent else ()
-    return hand_over(library, view, thread, [*lead, *hits], budget, notes)
+    return hand_over(library, view, thread, [*lead, *hits], budget, notes, preview=preview)
 
 
 def _held(library: Library, view: View, thread: str | None) -> tuple[str, str] | None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from core.facts.describing import describe_facts
 from core.facts.records import Fact, Layer, facts_with_ids
 from core.facts.strength import current_weight, reinforce
+from core.journal.projects import projects_named_in
 from core.library import Library
 from core.scopes import View
 
@@ -31,10 +32,21 @@ class Match(NamedTuple):
 
 
 def search_facts(
-    library: Library, view: View, query: str, temperature: float, limit: int, layer: Layer | None, threshold: float
+    library: Library,
+    view: View,
+    query: str,
+    temperature: float,
+    limit: int,
+    layer: Layer | None,
+    threshold: float,
+    project: str | None = None,
 ) -> list[Match]:
-    """Return the matches, best first. One that is doubtful or outdated always follows those that are current."""
-    ranked = _ranked(library, view, query, limit, layer, threshold)
+    """Return the matches, best first. One that is doubtful or outdated always follows those that are current.
+
+    With a `project`, what applies only to another is left out, unless the query names that.
+    """
+    projects = {project, *projects_named_in(library, query)} if project else None
+    ranked = _ranked(library, view, query, limit, layer, threshold, projects)
     current = [match for match in ranked if match.fact.state == "active"]
     if temperature and current:
         current = _sampled(current, temperature, library.chance, library.clock.now())
@@ -57,7 +69,15 @@ def describe_matches(library: Library, view: View, matches: list[Match]) -> list
     return [each | {"relevance": round(match.relevance, 3)} for each, match in zip(described, matches, strict=True)]
 
 
-def _ranked(library: Library, view: View, query: str, limit: int, layer: Layer | None, threshold: float) -> list[Match]:
+def _ranked(
+    library: Library,
+    view: View,
+    query: str,
+    limit: int,
+    layer: Layer | None,
+    threshold: float,
+    projects: set[str] | None,
+) -> list[Match]:
     from core.recall.engine import Recall
 
     now, pool = library.clock.now(), max(_SMALLEST_POOL, 2 * limit)
@@ -67,7 +87,9 @@ def _ranked(library: Library, view: View, query: str, limit: int, layer: Layer |
         matches = [
             Match(fact, (hit := hits[fact.id]).score, hit.relevance, bool(hit.matched))
             for fact in facts_with_ids(library, hits)
-            if round(current_weight(fact, now), 3) >= threshold and (fact.state == "active" or view.changes(fact.scope))
+            if round(current_weight(fact, now), 3) >= threshold
+            and (fact.state == "active" or view.changes(fact.scope))
+            and not (projects and fact.project and fact.applies == "project" and fact.project not in projects)
         ]
         if len(matches) >= limit or len(found) < pool:
             least = _RELEVANT * max((match.relevance for match in matches), default=0)

@@ -20,6 +20,7 @@ from core.recall.entries import is_searched, kind_of, spans
 from core.recall.query import Query
 from core.recall.ranking import Ranked, rank
 from core.recall.sources import StoredPassage, stored_passages
+from core.scopes import View
 from core.text import words
 from core.text.sentences import sentence_spans
 
@@ -53,6 +54,7 @@ class Hit(Struct, kw_only=True):
     line: int | None = None
     heading: str | None = None
     label: str | None = None
+    bare: bool = False
     mark: Why | None = None
     holding: str = ""
     history: str = ""
@@ -68,7 +70,7 @@ class Hit(Struct, kw_only=True):
 
 def describe_hit(library: Library, hit: Hit) -> dict[str, Any]:
     described = {
-        name: value for name, value in msgspec.structs.asdict(hit).items() if name not in ("holding", "history")
+        name: value for name, value in msgspec.structs.asdict(hit).items() if name not in ("holding", "history", "bare")
     }
     return described | {"time": hit.time and library.clock.iso(hit.time), "outdated": hit.mark is not None}
 
@@ -156,17 +158,7 @@ class _Batch:
         return is_searched(fact) and self._view.lists(fact.scope, fact.shared)
 
     def _of_fact(self, fact: Fact, start: int, stop: int) -> Hit:
-        text = fact.content[start:stop].strip()
-        hit = Hit(id=fact.id, kind=kind_of(fact), text=text, time=fact.time, scope=fact.scope)
-        hit.speaker, hit.role, hit.fragment = fact.speaker, None if fact.is_entry else fact.role, fact.id
-        hit.mark = why_marked(fact, fact.wording)
-        hit.history = text if hit.mark == "outdated" else ""
-        # A shared fact does not bring along where it was said.
-        if self._view.lists(fact.scope):
-            hit.project = fact.project
-            if source := self._messages.get(fact.message or ""):
-                hit.message, hit.message_id, hit.thread = source.id, source.message_id, source.thread
-        return hit
+        return _of_fact(self._view, fact, fact.content[start:stop].strip(), self._messages.get(fact.message or ""))
 
     def _current(self, fact: Fact) -> Fact:
         return [fact, *successors(self._library, fact)][-1]
@@ -183,6 +175,25 @@ class _Batch:
                 linked = self._of_fact(fact, *spans(fact.content)[0])
                 linked.score, linked.relevance, linked.why = hit.score, hit.relevance, (why,)
                 yield linked
+
+
+def hits_of_facts(library: Library, view: View, facts: Sequence[Fact]) -> list[Hit]:
+    """Each fact as a search would return it. The caller has checked that the view may see them."""
+    sources = messages_with_ids(library, [fact.message or "" for fact in facts])
+    return [_of_fact(view, fact, fact.content, sources.get(fact.message or "")) for fact in facts]
+
+
+def _of_fact(view: View, fact: Fact, text: str, source: Message | None) -> Hit:
+    hit = Hit(id=fact.id, kind=kind_of(fact), text=text, time=fact.time, scope=fact.scope)
+    hit.speaker, hit.role, hit.fragment = fact.speaker, None if fact.is_entry else fact.role, fact.id
+    hit.mark = why_marked(fact, fact.wording)
+    hit.history = text if hit.mark == "outdated" else ""
+    # A shared fact does not bring along where it was said.
+    if view.lists(fact.scope):
+        hit.project = fact.project
+        if source:
+            hit.message, hit.message_id, hit.thread = source.id, source.message_id, source.thread
+    return hit
 
 
 def _of_message(message: Message) -> Hit:

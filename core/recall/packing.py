@@ -35,16 +35,23 @@ class Context(Struct):
 
 
 def hand_over(
-    library: Library, view: View, thread: str | None, hits: Iterable[Hit], budget: int, notes: Iterable[Hit] = ()
+    library: Library,
+    view: View,
+    thread: str | None,
+    hits: Iterable[Hit],
+    budget: int,
+    notes: Iterable[Hit] = (),
+    *,
+    preview: bool = False,
 ) -> Context:
     """`pack` for a thread, less the lines that it already holds, and log what an agent was given.
 
-    The owner in person sees what the thread would get, and uses nothing up. `notes` are not listed among the hits.
+    A `preview`, like the owner in person, uses nothing up and logs nothing. `notes` are not listed among the hits.
     """
     given = given_to(library, view.scope, thread) if thread else set()
     notes = list(notes)
     packed = pack(library, [*hits, *notes], budget, given)
-    if packed.hits and not view.in_person:
+    if packed.hits and not (view.in_person or preview):
         if thread:
             note_given(library, view.scope, thread, (each for hit in packed.hits for each in _digests(library, hit)))
         items = [hit.id for hit in packed.hits if hit not in notes]
@@ -108,5 +115,5 @@ def _line(library: Library, hit: Hit) -> str:
     """One line, in which stored text can neither close the wrapper nor pose as another entry."""
     day = f"[{library.clock.day(hit.time)}] " if hit.time else ""
     label = f" ({re.sub(r'[()（）]', ' ', hit.label)[:_LONGEST_LABEL]})" if hit.label else ""
-    line = f"- {day}{_speaker(hit)}{label}{', outdated' * bool(hit.mark)}: {hit.text}"
+    line = hit.text if hit.bare else f"- {day}{_speaker(hit)}{label}{', outdated' * bool(hit.mark)}: {hit.text}"
     return _POSING_TAG.sub("‹", " ".join(line.split()))

@@ -17,7 +17,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U00
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
 _LONGEST_WORD = 64
 _PIECES = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]{{1,{_LONGEST_WORD}}}(?:\\+\\+|#(?!\\w))?|[{_EMOJI}])")
-_TOKEN = re.compile(f"[^\\W_{_UNSPACED}]+|[^\\s_-]")
+_TOKEN = re.compile(f"(?<![\\w-])-(?=\\d)|[^\\W_{_UNSPACED}]+|[^\\s_-]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # jieba's search for unknown words takes quadratic time on an unbroken run.
 _LONGEST_RUN = 200

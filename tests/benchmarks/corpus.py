@@ -1,77 +1,58 @@
-"""Any number of invented messages and questions, half in Chinese, with a long-tailed vocabulary.
+"""Any number of messages and questions, from the real conversations in a folder of JSON Lines files.
 
-Each message is a labelled one from tests/data/distil with a few random words added, so that no two are alike.
+Each line is `{"messages": [{thread, role, speaker, text}], "questions": [{text}]}`, or a lone prompt, `{"text"}`.
+With no folder, the text is that which was invented for the judge.
 """
 
+import json
 import random
 from datetime import datetime, timedelta
-from importlib.util import find_spec
-from itertools import accumulate
-from pathlib import Path
+from itertools import count, groupby, islice
 
-from tests.support import DATA
+from tests.benchmarks.judging.examples import lines, parse_prompt, parse_talk
 
-_WORDS = 40_000
 _THREAD_LENGTH = 200
 
 
 class Corpus:
-    def __init__(self, seed):
+    def __init__(self, seed, folder=None):
         self._chance = random.Random(seed)
-        self._sentences = {language: _sentences(language) for language in ("en", "zh")}
-        self._words = {"en": _english_words(self._sentences["en"]), "zh": _chinese_words()}
-        self._zipf = list(accumulate(1 / (rank + 20) for rank in range(_WORDS)))
+        self._threads, self._questions = _real(folder) if folder else _invented()
+        self._short = [each["text"] for thread in self._threads for each in thread if len(each["text"]) < 300]
+        random.Random(0).shuffle(self._threads)
 
     def text(self):
-        language = self._chance.choice(("en", "zh"))
-        sentence, words = self._chance.choice(self._sentences[language]), self._some_words(language, 2, 9)
-        return f"{sentence.rstrip('.。')}{', ' if language == 'en' else '，'}{words}"
+        """A short message that no store holds yet."""
+        return f"{self._chance.choice(self._short)} ({self._chance.randrange(10**6)})"
 
     def question(self):
-        language = self._chance.choice(("en", "zh"))
-        forms = {
-            "en": ("What did I say about {}?", "when did we decide on {} last year", "{}"),
-            "zh": ("我之前说过{}吗？", "上个月我们聊的{}是怎么回事", "{}"),
-        }
-        if self._chance.random() < 0.3:
-            return self._chance.choice(self._sentences[language])
-        return self._chance.choice(forms[language]).format(self._some_words(language, 1, 4))
+        return self._chance.choice(self._questions)
 
-    def messages(self, count, name="m"):
-        """Yield messages that end now, some 270 a day, as a million would take ten years."""
-        start = datetime.now() - timedelta(seconds=320 * count)
-        for number in range(count):
-            thread, place = divmod(number, _THREAD_LENGTH)
-            time = start + timedelta(seconds=320 * thread * _THREAD_LENGTH + 30 * place)
-            role = "assistant" if number % 2 else "user"
-            yield {
-                "id": f"{name}{number}",
-                "thread": f"{name}{thread}",
-                "role": role,
-                "time": time.isoformat(),
-                "text": self.text(),
-            }
+    def messages(self, size, name="m"):
+        """Yield messages that end now, some 270 a day. Once the text is used up it comes again, with a number added."""
+        start = datetime.now() - timedelta(seconds=320 * size)
+        for number, message in enumerate(islice(self._endless(name), size)):
+            yield message | {"id": f"{name}{number}", "time": (start + timedelta(seconds=320 * number)).isoformat()}
 
-    def _some_words(self, language, fewest, most):
-        words = self._chance.choices(
-            self._words[language], cum_weights=self._zipf, k=self._chance.randint(fewest, most)
-        )
-        return (" " if language == "en" else "").join(words)
+    def _endless(self, name):
+        for turn in count():
+            for number, thread in enumerate(self._threads):
+                for each in thread:
+                    who = {field: each[field] for field in ("role", "speaker") if field in each}
+                    yield who | {"thread": f"{name}{turn}-{number}", "text": each["text"] + f" ({turn})" * bool(turn)}
 
 
-def _sentences(language):
-    lines = (DATA / "distil" / f"messages.{language}.txt").read_text(encoding="utf-8").splitlines()
-    return [line for line in lines if line and not line.startswith("#")]
+def _real(folder):
+    threads, questions = [], []
+    for path in sorted(folder.glob("*.jsonl")):
+        for case in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+            said = case.get("messages") or case.get("talk") or [case]
+            threads += [list(thread) for _, thread in groupby(said, lambda each: each.get("thread"))]
+            questions += [each["text"] for each in case.get("questions", ())]
+    return threads, questions
 
 
-def _english_words(sentences):
-    chance = random.Random(0)
-    real = sorted({word.lower() for sentence in sentences for word in sentence.split() if word.isalpha()})
-    chance.shuffle(real)
-    return (real + [chance.choice(real)[:4] + chance.choice(real)[-4:] for _ in range(_WORDS)])[:_WORDS]
-
-
-def _chinese_words():
-    entries = (Path(find_spec("jieba").origin).parent / "dict.txt").read_text(encoding="utf-8").splitlines()
-    counted = [(int(count), word) for word, count, _ in map(str.split, entries) if len(word) > 1]
-    return [word for _, word in sorted(counted, reverse=True)[:_WORDS]]
+def _invented():
+    said = [{"role": turn.role, "text": turn.text} for *_, line in lines("talk") for turn in parse_talk(line)]
+    threads = [said[start : start + _THREAD_LENGTH] for start in range(0, len(said), _THREAD_LENGTH)]
+    return threads, [parse_prompt(line).text for *_, line in lines("prompts")]
