@@ -32,12 +32,16 @@ class Content(Struct):
 
 
 class Said(Struct):
-    author: Author
+    author: Author | None = None
     content: Content | None = None
     create_time: float | str | None = None
     recipient: str | None = None
     channel: str | None = None
     metadata: dict[str, Any] | None = None
+
+    @property
+    def role(self) -> str | None:
+        return self.author.role if self.author else None
 
 
 class Node(Struct):
@@ -65,7 +69,7 @@ def _messages(job: Job, conversation: Conversation) -> Iterator[Incoming]:
             job.leave_out(cause)
             continue
         time = foreign_time(job.library.clock, said.create_time) or time
-        role: Speaker = "user" if said.author.role == "user" else "assistant"
+        role: Speaker = "user" if said.role == "user" else "assistant"
         (text, pictures), attached = _speech(said), _attachments(said)
         pasted = {f"{id}:{each.get('id')}": paste for each in attached if (paste := _pasted(job, each))}
         count_parts(job, bool(text or pasted), ["media"] * max(pictures, len(attached) - len(pasted)))
@@ -90,13 +94,9 @@ def _why_unspoken(said: Said) -> Omission | None:
     metadata, kind = said.metadata or {}, said.content.content_type if said.content else "text"
     if kind in _REASONING or said.channel == "analysis" or metadata.get("is_thinking_preamble_message"):
         return "reasoning"
-    if (
-        metadata.get("is_visually_hidden_from_conversation")
-        or said.author.role == "system"
-        or kind.endswith("_context")
-    ):
+    if metadata.get("is_visually_hidden_from_conversation") or said.role == "system" or kind.endswith("_context"):
         return "hidden"
-    if said.author.role not in ("user", "assistant") or said.recipient not in _HEARD or kind not in _SPEECH:
+    if said.role not in ("user", "assistant") or said.recipient not in _HEARD or kind not in _SPEECH:
         return "tools"
     return None
 
@@ -107,7 +107,8 @@ def _speech(said: Said) -> tuple[str, int]:
         part.get("text") if isinstance(part, dict) else part for part in (said.content and said.content.parts) or ()
     ]
     texts = [text for text in parts if isinstance(text, str)]
-    return without_citations("\n".join(texts)).strip(), len(parts) - len(texts)
+    text = "\n".join(texts)
+    return (text if said.role == "user" else without_citations(text)).strip(), len(parts) - len(texts)
 
 
 def _attachments(said: Said) -> list[dict[str, Any]]:

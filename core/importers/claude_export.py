@@ -11,8 +11,13 @@ from core.importers.times import foreign_time
 from core.journal.messages import Incoming, Speaker
 from core.text.speech import as_handed_over
 
-_ROLES: dict[str, Speaker] = {"human": "user", "assistant": "assistant"}
-_BLOCKS: dict[str, Omission] = {"thinking": "reasoning", "redacted_thinking": "reasoning", "image": "media"}
+_ROLES: dict[str, Speaker] = {"human": "user", "user": "user", "assistant": "assistant"}
+_BLOCKS: dict[str, Omission] = {
+    "thinking": "reasoning",
+    "redacted_thinking": "reasoning",
+    "image": "media",
+    "token_budget": "hidden",
+}
 
 
 class Block(Struct):

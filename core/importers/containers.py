@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -14,31 +14,44 @@ from core.store.files import make_private_folder
 
 # The string may be a name, a path or a link.
 _ZIP_NAMED = re.compile(rb'([^"/\\:?=&]{1,200}\.zip)["?]')
+_PART_NAMED = re.compile(rb'["/](conversations-\d{1,6}\.json)"')
 
 
 @contextmanager
-def unwrapped(source: Source, scratch: Path) -> Iterator[Source | None]:
-    """Give the files of the zips that `source` holds or names as one source; None if there are none."""
-    zips = _listed_zips(source) or _held_zips(source)
-    with ExitStack() as stack:
+def unwrapped(source: Source, zips: list[File], scratch: Path, is_part: Callable[[Source], bool]) -> Iterator[Source]:
+    """Give the files of these zips as one source. Of several, only those that are parts of an export are kept open."""
+    with ExitStack() as kept:
         files = []
         for file in zips:
-            stream = stack.enter_context(_seekable(file, scratch))
-            files += stack.enter_context(files_in_zip(file.path, stream))
-        yield Source(source.path, files) if files else None
+            with ExitStack() as one:
+                held = one.enter_context(files_in_zip(file.path, one.enter_context(_seekable(file, scratch))))
+                if len(zips) == 1 or is_part(Source(Path(file.path.name), held)):
+                    files += held
+                    kept.push(one.pop_all())
+        yield Source(source.path, files)
+
+
+def zips_in(source: Source) -> list[File]:
+    """The zips that `source` names or holds. Where some are named for conversations, the others hold uploads."""
+    return _listed_zips(source) or conversation_zips(source) or source.with_suffix(".zip")
+
+
+def conversation_zips(source: Source) -> list[File]:
+    zips = source.with_suffix(".zip")
+    if source.is_folder:
+        zips += [on_disk(path) for path in sorted(source.path.glob("*/Conversations_*.zip")) if path.is_file()]
+    return [file for file in zips if _holding_conversations([file.path.name])]
+
+
+def missing_parts(source: Source) -> list[str]:
+    """The files of conversations that a manifest names, and that are not there."""
+    manifests = (file for file in source.with_suffix(".json") if "manifest" in file.path.name.lower())
+    named = {name.decode() for file in manifests for name in _PART_NAMED.findall(file.head())}
+    return sorted(named - {file.path.name for file in source.files})
 
 
 def _holding_conversations(names: list[str]) -> list[str]:
     return [name for name in names if "conversations" in name.lower()]
-
-
-def _held_zips(source: Source) -> list[File]:
-    """The other parts of an export hold uploads, and a folder's other zips may hold anything."""
-    zips = source.with_suffix(".zip")
-    if source.path.is_dir() and not source.is_zip:
-        zips += [on_disk(path) for path in sorted(source.path.glob("*/Conversations_*.zip")) if path.is_file()]
-    wanted = _holding_conversations([file.path.name for file in zips])
-    return [file for file in zips if file.path.name in wanted] or (zips if len(zips) == 1 else [])
 
 
 def _listed_zips(source: Source) -> list[File]:

@@ -8,8 +8,9 @@ from typing import IO, Any, TypeVar
 
 import msgspec
 
+from core.importers.containers import missing_parts
 from core.importers.job import Format, Job, Omission
-from core.importers.source import File, Source, check_size
+from core.importers.source import File, Source, check_size, on_disk
 from core.importers.whole_files import unreadable
 from core.journal.messages import Incoming
 from core.store.encodings import decode
@@ -17,6 +18,7 @@ from core.store.encodings import decode
 Conversation = TypeVar("Conversation")
 
 _CHUNK_CHARACTERS = 2**16
+_DEEPEST = 3
 _JSON = re.compile(rb"[\x80-\xff]{0,3}\s*+(?:\[\s*+)?\{")
 _START = re.compile(rb'[\x80-\xff]{0,3}\s*+(?P<wrapped>\{[^\[]{0,1000}"conversations"\s*+:\s*+)?\[')
 # A title or answer that was cut in the middle of an emoji leaves half of one, at which the parser would stop.
@@ -40,7 +42,9 @@ def conversations_format(
         found, scope = files(job.source), job.enter_with_own_history()
         check_size(job.source.path, sum(file.size for file in found))
         job.details.setdefault("conversations", 0)
-        conversations = (each for file in found for each in _conversations(job, file, shape))
+        if missing := missing_parts(job.source):
+            job.details["missing_files"] = missing
+        conversations = (each for file in found for each in _conversations(job, file, key, shape))
         job.add_messages(scope, (message for each in conversations for message in messages(job, each)))
 
     return Format(name, lambda source: bool(files(source)), run, undoable=True)
@@ -56,17 +60,23 @@ def count_parts(job: Job, is_kept: bool, omitted: Sequence[Omission]) -> None:
 
 def _candidates(source: Source) -> list[File]:
     """A large export comes as conversations-000.json and so on. Beside them, other JSON is the user's uploads."""
-    if len(source.files) == 1:
+    if len(source.files) == 1 and not source.is_folder:
         return source.files
     found = source.with_suffix(".json")
     named = [file for file in found if file.path.name.lower().startswith("conversations")]
-    shown = [file for file in source.files if not file.path.name.startswith(".")]
     in_their_folder = [file for file in found if file.path.parent.name == "conversations"]
-    return named or in_their_folder or (found if all(file.path.suffix.lower() == ".json" for file in shown) else [])
+    if source.is_folder and not named:
+        below = (
+            path for pattern in ("*/conversations*.json", "conversations/*.json") for path in source.path.glob(pattern)
+        )
+        in_their_folder = [on_disk(path) for path in sorted(set(below)) if path.is_file()]
+    uppermost = [file for file in found if len(file.path.parts) == len(found[0].path.parts)]
+    # Among notes, JSON is some tool's data.
+    return named or in_their_folder or ([] if source.with_suffix(".md") else uppermost)
 
 
-def _conversations(job: Job, file: File, shape: type[Conversation]) -> Iterator[Conversation]:
-    for item in _items(job, file):
+def _conversations(job: Job, file: File, key: str, shape: type[Conversation]) -> Iterator[Conversation]:
+    for item in (each for whole in _items(job, file) for each in list(_having(key, whole, _DEEPEST)) or [whole]):
         try:
             conversation = msgspec.convert(item, shape, strict=False)
         except msgspec.ValidationError:
@@ -75,6 +85,15 @@ def _conversations(job: Job, file: File, shape: type[Conversation]) -> Iterator[
         else:
             job.details["conversations"] += 1
             yield conversation
+
+
+def _having(key: str, item: object, depth: int) -> Iterator[object]:
+    """The conversations in an item. Tools that save them wrap them in an object or a list of their own."""
+    if isinstance(item, dict) and key in item:
+        yield item
+    elif depth and isinstance(item, dict | list):
+        for inner in item.values() if isinstance(item, dict) else item:
+            yield from _having(key, inner, depth - 1)
 
 
 def _items(job: Job, file: File) -> Iterator[Any]:

@@ -1,5 +1,6 @@
 """The words that each language puts in a written date and time. `python -m tests.date_words` makes the table."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
@@ -37,9 +38,9 @@ class Table(msgspec.Struct):
 
 
 class Gap(NamedTuple):
-    """The letters before, between or after the numbers of a time stamp."""
+    """The letters before, between or after the numbers of a time stamp, as `runs` cuts them."""
 
-    letters: str
+    letters: tuple[str, ...]
     by_date: bool
     by_time: bool
 
@@ -62,6 +63,11 @@ def letters(text: str) -> str:
     """The text as the table spells it: in lower case, without spaces, punctuation or invisible marks."""
     plain = unicodedata.normalize("NFKC", text).casefold()
     return "".join(each for each in plain if unicodedata.category(each).startswith(_LETTERS))
+
+
+def runs(text: str) -> tuple[str, ...]:
+    """The letters, cut wherever a word may end. Latin ones stay together, or an unknown word would pass as several."""
+    return tuple(filter(None, map(letters, re.findall("[A-Za-z]+|.", unicodedata.normalize("NFKC", text)))))
 
 
 def punctuation(text: str) -> str:
@@ -95,13 +101,13 @@ def _every_word() -> set[str]:
     return set(ERAS).union(table().words, *map(_own_words, table().languages))
 
 
-def _splits(text: str, most: int) -> Iterator[tuple[str, ...]]:
+def _splits(text: tuple[str, ...], most: int) -> Iterator[tuple[str, ...]]:
     """Each way of cutting the text into at most this many words of any language."""
-    if text in _every_word():
-        yield (text,)
+    if (whole := "".join(text)) in _every_word():
+        yield (whole,)
     for end in range(len(text) - 1, 0, -1) if most > 1 else ():
-        if text[:end] in _every_word():
-            yield from ((text[:end], *rest) for rest in _splits(text[end:], most - 1))
+        if (first := "".join(text[:end])) in _every_word():
+            yield from ((first, *rest) for rest in _splits(text[end:], most - 1))
 
 
 def _meaning(

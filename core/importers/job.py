@@ -25,6 +25,7 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 # The keys of `left_out` and `trimmed` in a result. `other` is empty, forgotten or said during a pause.
 Omission = Literal[
     "notices",
+    "preface",
     "reasoning",
     "tools",
     "media",

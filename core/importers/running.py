@@ -37,11 +37,13 @@ class Imports:
         from core.recall.engine import Recall
 
         library = self._library
-        with open_source(path) as given, recognised(given, library.places.cache) as (source, formats):
+        with open_source(path) as given, recognised(given, library.places.cache) as (source, formats, passed_over):
             name = "+".join(format.name for format in formats)
             job = Job(library, source, Options(scope, date_order, dry_run, **more))
             if all(format.undoable for format in formats) and not job.options.is_move:
                 job.added = Added(secrets.token_hex(4), library.clock.now(), name)
+            if passed_over:
+                job.details["passed_over"] = [format.name for format in passed_over]
             self._run(job, formats)
         result: dict[str, Any] = {"format": name, **job.counts}
         if job.added and not (dry_run or job.added.is_empty):

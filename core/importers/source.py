@@ -45,6 +45,11 @@ class Source(NamedTuple):
     def is_zip(self) -> bool:
         return any(file.is_packed for file in self.files[:1])
 
+    @property
+    def is_folder(self) -> bool:
+        """Whether there may be more below it than `files`."""
+        return self.path.is_dir() and not self.is_zip
+
     def find(self, name: str) -> File | None:
         return next((file for file in self.files if file.path.name == name), None)
 
@@ -88,29 +93,29 @@ def workspace_in(source: Source) -> PurePosixPath:
     shared = len(
         list(takewhile(lambda names: len(set(names)) == 1, zip(*(path.parts for path in paths), strict=False)))
     )
-    for path in paths:
-        if "memory" in path.parts[:-1] and (depth := path.parts.index("memory")) <= max(shared, 1):
-            return PurePosixPath(*path.parts[:depth])
-    return PurePosixPath()
+    notes = (path for path in paths if "memory" in path.parts[:-1] and path.suffix.lower() == ".md")
+    roots = dict.fromkeys(PurePosixPath(*path.parts[: path.parts.index("memory")]) for path in notes)
+    with_memory = {path.parent for path in paths if path.name.lower() == "memory.md"}
+    return next((root for root in roots if len(root.parts) <= max(shared, 1) or root in with_memory), PurePosixPath())
 
 
 def files_under(source: Source, folder: PurePosixPath) -> Iterator[File]:
     """Every file below `folder`, named relative to it. Links, hidden names and names that could lead out are left."""
-    found = _walk(source.path, folder) if source.path.is_dir() and not source.is_zip else source.files
+    found = _walk(source.path, folder) if source.is_folder else source.files
     for file in found:
         if file.path.is_relative_to(folder):
             name = file.path.relative_to(folder)
-            if name.parts and all(_is_plain(part) for part in name.parts):
+            if name.parts and all(map(is_plain, name.parts)):
                 yield file._replace(path=name)
 
 
-def _is_plain(part: str) -> bool:
+def is_plain(part: str) -> bool:
     return not part.startswith((".", "/")) and "\\" not in part and not PureWindowsPath(part).drive
 
 
 def _walk(root: Path, folder: PurePosixPath) -> Iterator[File]:
     for parent, folders, names in os.walk(root / folder):
-        folders[:] = sorted(filter(_is_plain, folders))
+        folders[:] = sorted(filter(is_plain, folders))
         for path in sorted(Path(parent, name) for name in names):
             if path.is_file() and not path.is_symlink():
                 name = PurePosixPath(path.relative_to(root).as_posix())
@@ -134,14 +139,19 @@ def on_disk(path: Path) -> File:
 
 
 def _members(path: PurePath, archive: zipfile.ZipFile) -> list[File]:
-    members = [each for each in archive.infolist() if not each.is_dir() and "__MACOSX/" not in each.filename]
+    members = [
+        each
+        for each in archive.infolist()
+        if not each.filename.endswith(("/", "\\")) and "__MACOSX/" not in each.filename
+    ]
     # `zipfile` never gives more than the size that a member declares.
     check_size(path, sum(each.file_size for each in members if each.filename.lower().endswith(_READ)))
     if any(each.flag_bits & _ENCRYPTED for each in members):
         raise UserError("The zip {path} has a password.", "Unpack it, then import the folder.", path=path)
     files = [
         File(
-            PurePosixPath(each.filename),
+            # Windows PowerShell writes its own separator.
+            PurePosixPath(each.filename.replace("\\", "/")),
             each.file_size,
             partial(archive.open, each),
             _modified(each),

@@ -70,7 +70,7 @@ def undo_import(library: Library, id: str) -> dict[str, Any]:
         with library.db.write():
             _hand_on(library, added)
             drop_added(library, id)
-            add_event(library, "import_undone", id=id, format=added.format, **removed)
+            add_event(library, "import_undone", id=id, format=added.format, removed=removed)
     library.part(Recall).files_changed()
     return {"id": id, "removed": removed, "kept": counts["kept"]}
 

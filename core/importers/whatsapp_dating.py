@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from itertools import pairwise
 
@@ -22,6 +22,8 @@ _WHATSAPPS_FIRST_YEAR = 2009
 # Past this share of the headers, those that cannot be read are the file's own, not something pasted into a message.
 _UNKNOWN_SHARE = 0.2
 _MOST_HEADERS_PASTED = 20
+# Phones' clocks and time zones differ, so real messages run backwards by up to this much.
+_CLOCKS_APART = timedelta(hours=12)
 
 
 class Stamps:
@@ -39,10 +41,14 @@ class Stamps:
                 self._first_seen.setdefault(day, number)
             else:
                 unknown, example = unknown + 1, example if unknown else (number, header.text)
-        self.layout = next(iter(self.days), None)
-        self._language = self._likeliest_language()
-        if not self.days or unknown > max(2, _UNKNOWN_SHARE * sum(days.total() for days in self.days.values())):
+        if not self.days or _is_too_many(unknown, sum(days.total() for days in self.days.values())):
             raise _unknown_form(*example)
+        self.layout = next(iter(self.days))
+        self._language = self._likeliest_language()
+        self._part_clocks()
+
+    def layout_of(self, form: Form) -> Layout:
+        return form.layout if form.layout in self.days else form.layout_with_clock
 
     def headers(self) -> Iterator[tuple[int, Header]]:
         return ((number, header) for number, line in enumerate(self._lines(), 1) if (header := find_header(line)))
@@ -50,8 +56,8 @@ class Stamps:
     @property
     def omits_year(self) -> bool:
         """Older Android apps left out the year of the export itself."""
-        own = {form for form, _ in self._first_seen if form.layout == self.layout or form.names_month}
-        return any(not form.has_year and self.layout and form.layout.frame == self.layout.frame for form in own)
+        own = {form for form, _ in self._first_seen if self.layout_of(form) == self.layout or form.names_month}
+        return any(not form.has_year and form.layout.frame == self.layout.frame for form in own)
 
     def orders(self, asked: DateOrder | None) -> list[DateOrder]:
         """Return the order of day, month and year that was asked for or fits best; several if they fit alike."""
@@ -61,9 +67,16 @@ class Stamps:
         if not any(self.day(day, best[0]) for day in days):
             number = self._first_seen[next(iter(days))]
             raise _unknown_form(number, next(header.text for at, header in self.headers() if at == number))
+        impossible = Counter({day: count for day, count in days.items() if not self.day(day, best[0])})
+        if _is_too_many(impossible.total(), days.total() - impossible.total()):
+            raise UserError(
+                "Its dates fit no one order of day, month and year: {date} at line {line} contradicts the others.",
+                "If the file was joined from several exports, import them one at a time.",
+                **self._example(next(iter(impossible))),
+            )
         if asked in best:
             return [asked]
-        if asked and not (self.layout and self.layout.long_numbers[0]):
+        if asked and not self.layout.long_numbers[0]:
             day = next(day for day in days if not self._is_likely(self.day(day, asked)))
             raise UserError(
                 "The date at line {line}, {date}, cannot be read as {order}.",
@@ -102,7 +115,18 @@ class Stamps:
         return datetime(day.year, day.month, day.day, hour, minute, sum(seconds))
 
     def _own_days(self) -> Counter[Day]:
-        return next(iter(self.days.values()))
+        return self.days[self.layout]
+
+    def _part_clocks(self) -> None:
+        """A phone whose region was changed may have changed its clock and its order of day and month together."""
+        parts = defaultdict[Layout, Counter[Day]](Counter)
+        for day, count in self._own_days().items():
+            parts[day[0].layout_with_clock][day] = count
+        fitting = [{order for order in ORDERS if not self.misfits(days, order)} for days in parts.values()]
+        if all(fitting) and not set.intersection(*fitting):
+            del self.days[self.layout]
+            self.days.update(parts)
+            self.layout = next(iter(parts))
 
     def _is_likely(self, day: date | None) -> bool:
         return day is not None and day.year in self._years
@@ -111,12 +135,12 @@ class Stamps:
         """A day read as a year makes the chat leap by years. Year first is rare, so a tie needs more in its favour."""
         own, other = ([found for day in self._own_days() if (found := self.day(day, each))] for each in ("ymd", rival))
         leaps = [sum(abs((after - before).days) for before, after in pairwise(dates)) for dates in (own, other)]
-        is_written_so = self.layout is not None and self.layout.separators[:1] in table().year_first
+        is_written_so = self.layout.separators[:1] in table().year_first
         return leaps[0] < leaps[1] or (leaps[0] == leaps[1] and is_written_so and own > other)
 
     def _likeliest_language(self) -> str:
         """Languages share words but not their meanings: "lis" is October in Croatian and November in Polish."""
-        forms = {form for form, _ in self.days[self.layout]} if self.layout else set()
+        forms = {form for form, _ in self.days[self.layout]}
 
         def strain(name: str) -> tuple[int, ...]:
             read = {form: form.meanings[name] for form in forms if name in form.meanings}
@@ -166,7 +190,7 @@ class Dating:
 
     def time(self, line: int, header: Header) -> datetime | None:
         """When the message that this header starts was sent; None if it starts none."""
-        if not header.form or (layout := header.form.layout) == self.stamps.layout:
+        if not header.form or (layout := self.stamps.layout_of(header.form)) == self.stamps.layout:
             return self.stamps.time(header, self.order)
         runs = self._fitting[layout]
         at = bisect_right(runs, line, key=lambda run: run.start)
@@ -175,7 +199,7 @@ class Dating:
     def _find_fitting(self) -> None:
         before, runs = None, dict[Layout, _Run]()
         for line, header in self.stamps.headers():
-            layout = header.form.layout if header.form else None
+            layout = self.stamps.layout_of(header.form) if header.form else None
             if not layout or not (time := self.stamps.time(header, self._orders.get(layout, self.order))):
                 continue
             time = time.replace(second=0)
@@ -192,8 +216,12 @@ class Dating:
         own = self.stamps.layout
         for layout, run in runs.items():
             # Text copied from WhatsApp is in brackets, and may be from this very minute.
-            is_copy = layout.frame == "bracket" and run.last == before and (not own or own[:3] != layout[:3])
-            fits = (before or run.first) <= run.first and run.last <= (after or run.last) and not is_copy
+            may_be_copied = layout.frame == "bracket" and own[:3] != layout[:3]
+            is_copy = may_be_copied and run.last == before
+            slack = _CLOCKS_APART if layout.frame == own.frame and not may_be_copied else timedelta()
+            fits = (
+                (before or run.first) - slack <= run.first and run.last <= (after or run.last) + slack and not is_copy
+            )
             if fits or (after is None and run.count > _MOST_HEADERS_PASTED):
                 self._fitting[layout].append(run.lines)
 
@@ -221,6 +249,10 @@ def _date(numbers: tuple[str, ...], meaning: Meaning, order: DateOrder, year: in
 def _hour_in_period(hour: int, middle: float) -> int:
     """Of the two hours that a 12-hour clock may mean, the one nearer to the middle of the part of the day."""
     return min((hour % 12, hour % 12 + 12), key=lambda each: abs((each + 0.5 - middle + 12) % 24 - 12))
+
+
+def _is_too_many(unread: int, read: int) -> bool:
+    return unread > max(min(2, read), _UNKNOWN_SHARE * read)
 
 
 def _unknown_form(line: int, header: str) -> UserError:

@@ -18,7 +18,7 @@ from core.importers.source import File, Source
 from core.importers.whatsapp_dating import Dating, Stamps
 from core.importers.whatsapp_headers import SENDER, find_header
 from core.importers.whatsapp_lines import entries
-from core.importers.whatsapp_repeats import new_messages, own_scope
+from core.importers.whatsapp_repeats import new_messages, own_scope, watched_times
 from core.importers.whatsapp_survey import Survey
 from core.store.encodings import decode
 
@@ -26,6 +26,7 @@ _TITLE = re.compile(
     r"(?:WhatsApp[ -]Chat (?:with|mit|-)|Chat de WhatsApp con|[与與和]) ?(.+?)(?: ?的 ?WhatsApp.*)?(?: ?\(\d+\))?"
 )
 _LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b")
+_DATE_AND_TIME = re.compile(r"\D{0,20}+\d{1,4}+(?:[^\d:]{1,20}+\d{1,4}+|:\d{1,4}+){3,5}+\W{0,3}")
 _LATEST_START = 10
 _LINES_TO_RECOGNISE = 500
 _SAMPLE_LINES, _SAMPLE_LINE_BYTES = 500, 2**14
@@ -45,6 +46,7 @@ def _run(job: Job) -> None:
     job.enter(scope, name=name)
     job.details |= {"scope": scope, "name": name}
     job.leave_out("notices", survey.counts["system"])
+    job.leave_out("preface", int(survey.has_preface))
     with closing(_lines(job.reading(file), encoding)) as lines:
         job.add_messages(scope, new_messages(job, scope, survey, entries(lines, survey.dating)))
     if (job.counts["imported"] or job.counts["duplicates"]) and not job.dry_run:
@@ -64,7 +66,8 @@ def _survey(job: Job, lines: Callable[[], Iterator[str]]) -> Survey | None:
     orders = stamps.orders(job.options.date_order)
     if len(orders) > 1 and not job.dry_run:
         raise stamps.question(orders)
-    surveys = [Survey(lines(), Dating(stamps, order)) for order in orders]
+    watched = watched_times(job.library)
+    surveys = [Survey(lines(), Dating(stamps, order), watched) for order in orders]
     if not all(survey.first for survey in surveys):
         raise UserError("{path} holds no messages.", "Export the chat again.", path=job.source.path)
     job.details |= surveys[0].describe()
@@ -85,6 +88,13 @@ def _exports_in(source: Source) -> list[File]:
     return [file for file in found if _TITLE.fullmatch(file.path.stem)] or found
 
 
+def is_named_as_export(source: Source) -> bool:
+    """Whether the chat has the name that WhatsApp gave it, so that the files beside it are its attachments."""
+    tops = {file.path.parent for file in source.files[:1]}
+    chats = (file for file in _exports_in(source) if file.path.parent in tops)
+    return any(file.path.name == "_chat.txt" or _title(source, file) for file in chats)
+
+
 def _is_export(file: File) -> bool:
     """Headers that cannot be read count too, so that the import can name them. A chat's Markdown has the same form."""
     if file.path.suffix.lower() == ".md":
@@ -101,12 +111,23 @@ def _is_export(file: File) -> bool:
     return any(named and not _LOG_LEVEL.search(named[1]) for named in senders) or "WhatsApp" in file.path.name
 
 
+def unread_start(source: Source) -> tuple[int, str] | None:
+    """Of a lone file that is no export, the number and the start of an early line with a date and a time."""
+    for file in source.with_suffix(".txt") if len(source.files) == 1 else ():
+        for number, line in enumerate(file.head().decode(errors="replace").splitlines()[:_LATEST_START], 1):
+            if found := _DATE_AND_TIME.match(line):
+                return number, found[0]
+    return None
+
+
 def _encoding(file: File, lines: Iterable[bytes]) -> str:
     """A file may be too large to hold, so its first lines that are not plain ASCII speak for it."""
     if file.head().startswith((codecs.BOM_LE, codecs.BOM_BE)):
         return "utf_16"
-    sample = islice((line for line in lines if not line.isascii()), _SAMPLE_LINES)
-    return decode(b"".join(sample), file.path).encoding
+    sample = list(islice((line for line in lines if not line.isascii()), _SAMPLE_LINES))
+    # A file that was cut short, or damaged in one place, is still UTF-8.
+    whole = [line for line in sample if "\ufffd" not in line.decode(errors="replace")]
+    return decode(b"".join(whole if len(whole) * 2 >= len(sample) else sample), file.path).encoding
 
 
 def _lines(opened: AbstractContextManager[IO[bytes]], encoding: str) -> Generator[str, None, None]:

@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
-from core.importers.date_words import Gap, Meaning, letters, meanings, punctuation, table
+from core.importers.date_words import Gap, Meaning, letters, meanings, punctuation, runs, table
 
 Frame = Literal["bracket", "dash", "colon"]
 
@@ -21,13 +21,14 @@ _DIGITS_IN_A_STAMP = 8
 
 
 class Layout(NamedTuple):
-    """What all the stamps of one export share. The clock is no part of it, as an export may mix both kinds."""
+    """What all the stamps of one export share. They may mix clocks: `clock` is 0 unless their dates differ too."""
 
     frame: Frame
     time_first: bool
     has_seconds: bool
     separators: str
     long_numbers: tuple[bool, ...]
+    clock: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,11 @@ class Form:
     names_month: bool
     punctuation: str
     meanings: dict[str, Meaning]
+
+    @cached_property
+    def layout_with_clock(self) -> Layout:
+        has_period = any(meaning.period is not None for meaning in self.meanings.values())
+        return self.layout._replace(clock=12 if has_period else 24)
 
     @property
     def has_year(self) -> bool:
@@ -90,7 +96,7 @@ def _form(frame: Frame, gaps: tuple[str, ...], long_numbers: tuple[bool, ...]) -
     date = slice(time.stop, count) if time.start == 0 else slice(0, time.start)
     # The place of an era is counted from the date's first number.
     around = [
-        Gap(letters(gaps[at]), at in range(date.start, date.stop + 1), at in (time.start, time.stop))
+        Gap(runs(gaps[at]), at in range(date.start, date.stop + 1), at in (time.start, time.stop))
         for at in (*range(date.start, date.stop + 1), 0 if time.start == 0 else count)
     ]
     for names_month in {1: (True,), 2: (True, False), 3: (False,)}.get(date.stop - date.start, ()):

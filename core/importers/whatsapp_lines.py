@@ -15,10 +15,10 @@ from core.importers.whatsapp_headers import SENDER, Header, find_header
 
 Kind = Literal["text", "placeholder", "system"]
 
-# An Android notice has no sender, but may hold a colon: in a quoted group name, or after what someone did.
+# An Android notice has no sender, but may hold a colon: in a quoted group name, or after a deed or a whole sentence.
 _DEED = re.compile(
-    r"\S (?:changed (?:the|this|their|your|to)|created (?:group|the|this)|pinned a|added|removed) |\. (?:\w+ ){3}"
-    r"|\S hat (?:die|den|das) |(?:更改|修改|變更|创建|建立|添加|移除)[了为為]"
+    r"\S (?:changed (?:the|this|their|your|to)|created (?:group|the|this)|pinned a|added|removed) "
+    r"|\A(?:\S++ ){3,}\S+\. \S|\S hat (?:die|den|das) |(?:更改|修改|變更|创建|建立|添加|移除)[了为為]"
 )
 _QUOTES = re.compile('["“”„«»「」]')
 _ENCRYPTION_NOTICE = re.compile(
@@ -87,7 +87,7 @@ def entries(
 def _entry(line: int, header: Header, time: datetime, body: list[str]) -> Entry:
     on_ios = header.form is not None and header.form.layout.frame != "dash"
     named = SENDER.match(body[0].rstrip("\n"))
-    if not named or (not on_ios and _is_notice(named[1])):
+    if not named or (not on_ios and _is_notice(named[1], body[0])):
         return Entry(line, header, time, "system", "", "", False)
     raw = "".join(body)[named.end() :].rstrip()
     edit = _EDITED.search(raw[-60:]) if raw.endswith(">") else None
@@ -106,9 +106,19 @@ def _kind(header: Header, on_ios: bool, raw: str, text: str) -> Kind:
     return "text"
 
 
+def is_placeholder(text: str) -> bool:
+    """Whether this is all that WhatsApp wrote for a picture, a file or a deleted message."""
+    return "\n" not in text and bool(_PLACEHOLDER.fullmatch(text[:_LONGEST_PLACEHOLDER]))
+
+
+def _is_notice(before_colon: str, line: str) -> bool:
+    tells_a_deed, opens_a_quotation = _signs_of_a_notice(before_colon)
+    return tells_a_deed or (opens_a_quotation and len(_QUOTES.findall(line)) % 2 == 0)
+
+
 @lru_cache(maxsize=1024)
-def _is_notice(before_colon: str) -> bool:
-    return len(_QUOTES.findall(before_colon)) % 2 == 1 or bool(_DEED.search(before_colon + " "))
+def _signs_of_a_notice(before_colon: str) -> tuple[bool, bool]:
+    return bool(_DEED.search(before_colon + " ")), len(_QUOTES.findall(before_colon)) % 2 == 1
 
 
 @lru_cache(maxsize=1024)

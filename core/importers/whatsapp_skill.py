@@ -14,7 +14,7 @@ from core.chats.meta import edit_meta, read_meta
 from core.chats.profiles import clean, start_chat
 from core.documents.records import Document
 from core.importers.job import Format, Job
-from core.importers.source import File, Source, files_under
+from core.importers.source import File, Source, is_plain
 from core.journal import gaps
 from core.library import Library
 from core.store.files import make_private_folder, read_text
@@ -52,7 +52,7 @@ def scope_of(folder: SkillFolder) -> str:
 
 def _packed_files(source: Source) -> list[File]:
     """The chats' files in a zip, each named `<shelf>/<chat>/<file>`."""
-    packed = (file for file in files_under(source, PurePosixPath()) if len(file.path.parts) > 2)
+    packed = (file for file in source.files if len(file.path.parts) > 2 and all(map(is_plain, file.path.parts[-2:])))
     return [
         file._replace(path=PurePosixPath(*file.path.parts[-3:]))
         for file in packed

@@ -9,6 +9,7 @@ from core.language import Translate, later
 EXPORT_CHAT = "whatsapp:export-"
 _OMISSIONS = {
     "notices": later("WhatsApp's own notices"),
+    "preface": later("text above the first message"),
     "reasoning": later("reasoning"),
     "tools": later("tool calls and results"),
     "media": later("pictures and files"),
@@ -19,6 +20,11 @@ _OMISSIONS = {
     "erased": later("from an erased chat"),
     "excluded": later("from an excluded chat"),
     "other": later("empty, forgotten or said during a pause"),
+}
+_FILES_NOT_READ = {
+    "unreadable_files": later("These files could not be read: {names}."),
+    "missing_files": later("The export's manifest lists files that are not in it: {names}."),
+    "passed_over": later("Files of another kind may be attachments, so import them by their own paths: {names}."),
 }
 _REMOVED = {
     "messages": later("messages"),
@@ -62,6 +68,11 @@ def omissions(_: Translate, result: Mapping[str, Any]) -> Iterator[str]:
             count=f"{result['unread']:,}",
         )
         yield from (_("Line {line}: {header}", **each) for each in result["unread_lines"])
+    for key, sentence in _FILES_NOT_READ.items():
+        if result.get(key):
+            yield _(sentence, names=listed(_, result[key]))
+    if result.get("damaged"):
+        yield _("Messages with damaged characters, which are kept as “�”: {count}.", count=f"{result['damaged']:,}")
     if result.get("stored_as"):
         yield _(
             "Some of these messages are already here with their dates read in another order, and keep those dates. "

@@ -146,7 +146,9 @@ def test_a_manifest_brings_the_zips_beside_it_or_names_the_missing(call, tmp_pat
 
 
 @either
-@pytest.mark.parametrize("wrap", [lambda one: one, lambda one: {"version": 1, "conversations": [one]}])
+@pytest.mark.parametrize(
+    "wrap", [lambda one: one, lambda one: {"version": 1, "conversations": [one]}, lambda one: {"data": {"c1": one}}]
+)
 def test_a_single_conversation(call, tmp_path, format, conversation, wrap):
     (tmp_path / "Trip.json").write_text(json.dumps(wrap(conversation)))
     assert (call("import", path=str(tmp_path / "Trip.json"))["format"], journal(call)) == (format, EXPECTED)
@@ -163,10 +165,58 @@ def test_pictures_count_toward_no_limit_but_an_inner_zip_needs_room(call, tmp_pa
         call("import", path=str(path))
 
 
-def test_an_export_that_was_attached_to_a_chat_is_not_the_owners(call, tmp_path):
-    files = {"_chat.txt": "[25/03/2026, 10:00:00] Pim: hi\n", "conversations.zip": in_parts(CLAUDE)[0]}
-    (tmp_path / "chat.zip").write_bytes(zipped(files))
-    assert (call("import", path=str(tmp_path / "chat.zip"))["format"], journal(call)) == ("whatsapp", [])
+ONE, OTHER = (json.dumps([CLAUDE | {"uuid": id}]) for id in "ab")
+PARTS = {
+    "zips of any name": {"a.zip": zipped({"conversations.json": ONE}), "b.zip": zipped({"conversations.json": OTHER})}
+    | {"pictures.zip": zipped({"a.png": "x", "MEMORY.md": "- an upload"})},
+    "more in a zip": {"conversations.json": ONE, "Conversations_2.zip": zipped({"conversations-1.json": OTHER})},
+    "three deep": {"a.zip": zipped({"b.zip": zipped({"conversations-0.json": ONE, "conversations-1.json": OTHER})})},
+    "unpacked parts": {"part-0/conversations.json": ONE, "part-1/conversations.json": OTHER},
+    "a file each": {"conversations/a.json": ONE, "conversations/b.json": OTHER, "users.json": "[]"},
+    "renamed": {"Trip.json": ONE, "Work.json": OTHER, "a.png": "x"},
+}
+
+
+@pytest.mark.parametrize("name", PARTS)
+def test_every_part_is_found_in_a_zip_and_in_its_folder(call, tmp_path, name):
+    (path := tmp_path / "export.zip").write_bytes(zipped(PARTS[name]))
+    result = call("import", path=str(path))
+    assert (result["format"], result["imported"]) == ("claude", 4)
+    zipfile.ZipFile(path).extractall(tmp_path / "unpacked")
+    assert call("import", path=str(tmp_path / "unpacked"))["duplicates"] == 4
+
+
+def test_what_is_missing_from_a_zip_is_named(call, tmp_path):
+    manifest = json.dumps({"files": ["conversations-000.json", "conversations-001.json"]})
+    (path := tmp_path / "export.zip").write_bytes(zipped({"manifest.json": manifest, "conversations-000.json": ONE}))
+    assert call("import", path=str(path))["missing_files"] == ["conversations-001.json"]
+    path.write_bytes(zipped({"a.png": "x", "chat.html": "x"}))
+    with pytest.raises(UserError, match=r"it holds a\.png, chat\.html"):
+        call("import", path=str(path))
+
+
+@pytest.mark.parametrize(
+    "attached",
+    [
+        {"conversations.zip": zipped({"conversations.json": ONE})},
+        {"conversations.json": ONE},
+        {"fragments.json": '{"fragments": [{"content": "I owe Pim money"}]}'},
+        {"MEMORY.md": "- I owe Pim money"},
+    ],
+    ids=lambda files: next(iter(files)),
+)
+def test_an_export_that_was_attached_to_a_chat_is_not_the_owners(call, tmp_path, attached):
+    (path := tmp_path / "chat.zip").write_bytes(zipped({"_chat.txt": "[25/03/2026, 10:00:00] Pim: hi\n"} | attached))
+    zipfile.ZipFile(path).extractall(tmp_path / "unpacked")
+    for each in (path, tmp_path / "unpacked"):
+        assert (call("import", path=str(each))["format"], journal(call)) == ("whatsapp", [])
+
+
+def test_a_chat_that_was_uploaded_to_an_assistant_is_passed_over(call, tmp_path):
+    files = {"conversations.json": ONE, "file-1-chat.txt": "[25/03/2026, 10:00:00] Pim: hi\n"}
+    (path := tmp_path / "export.zip").write_bytes(zipped(files))
+    result = call("import", path=str(path))
+    assert (result["format"], result["passed_over"]) == ("claude", ["whatsapp"])
 
 
 @pytest.mark.parametrize(

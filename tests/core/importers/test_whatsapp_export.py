@@ -362,3 +362,14 @@ def test_history_that_a_host_read_first_is_not_stored_again(library, bring, cloc
     said = journal.Incoming("hello", "host", "a", time=clock.parse("2026-03-25T10:00:30"))
     journal.record(library, "whatsapp:+15550000002", [said], journal.IMPORT)
     assert bring(chat("hello"), scope="whatsapp:+15550000002")["duplicates"] == 1
+
+
+@pytest.mark.parametrize("name", ["Dr. Ana Maria de Souza Lima", '6" Subs', "St. John's Church Hall Office"])
+def test_an_odd_name_is_no_notice(bring, name):
+    assert bring(chat("hello").replace("Wren", name))["senders"] == [name]
+
+
+def test_a_file_that_was_cut_short_is_still_utf_8_and_its_damage_is_counted(bring, stored):
+    result = bring(("My notes\n" + chat("grün", "grü")).encode()[:-2])
+    assert [text for _, _, text in stored(result)] == ["grün", "gr\ufffd"]
+    assert (result["damaged"], result["left_out"]) == (1, {"preface": 1})

@@ -100,6 +100,32 @@ def test_a_file_that_mixes_forms_gives_each_message_to_its_sender(other):
     ]
 
 
+def test_a_mixed_file_may_run_backwards():
+    stamps = ["14/03/26, 15:05", "14/03/2026, 15:04", "14/03/2026, 15:09", "14/03/26, 15:07"]
+    assert [sender for _, sender, _ in read("".join(f"{x} - P{n}: hi\n" for n, x in enumerate(stamps)))] == [
+        f"P{n}" for n in range(4)
+    ]
+
+
+def test_the_order_of_day_and_month_may_change_with_the_clock():
+    stamps = ["3/14/26, 3:05 PM", "3/15/26, 3:05 PM", "16/03/26, 15:05", "02/04/26, 15:05"]
+    found = read("".join(f"{stamp} - Wren: hi\n" for stamp in stamps))
+    assert [f"{time:%m-%d}" for time, _, _ in found] == ["03-14", "03-15", "03-16", "04-02"]
+
+
+def test_two_orders_in_one_form_are_refused():
+    days = [*(f"03/{day}/26" for day in range(13, 19)), *(f"{day}/03/26" for day in range(19, 23))]
+    with pytest.raises(UserError, match="19/03/26 at line 7 contradicts"):
+        read("".join(f"{day}, 15:05 - Wren: hi\n" for day in days))
+
+
+@pytest.mark.parametrize("line", ["14/03/26, 15:05 Wren: hi", "[14/03/26, 15:05]Wren: hi", "2026/3/14 15:05 - 雨：在"])
+def test_a_stamp_that_leads_to_no_sender_is_named(call, tmp_path, line):
+    (tmp_path / "chat.txt").write_text(f"{line}\n", encoding="utf-8")
+    with pytest.raises(UserError, match=r"line 1 starts with “.*15:05\W*”"):
+        call("import", path=str(tmp_path / "chat.txt"))
+
+
 def test_a_message_copied_in_the_same_minute_stays_pasted():
     assert len(read("21/12/25, 15:12 - Mira: See\n[21/12/25, 15:12] Jon: Here\n")) == 1
 
@@ -129,7 +155,17 @@ def test_what_ios_words_for_a_sender_is_kept_in_any_language(call, tmp_path, tex
     assert result["left_out"] == {"notices": 1}
 
 
-@pytest.mark.parametrize("header", ["14/03/26, 3:05 zzq - ", "[25/6/5786, 15:05:00] ", "20260314T1505 - "])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "14/03/26, 3:05 zzq - ",
+        "[25/6/5786, 15:05:00] ",
+        "20260314T1505 - ",
+        "Sun, 15 Mar 2026, 15:05 - ",
+        "14/03/26, 3:05 sad - ",
+        "14/03/26, 15:05 GMT+1 - ",
+    ],
+)
 def test_an_unknown_form_is_named_as_the_cause(call, tmp_path, header):
     (tmp_path / "chat.txt").write_text(f"{header}Wren: hello\n", encoding="utf-8")
     with pytest.raises(UserError, match="line 1 are in a form") as refusal:

@@ -1,4 +1,5 @@
 import shutil
+import zipfile
 
 import pytest
 
@@ -87,3 +88,15 @@ def test_an_excluded_chat_takes_nothing_and_an_erased_one_only_when_its_bar_is_l
     assert call("import", path=str(workspace))["left_out"] == {"excluded": 3, "erased": 4}
     assert call("import", path=str(workspace), lift_bar=True)["imported"] == 3
     assert call("chat_search", query="kite")["results"] == []
+
+
+@pytest.mark.parametrize("separator", ["/", "\\"])
+def test_a_workspace_is_found_in_a_zip_of_the_hosts_hidden_folder(call, tmp_path, separator):
+    files = {f"workspace/memory/whatsapp/{name}": text for name, text in FILES.items()}
+    files |= {"workspace/MEMORY.md": "- The awning leaks", "memory/main.sqlite": "", "openclaw.json": "{}"}
+    files["workspace/memory/whatsapp/dms/../outside.md"] = "[2026-01-04 09:00] never unpacked"
+    with zipfile.ZipFile(path := tmp_path / "backup.zip", "w") as archive:
+        for name, text in files.items():
+            archive.writestr(f"home/.openclaw/{name}".replace("/", separator), text)
+    result = call("import", path=str(path))
+    assert (result["format"], result["imported"]) == ("layered-memory+whatsapp-skill", 8)
