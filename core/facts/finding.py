@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from core.errors import UserError
-from core.facts.records import Fact, get_fact, select_facts
+from core.facts.records import AGENT, Fact, get_fact, select_facts
 from core.library import Library
 from core.scopes import OWNER, View
 from core.store.database import AMONG, among
@@ -41,8 +41,9 @@ def same_fact(library: Library, new: Fact) -> Fact | None:
 
 def are_comparable(first: Fact, second: Fact) -> bool:
     """Whether one can repeat or replace the other: one speaker said both, and no project keeps them apart."""
-    # One host names the owner, and another does not.
-    one_speaker = first.speaker == second.speaker or (first.scope == OWNER and None in (first.speaker, second.speaker))
+    speakers = {first.speaker, second.speaker}
+    # One host names the owner, and another does not. An agent speaks for the owner.
+    one_speaker = len(speakers) == 1 or (first.scope == OWNER and bool(speakers & {None, AGENT}))
     kept_apart = first.project != second.project and "project" in (first.applies, second.applies)
     return first.voice == second.voice and one_speaker and not kept_apart
 

@@ -28,6 +28,8 @@ Applies = Literal["life", "work", "project"]
 Place = Literal["block", "archive", "removed"]
 Section = Literal["profile", "major", "learning", "daily"]
 STARTING_WEIGHT: dict[Layer, float] = {"surface": 0.5, "deep": 0.8}
+# The speaker of what an agent added, which the user may never have said.
+AGENT = "agent"
 # The reason in the change log for what only moves a fact's lines.
 PLACED = "placed"
 

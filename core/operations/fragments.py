@@ -11,7 +11,7 @@ from core.facts import compaction, editing, listing
 from core.facts.cleaning import DEFAULT_CATEGORY, cleaned
 from core.facts.describing import describe_fact, describe_facts
 from core.facts.finding import find_fact
-from core.facts.records import STARTING_WEIGHT, Applies, Fact, Layer, Source, fact_id
+from core.facts.records import AGENT, STARTING_WEIGHT, Applies, Fact, Layer, Source, fact_id
 from core.facts.strength import UNUSED_DAYS
 from core.jobs.save import add_fact
 from core.journal.projects import ensure_project
@@ -57,7 +57,7 @@ def memory_fragment_add(
     if view.scope == OWNER:
         chosen = None if applies == "project" and not key else applies
         new = replace(new, applies=chosen or proposed_place(library, new.content, in_project=key is not None))
-    fragment, outcome = add_fact(library, new if view.in_person else replace(new, extra={"added_by": "agent"}))
+    fragment, outcome = add_fact(library, new if view.in_person else replace(new, speaker=AGENT))
     return SUCCESS | {"id": fragment.id, "outcome": outcome, "fragment": describe_fact(library, view, fragment)}
 
 

@@ -11,7 +11,7 @@ from core.library import Library
 from core.problems import clear_problem, report_problem
 from core.store.encodings import decode
 from core.store.files import read_text
-from core.text.secrets import mask_secrets
+from core.text.secrets import mask_secrets, may_hold_secret
 from core.views.repository import Repository, git_program
 from core.views.workspace import OLD_NOTES
 
@@ -35,7 +35,7 @@ def history_state(library: Library) -> Literal["on", "off", "no_git"]:
     return "on" if git_program(library) else "no_git"
 
 
-def commit_changes(library: Library, day: date) -> str | None:
+def commit_changes(library: Library, day: date, subject: str = "") -> str | None:
     """Return the new commit, if there was anything to commit. What is not committed stays noted for next time."""
     with library.lock("files"):
         noted = library.db.rows("SELECT seq, path FROM uncommitted")
@@ -56,7 +56,7 @@ def commit_changes(library: Library, day: date) -> str | None:
     held_back = _removals_without_copy(repository, ready, set(objections))
     ready = {path: state for path, state in ready.items() if path not in held_back}
     if ready:
-        _commit(repository, ready, library.translate("Daily: update hot memory {day}", day=day))
+        _commit(repository, ready, subject or library.translate("Daily: update hot memory {day}", day=day))
     done = [(seq,) for seq, path in paths.items() if path not in objections and path not in held_back]
     library.db.run_many("DELETE FROM uncommitted WHERE seq = ?", done)
     if objections:
@@ -102,14 +102,14 @@ def _objection(repository: Repository, path: str, state: str) -> UserError | Non
 
 
 def _new_secret(repository: Repository, path: str) -> int | None:
-    """The number of the first line with a secret that the last commit does not already have."""
-    text = read_text(repository.root / path)
-    if (masked := mask_secrets(text)) == text:
-        return None
-    head = repository.head()
-    committed = decode(repository.file_at(head, path), path).text if head else ""
-    harmless = {*masked.split("\n"), *committed.replace("\r\n", "\n").split("\n")}
-    return next((number for number, line in enumerate(text.split("\n"), 1) if line not in harmless), None)
+    """The number of the first line that may hold a secret, and that the last commit does not already have."""
+    text, head = read_text(repository.root / path), repository.head()
+    before = decode(repository.file_at(head, path), path).text if head else ""
+    committed = set(before.replace("\r\n", "\n").split("\n"))
+    new = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line not in committed]
+    # A secret may be broken over lines, or follow its label's.
+    unmasked = set(mask_secrets(text).split("\n")) if new else set()
+    return next((number for number, line in new if line not in unmasked or may_hold_secret(line)), None)
 
 
 def _commit(repository: Repository, states: dict[str, str], subject: str) -> None:

@@ -56,6 +56,12 @@ def test_a_full_disk_refuses_clearly_and_loses_nothing(program, tmp_path):
         resource.prlimit(program.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
         failed = [name for name, arguments in steps.items() if not attempt(program, name, **arguments)]
         assert attempt(program, "status")
+        asked = {
+            "prompt": "what is in the shed?",
+            "session_id": f"s{number}",
+            "hook_event_name": "UserPromptSubmit",
+        }
+        assert "forget" not in failed or "doomed" in program.api("hook", host="codex", event=asked)["text"]
         resource.prlimit(program.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         refused.update(failed)
         for name in failed:

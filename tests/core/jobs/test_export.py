@@ -114,7 +114,8 @@ def test_merging_overwrites_nothing(call, lived_in, elsewhere, tmp_path):
     memory.parent.mkdir(exist_ok=True)
     memory.write_text("mine\n")
     elsewhere("import", path=call("export", path=str(tmp_path / "out"))["path"])
-    assert (memory.read_text(), elsewhere.library.settings.triggers.messages) == ("mine\n", 7)
+    assert memory.read_text().startswith("mine\n\n<!-- memtray:hot:start -->")
+    assert elsewhere.library.settings.triggers.messages == 7
     assert all(first(elsewhere, word) for word in ("ferrets", "plot", "bees"))
 
 

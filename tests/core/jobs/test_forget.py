@@ -14,8 +14,6 @@ FACT = "Remember that my locker is called zorblax."
 SAID = {"id": "m1", "time": "2026-03-10T08:00:00"}
 
 
-
-
 def holding(library, word="zorblax"):
     """The files that hold the word."""
     files = (path for path in library.places.home.rglob("*") if path.is_file())
@@ -152,7 +150,7 @@ def test_every_id_that_search_returns_can_be_opened_and_forgotten(call, library)
     remaining = [copy for each in results for copy in call("forget", id=each["id"])["remaining"]]
     assert call("search", query="zorblax", scope="all")["results"] == []
     assert holding(library) == [note.name]
-    assert [(copy["kind"], copy["where"]) for copy in remaining] == [("file", str(note))]
+    assert [(copy["kind"], copy["where"]) for copy in remaining if copy["kind"] != "message"] == [("file", str(note))]
 
 
 def test_the_answer_names_the_copies_that_remain(call, library, tmp_path):
@@ -229,3 +227,26 @@ def test_a_damaged_database_that_was_set_aside_is_named(call, library):
     (aside := library.places.home / "damaged-2026-03-09T220000.db").touch()
     remaining = call("forget", id=call("messages")["messages"][0]["id"])["remaining"]
     assert str(aside) in [copy["where"] for copy in remaining]
+
+
+def test_a_part_of_a_message_goes_alone(call, library):
+    call.say(text := "The zorblax fair is in June. Our bus leaves at nine.")
+    call.say("Enjoy the zorblax fair! Take a coat.", role="assistant")
+    call("forget", id=f"{call('messages')['messages'][0]['id']}.0-{text.index(' Our')}")
+    assert texts(call) == ["[…] Our bus leaves at nine.", "[…] Take a coat."] and holding(library) == []
+
+
+def test_a_dry_run_changes_nothing_and_lists_what_then_goes(call, library):
+    call.say(FACT + " Remember that my bicycle is green.")
+    call.say("Noted: your locker is zorblax. Anything else?", role="assistant")
+    call("save")
+    id, before = call("fragment_list", text="locker")["fragments"][0]["id"], holding(library)
+    preview = call("forget", id=id, dry_run=True)
+    assert holding(library) == before
+    assert {(each["kind"], each["text"]) for each in preview["items"]} == {
+        ("fragment", "my locker is called zorblax."),
+        ("message", FACT),
+        ("message", "Noted: your locker is zorblax."),
+    }
+    assert call("forget", id=id)["erased"] == preview["erased"] and holding(library) == []
+    assert [each["content"] for each in call("fragment_list")["fragments"]] == ["my bicycle is green."]

@@ -59,11 +59,10 @@ def test_a_similar_entry_is_spared(call, space):
     assert [entry["text"] for entry in call("hot_view")["entries"]] == ["The spare key is in locker 12"]
 
 
-def test_damaged_markers_only_delay_the_erasing(call, space):
+def test_damaged_markers_do_not_hold_it_up(call, space, library):
     call("hot_add", kind="major", text="I collect zithers")
     space.edit(END, "THE END")
-    assert "MEMORY.md" in str(forget(call, "zithers"))
-    assert call("search", query="zithers")["results"] == []
+    assert forget(call, "zithers")["remaining"] == holders(library, "zithers") == []
     space.edit("THE END", END)
     call("heartbeat")
-    assert "zithers" not in space.block
+    assert holders(library, "zithers") == []

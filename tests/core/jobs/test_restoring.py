@@ -137,3 +137,16 @@ def test_the_night_finds_damage_that_nothing_has_read(call, library, environ, cl
     with closing(open_library(environ, clock=clock)) as running:
         assert [problem["key"] for problem in Calls(running)("heartbeat", force=True)["problems"]] == ["database"]
         assert said(Calls(running)) == ["The awning leaks"]
+
+
+def test_copies_made_before_a_restore_push_out_no_nightly_one(call, library, clock):
+    call("settings_update", changes={"heartbeat.backups": 2, "heartbeat.git": False})
+    for _ in range(3):
+        clock.advance(days=1)
+        call.say("Another day.")
+        call("heartbeat", force=True)
+        for _ in range(3):
+            clock.advance(minutes=1)
+            call("restore", name=f"nightly-{clock.today()}.db")
+    nightly = sorted(path.name for path in library.places.backups.glob("nightly-*.db"))
+    assert nightly == ["nightly-2026-03-12.db", "nightly-2026-03-13.db"]

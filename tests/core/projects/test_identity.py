@@ -104,11 +104,11 @@ def test_an_ignored_project_is_neither_stored_nor_handed_anything(library, call,
 def test_what_an_agent_adds_in_a_project_belongs_to_it_until_it_is_moved(call, opening):
     agent = call.as_agent()
     added = agent("memory_fragment_add", content="Deploys go through the release branch.", project="shop")["fragment"]
-    assert (added["project"], added["applies"], added["extra"]) == ("shop", "project", {"added_by": "agent"})
+    assert (added["project"], added["applies"], added["speaker"]) == ("shop", "project", "agent")
     assert agent("memory_fragment_view", project="blog")["fragments"] == []
     assert opening("blog") == ""
     call("fragment_edit", ids=[added["id"]], applies="work")
-    assert "(for all work): Deploys go" in opening("blog")
+    assert "agent (for all work): Deploys go" in opening("blog")
     call("fragment_edit", ids=[added["id"]], project="blog")
     assert opening("shop", "third") == ""
 

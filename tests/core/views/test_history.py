@@ -129,10 +129,11 @@ def test_ignored_files_and_links_that_lead_out_are_not_committed(call, started, 
 
 def test_an_earlier_block_is_restored_without_what_was_forgotten(call, repository):
     call("hot_add", kind="major", text="I collect zithers")
-    first = night(call)["commit"]
+    night(call)
     repository.edit("- 2026-03-10 Signed the lease\n", "")
     repository.write("MEMORY.md", "# Added since\n" + repository.memory.read_text())
     call("forget", id=call("search", query="zithers")["results"][0]["id"])
+    first = call("history")["commits"][-1]["commit"]
     night(call, "Newer news")
     assert call("history_restore", commit=first) == {"restored": 1, "archived": 1}
     assert [entry["text"] for entry in call("hot_view")["entries"]] == ["Signed the lease"]
