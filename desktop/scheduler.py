@@ -13,8 +13,11 @@ from core.jobs.backups.recovery import with_recovery
 from core.jobs.night import run_due
 from core.jobs.save import due_threads, run_triggers
 from core.library import Library
+from core.person.people import people_in
+from core.person.plans import plans_in
+from core.person.reminding import remind
 from core.problems import watched
-from core.scopes import EVERY_SCOPE, View
+from core.scopes import EVERY_SCOPE, OWNER, View
 
 _log = logging.getLogger(__name__)
 # A burst of recording finishes before the saves that it caused compete with it.
@@ -30,6 +33,7 @@ def scheduled_work(library: Library) -> Iterator[None]:
     tickers = [
         _Ticker(library, "triggers", _save_due, 10, library.wake),
         _Ticker(library, "heartbeat", _look_after_files, 60, threading.Event()),
+        _Ticker(library, "plans", _look_ahead, 60, threading.Event()),
     ]
     for ticker in tickers:
         ticker.start()
@@ -54,6 +58,13 @@ def _save_due(library: Library) -> None:
 def _look_after_files(library: Library) -> None:
     library.clock.follow_system_zone()
     run_due(library)
+
+
+def _look_ahead(library: Library) -> None:
+    """Reading the people and plans now also spares the first prompt that asks about them the wait."""
+    people_in(library, OWNER)
+    plans_in(library, OWNER, "open")
+    remind(library)
 
 
 class _Ticker(threading.Thread):

@@ -1,42 +1,39 @@
 """What is new for hot memory: the owner's saves, and what hosts and people wrote in the daily notes."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from core.documents.listing import note_owner
 from core.documents.passages import passages
 from core.documents.records import Document, Passage
-from core.documents.weighing import is_lesson, is_major
 from core.errors import UserError
-from core.facts.finding import facts_for_hot_memory, facts_from_notes, facts_worded
+from core.facts.finding import facts_for_hot_memory, facts_from_notes, facts_in_block, facts_worded
 from core.facts.marks import Excerpt, annotate
 from core.facts.records import Fact, Section, delete_facts, fact_id, get_fact, insert_fact, update_fact
 from core.facts.spans import FactSpan, add_spans, delete_spans
+from core.jobs.lifting import lift
 from core.journal import gaps
 from core.library import Library
 from core.models.model import Model
-from core.models.statements import read_message
-from core.models.verdicts import Turn
+from core.person.profile import TOKENS, profile_facts
 from core.scopes import OWNER
 from core.store.stamps import file_stamp
 from core.text.dates.stamps import day_in
 from core.text.strings import line_key
-from core.text.tokens import count_tokens
-from core.views.lines import one_line
 from core.views.workspace import IMPORTED, File, note_files
 
+if TYPE_CHECKING:
+    from core.models.judge import Judge
+
 _MAJOR_IMPORTANCE = 0.75
-_NOTE_IMPORTANCE: dict[Section, float] = {"major": 0.7, "learning": 0.6, "daily": 0.4}
-# Anything longer or shorter is no line for a summary. It stays in its note, where search finds it.
-_ENTRY_TOKENS = range(3, 200)
-_TOPIC_TOKENS = 12
-_LEADING_TIME = re.compile(r"[\W\d_]*+")
-_NO_TOPIC = re.compile(r"(?i)\d{4}|\b(?:notes?|summary|today|log|misc|memtray)\b|笔记|日志|记录|今[天日]|其他")
+# The judge reads this many passages in one night, the newest first. Older ones are sorted by their labels alone.
+_MOST_JUDGED = 2000
+# The profile takes at most about a third of the block.
+_BLOCK_BYTES_PER_TOKEN = 13
 
 
 class Lifted(NamedTuple):
@@ -55,7 +52,24 @@ class NoteDay(NamedTuple):
 
 
 def take_saves(library: Library) -> list[Fact]:
-    return [update_fact(library, fact, hot="block", section=_section(fact)) for fact in facts_for_hot_memory(library)]
+    leading = lead_with_profile(library)
+    waiting = facts_for_hot_memory(library)
+    return leading + [update_fact(library, fact, hot="block", section=_section(fact)) for fact in waiting]
+
+
+def lead_with_profile(library: Library) -> list[Fact]:
+    """Make the block's first section show the profile, and return the facts that are new to hot memory.
+
+    A line that someone has moved, archived or removed stays where they put it.
+    """
+    tokens = min(TOKENS, library.settings.heartbeat.block_bytes // _BLOCK_BYTES_PER_TOKEN)
+    wanted = {fact.id: fact for fact in profile_facts(library, tokens) if not fact.imported}
+    for fact in facts_in_block(library):
+        if fact.section == "profile" and fact.id not in wanted:
+            update_fact(library, fact, section="major" if fact.is_entry else _section(fact), held=None)
+    coming = [fact for fact in wanted.values() if fact.held is None and fact.hot != "removed"]
+    placed = [update_fact(library, x, hot="block", section="profile", held=library.clock.today()) for x in coming]
+    return [fact for fact, before in zip(placed, coming, strict=True) if before.hot is None]
 
 
 def _section(fact: Fact) -> Section:
@@ -73,16 +87,20 @@ def changed_days(library: Library) -> list[NoteDay]:
     for file in note_files(library.workspace):
         if (day := day_in(file.name)) and day <= today and not file.path.startswith(imported):
             by_day[day].append(file)
-    changed = []
-    for day, files in sorted(by_day.items()):
+    changed, judged = [], 0
+    for day, files in sorted(by_day.items(), reverse=True):
         try:
             if (stamp := " ".join(map(file_stamp, files))) != known.get(day):
-                lifted = [each for file in files for each in _lifted(library, Path(file), day)]
+                own = [path for path in map(Path, files) if note_owner(library, path) == OWNER]
+                notes = [passages(library, Document(path, OWNER, "note")) for path in own]
+                judge = library.part(Model).judge if any(notes) and judged < _MOST_JUDGED else None
+                judged += sum(map(len, notes))
+                lifted = [each for note in notes for each in _lifted(library, judge, note, day)]
                 changed.append(NoteDay(day, stamp, lifted))
         except (OSError, UserError):
             # One note that cannot be read must not hold up the other days.
             continue
-    return changed
+    return changed[::-1]
 
 
 def take_notes(library: Library, days: list[NoteDay]) -> list[Fact]:
@@ -118,38 +136,19 @@ def _take(library: Library, lifted: Lifted) -> Fact | None:
     return None if known else insert_fact(library, fact)
 
 
-def _lifted(library: Library, path: Path, day: date) -> Iterator[Lifted]:
-    if note_owner(library, path) != OWNER:
-        return
-    for passage in passages(library, Document(path, OWNER, "note")):
-        label = f"{passage.heading}\n{passage.text}"
-        section: Section = "learning" if is_lesson(label) else "major" if is_major(label) else "daily"
-        for text in map(one_line, _statements(library, passage)):
-            if count_tokens(text) in _ENTRY_TOKENS:
-                fact = Fact(
-                    id=fact_id(line_key(text, day)),
-                    scope=OWNER,
-                    content=text,
-                    origin="note",
-                    time=passage.time or library.clock.start_of(day),
-                    created=library.clock.now(),
-                    compared=True,
-                    importance=_NOTE_IMPORTANCE[section],
-                    day=day,
-                    hot="block",
-                    section=section,
-                )
-                yield Lifted(fact, passage)
-
-
-def _statements(library: Library, passage: Passage) -> list[str]:
-    """A note's line with its topic or, of a conversation that the host wrote down, what a save would keep."""
-    if passage.speaker == "user":
-        reading = read_message(library.part(Model).judge, Turn("user", passage.text), [])
-        return [statement.text for statement in reading.statements if statement.sure]
-    if passage.speaker or passage.is_code:
-        return []
-    topic = _LEADING_TIME.sub("", passage.heading, count=1)
-    is_label = not topic or _NO_TOPIC.search(passage.heading) or is_lesson(topic) or is_major(topic)
-    adds_little = is_label or count_tokens(topic) > _TOPIC_TOKENS or topic.casefold() in passage.text.casefold()
-    return [passage.text if adds_little else f"{topic}: {passage.text}"]
+def _lifted(library: Library, judge: "Judge | None", found: list[Passage], day: date) -> Iterator[Lifted]:
+    for line in lift(judge, found):
+        fact = Fact(
+            id=fact_id(line_key(line.text, day)),
+            scope=OWNER,
+            content=line.text,
+            origin="note",
+            time=line.passage.time or library.clock.start_of(day),
+            created=library.clock.now(),
+            compared=True,
+            importance=line.importance,
+            day=day,
+            hot="block",
+            section=line.section,
+        )
+        yield Lifted(fact, line.passage)

@@ -129,7 +129,8 @@ def _commit(library: Library, day: date) -> str | None:
 
 def _summary(library: Library, added: list[Fact], archived: list[Fact]) -> Summary:
     gone, by_kind = {entry.id for entry in archived}, Counter(entry.section for entry in archived)
-    major = [hot_line(library, entry).text for entry in added if entry.section == "major" and entry.id not in gone]
+    staying = (entry for entry in added if entry.id not in gone)
+    major = [hot_line(library, x).text for x in staying if x.section == "major" or x.layer == "deep"]
     counts = {"added": len(added), "major": len(major), "archived": len(archived)}
     return counts | {f"archived_{kind}": by_kind[kind] for kind in SECTIONS} | {"major_events": major}
 

@@ -1,38 +1,45 @@
 """Hot memory and its archives."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from core.errors import UserError
 from core.facts.finding import facts_in_block
 from core.facts.records import Section, update_fact
+from core.facts.revisions import revise
 from core.jobs import night_schedule
+from core.jobs import slim as slimming
 from core.library import Library
-from core.operations.arguments import Count, Limit, Name, Share
+from core.operations.arguments import Count, Limit, Name, Share, Words
 from core.operations.registry import OWNER_AND_AGENT, Result, operation
+from core.scopes import OWNER, View
 from core.text.secrets import mask_secrets
-from core.views import entries
-from core.views.block import read_block
+from core.views import entries, overflow
+from core.views.block import parse_block, without_block
 from core.views.entries import describe_entry
-from core.views.sync import sync, updating
+from core.views.sync import refresh, sync, updating
 from core.views.workspace import MONTH, memory_file
 
 EntryText = Annotated[str, Meta(max_length=10_000)]
+Kind = Literal["major", "learning", "daily"]
 Month = Annotated[str, Meta(pattern=rf"^{MONTH}$")]
 
 
 @operation(OWNER_AND_AGENT)
 def hot_add(
-    library: Library, *, kind: Section, text: EntryText, date: str | None = None, importance: Share = 0.5
+    library: Library, view: View, *, kind: Kind, text: EntryText, date: str | None = None, importance: Share = 0.5
 ) -> Result:
     """Add one line to MEMORY.md: a major event, a lesson (`learning`) or a daily entry. `date` is YYYY-MM-DD.
 
-    The night's job archives what no longer fits, least important first.
+    The night's job archives what no longer fits, least important first. `added` is false if the block had it.
     """
+    if view.scope != OWNER:
+        raise UserError("Hot memory is the owner's alone.", "For a chat, use `chat_log`.")
     day = library.clock.day(library.clock.parse(date, "date")) if date else library.clock.today()
     night_schedule.start_counting(library)
     with updating(library, strict=True), library.db.write():
-        fact, added = entries.add_entry(library, kind, day, text, importance)
+        fact, added = entries.add_entry(library, kind, day, text, importance, by_agent=not view.in_person)
     entry = describe_entry(library, fact)
     return {"id": entry["id"], "entry": entry, "added": added}
 
@@ -42,7 +49,8 @@ def hot_view(library: Library) -> Result:
     """Show memtray's block in MEMORY.md: its entries, and its size against the budget."""
     with library.lock("files"):
         sync(library)
-        block, facts = read_block(library.workspace), facts_in_block(library)
+        text, facts = overflow.memory_text(library), facts_in_block(library)
+        block = parse_block(text) or (overflow.planned_block(library, text) if facts else None)
     return {
         "entries": [describe_entry(library, fact) for fact in facts],
         "text": mask_secrets(block.render()) if block else "",
@@ -68,11 +76,27 @@ def hot_update(
     return {"entry": describe_entry(library, fact)}
 
 
+@operation()
+def hot_pin(library: Library, *, id: Name, pinned: bool = True) -> Result:
+    """Keep an entry in the block whatever its age and the room, or stop doing so."""
+    with updating(library, strict=True), library.db.write():
+        fact = revise(library, entries.entry_in_block(library, id, None), "edited", pinned=pinned)
+    return {"entry": describe_entry(library, fact)}
+
+
 @operation(destroys=True)
 def hot_remove(library: Library, *, id: Name, version: Name | None = None) -> Result:
-    """Take an entry out of the block. The fragment or note that it came from stays."""
+    """Take an entry out of the block. The fragment or note that it came from stays. `hot_restore` undoes this."""
     with updating(library, strict=True), library.db.write():
         fact = entries.remove_entry(library, entries.entry_in_block(library, id, version))
+    return {"entry": describe_entry(library, fact)}
+
+
+@operation()
+def hot_restore(library: Library, *, id: Name) -> Result:
+    """Put back an entry that was removed from the block."""
+    with updating(library, strict=True), library.db.write():
+        fact = entries.undo_removal(library, id)
     return {"entry": describe_entry(library, fact)}
 
 
@@ -80,7 +104,8 @@ def hot_remove(library: Library, *, id: Name, version: Name | None = None) -> Re
 def hot_archive(library: Library, *, id: Name, version: Name | None = None) -> Result:
     """Move an entry from the block to its archive now."""
     with updating(library, strict=True), library.db.write():
-        fact = update_fact(library, entries.entry_in_block(library, id, version), hot="archive")
+        fact = entries.entry_in_block(library, id, version)
+        fact = update_fact(library, fact, hot="archive", held=library.clock.today())
     return {"entry": describe_entry(library, fact)}
 
 
@@ -91,7 +116,7 @@ def archive_list(library: Library) -> Result:
 
 
 @operation(reads_only=True)
-def archive_view(library: Library, *, kind: Section, month: Month, limit: Limit = 100, offset: Count = 0) -> Result:
+def archive_view(library: Library, *, kind: Kind, month: Month, limit: Limit = 100, offset: Count = 0) -> Result:
     """List the entries of one archive. `month` is YYYY-MM."""
     sync(library)
     page, total = entries.describe_archive(library, kind, month, slice(offset, offset + limit))
@@ -104,3 +129,30 @@ def archive_restore(library: Library, *, id: Name) -> Result:
     with updating(library, strict=True), library.db.write():
         fact = entries.restore_entry(library, id)
     return {"entry": describe_entry(library, fact)}
+
+
+@operation(reads_only=True)
+def memory_size(library: Library) -> Result:
+    """Say whether MEMORY.md, with memtray's block, is longer than the host reads.
+
+    `block_in_file` is false while the block is handed over instead. `moved` lists the topic files that `slim` made.
+    """
+    refresh(library)
+    text = overflow.memory_text(library)
+    size = overflow.size_of(library, text, overflow.planned_block(library, text))
+    return size._asdict() | {"block_in_file": without_block(text) != text, "moved": slimming.moved_files(text)}
+
+
+@operation()
+def slim(library: Library, *, dry_run: bool = False, keep: Words = ()) -> Result:
+    """Shorten MEMORY.md: move its longest sections word for word to memory/topics/, link to them, and commit.
+
+    `keep` names headings that stay. `before` and `after` are the file's size in bytes.
+    """
+    return slimming.slim(library, keep, dry_run=dry_run)
+
+
+@operation()
+def slim_undo(library: Library, *, dry_run: bool = False, files: Words = ()) -> Result:
+    """Move the sections that `slim` moved back into MEMORY.md: those in `files`, or all of them."""
+    return slimming.undo(library, files, dry_run=dry_run)

@@ -19,7 +19,12 @@ from core.views.workspace import SECTIONS, memory_file
 
 START, END = "<!-- memtray:hot:start -->", "<!-- memtray:hot:end -->"
 TITLE = later("Hot memory")
-TITLES: dict[Kind, str] = {"major": later("Major events"), "learning": later("Lessons"), "daily": later("Daily stream")}
+TITLES: dict[Kind, str] = {
+    "profile": later("About the user"),
+    "major": later("Major events"),
+    "learning": later("Lessons"),
+    "daily": later("Daily stream"),
+}
 
 _MARKER = re.compile(r"\s*+<!--\s*+memtray:hot")
 # Tells a block that a person edited from an old copy that another program wrote back.
@@ -80,7 +85,9 @@ class Block:
 
     def add(self, kind: Kind, day: date, text: str, translate: Translate) -> None:
         if not (section := self._section(kind, None)):
-            self.sections.append(section := Section(f"### {translate(TITLES[kind])}", kind))
+            first = next((at for at, each in enumerate(self.sections) if each.kind), len(self.sections))
+            section = Section(f"### {translate(TITLES[kind])}", kind)
+            self.sections.insert(first if kind == "profile" else len(self.sections), section)
         if kind == "daily":
             section = self._section("daily", day) or self._add_day(day)
         position = len(section.lines)
@@ -97,8 +104,12 @@ class Block:
         return section
 
     def tidy(self, translate: Translate) -> None:
-        """Drop the days that have no entry left, and put memtray's own headings in the user's language."""
-        self.sections = [each for each in self.sections if not each.day or any("".join(x.raw) for x in each.lines)]
+        """Drop an empty day or profile, and put memtray's own headings in the user's language."""
+        self.sections = [
+            each
+            for each in self.sections
+            if not (each.day or each.kind == "profile") or any("".join(line.raw) for line in each.lines)
+        ]
         for section in self.sections:
             marks, _, title = (section.heading or "").partition(" ")
             if english := _english_title(title):
@@ -109,6 +120,20 @@ class Block:
         for section in self.sections:
             lines += [*filter(None, [section.heading]), *(raw for line in section.lines for raw in line.raw)]
         return self.newline.join([*lines, END])
+
+    def plain(self) -> str:
+        """The entries under their headings, with no markers and no empty section."""
+        lines = list[str]()
+        for section in self.sections:
+            if entries := [raw for line in section.lines if line.text for raw in line.raw]:
+                lines += [*filter(None, [section.heading]), *entries]
+        return "\n".join(lines)
+
+    def has_own_text(self) -> bool:
+        """Whether a person wrote a heading or a comment in it."""
+        titles = (each.heading.partition(" ")[2] for each in self.sections if each.heading and not each.day)
+        others = (line for section in self.sections for line in section.lines if not line.text)
+        return not all(map(_english_title, titles)) or any("".join(line.raw).strip() for line in others)
 
     def file_size(self) -> int:
         return self.size(self.render())
@@ -159,7 +184,7 @@ def parse_block(text: str) -> Block | None:
         elif heading := _HEADING.match(raw):
             day, title = day_in(heading[2]), _english_title(heading[2].strip())
             if title or not (day or len(heading[1]) > 3):
-                kind = next((each for each in SECTIONS if TITLES[each] == title), None)
+                kind = next((each for each in TITLES if TITLES[each] == title), None)
             block.sections.append(Section(raw, kind, day))
         elif raw[:1].isspace() and raw.strip() and section.lines and not _NO_ENTRY.match(section.lines[-1].raw[0]):
             section.lines[-1].raw.append(raw)

@@ -28,14 +28,22 @@ def describe_entry(library: Library, fact: Fact) -> dict[str, Any]:
     return _described(hot_line(library, fact), fact)
 
 
-def add_entry(library: Library, section: Section, day: date, text: str, importance: float) -> tuple[Fact, bool]:
-    """Return the entry, and whether it is new. Adding it again changes nothing."""
-    text = _words(text)
-    for known in _saying(library, text):
-        in_place = known.holds and known.sure and known.section == section and known.hot in ("block", "archive")
-        if in_place and (known.day == day or (known.hot == "block" and section != "daily")):
+def add_entry(
+    library: Library, section: Section, day: date, text: str, importance: float, *, by_agent: bool = False
+) -> tuple[Fact, bool]:
+    """Return the entry, and whether the block lacked it. One that is in that day's archive comes back from there."""
+    text, held = _words(text), None
+    saying = _saying(library, text)
+    for known in (each for each in saying if each.holds and each.sure):
+        is_shown = known.hot == "block" and known.section in (section, "profile")
+        if is_shown and (known.day == day or section != "daily"):
             return known, False
-    return written_entry(library, section, day, text, importance, None), True
+        if known.hot == "archive" and known.day == day:
+            held = library.clock.today()
+    entry = written_entry(library, section, day, text, importance, held)
+    if by_agent and all(each.id != entry.id for each in saying):
+        entry = update_fact(library, entry, extra={"added_by": "agent"})
+    return entry, True
 
 
 def written_entry(
@@ -74,6 +82,15 @@ def remove_entry(library: Library, fact: Fact) -> Fact:
     if fact.origin == "entry":
         editing.trash(library, removed)
     return removed
+
+
+def undo_removal(library: Library, id: str) -> Fact:
+    """Put back an entry that was removed, unless its fact has since been changed or forgotten."""
+    for fact in facts_with_ids(library, (row.fact for row in ledger.rows_with_keys(library, OWNER, [id]))):
+        line = hot_line(library, fact)
+        if line.key == id and (restored := bring_back(library, line)):
+            return restored
+    raise UserError("That entry has since been changed or forgotten.", "Add it anew if it holds.")
 
 
 def entry_in_block(library: Library, id: str, version: str | None) -> Fact:
@@ -137,6 +154,7 @@ def _described(line: Line, fact: Fact | None) -> dict[str, Any]:
         "text": line.text,
         "date": str(line.day),
         "importance": importance,
+        "pinned": bool(fact and fact.pinned),
     }
     return described | {"fragment": fact.id if fact and not fact.is_entry else None, "version": fact and _version(fact)}
 

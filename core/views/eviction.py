@@ -1,4 +1,4 @@
-"""Which entries leave the block: by age, then by number, then by size."""
+"""Which entries leave the block: by age, then by number, then by size. The profile and pinned entries never do."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,20 +7,14 @@ from datetime import date, timedelta
 from core.facts.finding import facts_in_block
 from core.facts.records import Fact, update_fact
 from core.library import Library
-from core.scopes import OWNER
-from core.store.encodings import decode
-from core.store.files import read_bytes
-from core.views import ledger, writer
+from core.views import writer
 from core.views.block import Block
-from core.views.layouts import BlockLayout
 from core.views.lines import hot_line
-from core.views.workspace import MEMORY, memory_file
+from core.views.overflow import memory_text, planned_block
 
 _STREAM_SHARE = 0.25
 # One such entry would push out many others.
 _OVERSIZED_SHARE = 0.5
-# The block's own revision is not known until it is written, so room is left for a long one.
-_LONG_REVISION = 999_999
 
 
 def evict(library: Library) -> list[Fact]:
@@ -29,7 +23,7 @@ def evict(library: Library) -> list[Fact]:
     too_old = today - timedelta(days=rules.stream_days)
 
     def least_important_first() -> list[Fact]:
-        entries = facts_in_block(library)
+        entries = (each for each in facts_in_block(library) if not each.pinned and each.section != "profile")
         return sorted(entries, key=lambda entry: (bool(entry.held and entry.held > too_old), entry.importance))
 
     entries = least_important_first()
@@ -44,13 +38,8 @@ def evict(library: Library) -> list[Fact]:
 
 
 def _planned_block(library: Library) -> Block:
-    """The block as it would be written now."""
     writer.follow_log(library)
-    sheet = ledger.get_sheet(library, OWNER, MEMORY) or ledger.Sheet(OWNER, MEMORY)
-    text = decode(read_bytes(path := memory_file(library.workspace)), path).text
-    layout = BlockLayout(MEMORY, library.translate, library.clock.today())
-    change = writer.redrawing(library, sheet, layout, text, _LONG_REVISION)
-    return layout.redrawn(text, change, ledger.rows_in(library, sheet))
+    return planned_block(library, memory_text(library))
 
 
 def _over_budget(library: Library, block: Block, entries: list[Fact], budget: int) -> Iterator[Fact]:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from core.chats.folders import locate
-from core.language import Translate
+from core.language import Translate, later
 from core.library import Library
 from core.scopes import OWNER
 from core.store.encodings import newline_of
@@ -22,6 +22,7 @@ from core.views.lines import Line, one_line
 from core.views.workspace import ARCHIVE_FOLDERS, MEMORY, MONTH, OLD_NOTES
 
 SAVED_MARK, ARCHIVE_MARK = "<!-- memtray:saved -->", "<!-- memtray:archive -->"
+_SAVED_TITLE = later("Saved by memtray")
 _REVISION = re.compile(r" ?<!-- revision (\d{1,15}) -->")
 _TIMED = re.compile(r"\s*+[-*+] ++\d\d:\d\d ")
 _BULLET = re.compile(r"\s*+(?:[-*+] ++)?")
@@ -162,7 +163,7 @@ class NoteLayout(Layout):
         if not new or SAVED_MARK in text.rpartition("\n#")[2].partition("\n")[0]:
             return new
         title = [] if text.strip() else [f"# {day_in(self.name)}"]
-        return [*title, "", f"## {self._translate('Saved by memtray')} {SAVED_MARK}", *new]
+        return [*title, "", f"## {self._translate(_SAVED_TITLE)} {SAVED_MARK}", *new]
 
 
 class ArchiveLayout(Layout):

@@ -16,7 +16,7 @@ from core.store.backups import is_damage
 from core.store.encodings import decode
 from core.store.stamps import file_stamp
 from core.store.state import get_state
-from core.views import ledger, moving, writer
+from core.views import ledger, moving, overflow, writer
 from core.views.layouts import layout_of, path_of
 from core.views.ledger import MISSING, Sheet
 from core.views.reader import Reading
@@ -90,14 +90,14 @@ class _Run:
         library = self._library
         for _ in range(_ROUNDS):
             writer.follow_log(library, self._edited)
-            # An entry is in its archive before it leaves the block.
-            waiting = sorted(ledger.sheets_with_work(library), key=lambda sheet: sheet.name == MEMORY)
+            # A line is in its new file before it leaves the old, whether it goes to an archive or comes back.
+            waiting = sorted(ledger.sheets_with_work(library), key=self._turn)
             waiting = [sheet for sheet in waiting if sheet[:2] not in self.failures]
             if not waiting:
                 break
             for sheet in waiting:
-                if not (sheet.name == MEMORY and any("/archive-" in name for _, name in self.failures)):
-                    with self._failing(sheet[:2]):
+                with self._failing(sheet[:2]):
+                    if not (self._holds_only_copy(sheet) or overflow.withhold_block(library, sheet)):
                         writer.draw(library, sheet)
             self._read_changed(
                 filter(None, (ledger.get_sheet(library, *each[:2]) for each in waiting)), library.workspace
@@ -120,6 +120,9 @@ class _Run:
         with library.db.write():
             reading = Reading(library, sheet, layout_of(library, *sheet[:2]), text, deliberate)
             ledger.store_sheet(library, reading.take_edits()._replace(stamp=stamp or MISSING))
+            # A block that was withheld may have room now.
+            if sheet[:2] == (OWNER, MEMORY) and ledger.rows_to_draw(library, sheet):
+                ledger.add_work(library, OWNER, MEMORY, ledger.Work.REWRITE)
         self._edited |= reading.edited
 
     def finish(self, strict: bool) -> None:
@@ -132,6 +135,18 @@ class _Run:
             report_problem(self._library, _PROBLEM, failure)
         if strict:
             raise failure
+
+    def _turn(self, sheet: Sheet) -> int:
+        return 1 if sheet.name == MEMORY else 0 if ledger.rows_to_draw(self._library, sheet) else 2
+
+    def _holds_only_copy(self, sheet: Sheet) -> bool:
+        """Whether the file would give up a line that the block or an archive has just failed to take."""
+        if sheet.name == MEMORY:
+            return any("/archive-" in name for _, name in self.failures)
+        if "/archive-" not in sheet.name or (OWNER, MEMORY) not in self.failures:
+            return False
+        coming = {row.key for row in ledger.rows_to_draw(self._library, Sheet(OWNER, MEMORY))}
+        return any(row.key in coming for row in ledger.rows_in(self._library, sheet))
 
     def _read_changed(self, sheets: Iterable[Sheet], workspace: Path) -> None:
         for sheet in sheets:

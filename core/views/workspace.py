@@ -45,6 +45,11 @@ def note_files(workspace: Path) -> list[File]:
     ]
 
 
+def is_skipped(name: str) -> bool:
+    """Whether a file or folder of this name is never read as a note."""
+    return name[0] == "." or name.lower() in _SKIPPED_NAMES
+
+
 def walk(folder: Path, depth: int = 0) -> Iterator[tuple[Path, list[File]]]:
     """Each folder with its Markdown. Links are not followed: one could lead to a chat, or round in a circle."""
     try:
@@ -54,7 +59,7 @@ def walk(folder: Path, depth: int = 0) -> Iterator[tuple[Path, list[File]]]:
         return
     if depth and any(entry.name in _SIGNS_OF_SOFTWARE for entry in entries):
         return
-    entries = [entry for entry in entries if entry.name[0] != "." and entry.name.lower() not in _SKIPPED_NAMES]
+    entries = [entry for entry in entries if not is_skipped(entry.name)]
     files = [entry for entry in entries if entry.name.lower().endswith(".md") and entry.is_file(follow_symlinks=False)]
     yield folder, files
     for entry in entries if depth < _DEEPEST else ():

@@ -30,12 +30,13 @@ def is_news(event: Event) -> bool:
         case "heartbeat":
             return bool(event["major"] or event["archived"])
         case kind:
-            return bool(kind == "problem")
+            return kind in ("problem", "reminder")
 
 
 def notices(library: Library, events: Sequence[Event]) -> Iterator[Notice]:
     """One notice for each kind of event, however many there are of it."""
-    for kind, describe in (("saved", _saved), ("due", _due), ("heartbeat", heartbeat_notice), ("problem", _problems)):
+    kinds = {"saved": _saved, "due": _due, "heartbeat": heartbeat_notice, "reminder": _reminder, "problem": _problems}
+    for kind, describe in kinds.items():
         if alike := [event for event in events if event["kind"] == kind]:
             yield describe(library, alike)
 
@@ -71,6 +72,14 @@ def _due(library: Library, threads: Sequence[Event]) -> Notice:
     latest = list({(event["scope"], event["thread"]): event for event in threads}.values())
     waiting = _("Auto-save is off. Unsaved messages: {messages}.", **_totals(latest, "messages"))
     return Notice(_("Time to save memory"), f"{_why(_, threads)}\n{waiting}")
+
+
+def _reminder(library: Library, reminders: Sequence[Event]) -> Notice:
+    _ = library.translate
+    return Notice(
+        _("Coming up today"),
+        _("Plans and to-dos for today: {plans}. Open memtray to see them.", plans=reminders[-1]["plans"]),
+    )
 
 
 def _problems(library: Library, problems: Sequence[Event]) -> Notice:

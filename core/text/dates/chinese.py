@@ -96,6 +96,15 @@ def _counted(found: re.Match[str], reference: Reference) -> Period:
     return reference.roughly(_UNITS[found["unit"]], *(sign * count for count in _counts(found)))
 
 
+def _with_half(found: re.Match[str], reference: Reference) -> Period:
+    count = read_number(found["count"] or "0") + 0.5
+    return reference.around(_UNITS[found["unit"]], -count if found["way"] == "前" else count)
+
+
+def _from_now(found: re.Match[str], reference: Reference) -> Period:
+    return reference.ahead().roughly(_UNITS[found["unit"]], *_counts(found))
+
+
 def _stretch(found: re.Match[str], reference: Reference) -> Period:
     return reference.within(_UNITS[found["unit"]], _counts(found)[1] * (1 if found["ahead"] else -1))
 
@@ -116,6 +125,12 @@ FORMS = (
     _form(rf"{_STEP}(?![天年]){_UNIT}(?:(?<=月){_DAY})?{_PART}", _stepped_unit),
     _form(rf"(?<![每个])(?:{_STEP})?(?=周末|[月年][初底末]){_UNIT}{_PART}", _stepped_unit),
     _form(rf"{_COUNT}{_UNIT}[以之]?(?P<way>[前后])", _counted),
+    _form(rf"{_START}(?:(?P<count>{_SMALL})个)?半个?多?{_UNIT}[以之]?(?P<way>[前后])", _with_half),
+    _form(rf"(?:(?<![不经超度难错去住待呆做吃用学])再?过个?|还[有剩](?=.{{2,5}}就)){_COUNT}{_UNIT}", _from_now),
+    _form(
+        rf"(?<![每月第])(?<!每个){_START}(?P<day>{_SMALL})号(?![线楼院门房床位码店馆厅机球电])",
+        lambda found, reference: reference.ahead().monthly(read_number(found["day"])),
+    ),
     _form(rf"(?:最?近|过去的?|(?<!提)前|这|(?P<ahead>未来|接下来的?)){_COUNT}{_UNIT}", _stretch),
     _form(
         rf"{_NOT_WORD_END}(大?[前后](?=天)|[昨今明])[天日晚早]",

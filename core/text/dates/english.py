@@ -33,6 +33,7 @@ _WEEKDAY = r"(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:tues?|thu
 _STEP = rf"(?P<step>{'|'.join(_STEPS)})"
 _SEASON = rf"(?P<season>{'|'.join(_SEASONS)})"
 _COUNT = rf"(?:a )?(?P<count>[0-9]{{1,3}}|{'|'.join([*_NUMBERS, *_VAGUE_COUNTS])})(?: of)?"
+_ABOUT = "(?:(?:about|around|roughly|like|just|just over|just under|another|exactly) )?"
 _UNIT = r"(?P<unit>day|weekend|week|month|quarter|year)"
 _PART = rf"(?:(?P<part>{'|'.join(_PARTS)})(?: of | |-))?"
 _AFTER_PREPOSITION = "(?:{})".format(
@@ -95,6 +96,14 @@ def _counted(sign: int) -> Callable[[re.Match[str], Reference], Period]:
     return lambda found, reference: reference.roughly(cast(Unit, found["unit"]), *(sign * n for n in _counts(found)))
 
 
+def _from_now(found: re.Match[str], reference: Reference) -> Period:
+    return _counted(1)(found, reference.ahead())
+
+
+def _with_half(found: re.Match[str], reference: Reference) -> Period:
+    return reference.around(cast(Unit, found["unit"]), _counts(found)[0] + 0.5)
+
+
 def _stretch(found: re.Match[str], reference: Reference) -> Period:
     return reference.within(cast(Unit, found["unit"]), _STEPS[found["step"]] * _counts(found)[1])
 
@@ -123,8 +132,18 @@ FORMS = (
     ),
     _form(rf"{_PART}(?:{_STEP}|(?<=end of )the) (?!day){_UNIT}(?! of\b)", _stepped_unit),
     _form(rf"{_COUNT} {_UNIT}s? (?:ago|back)", _counted(-1)),
-    _form(rf"in {_COUNT} {_UNIT}s?", _counted(1)),
-    _form(rf"{_COUNT} {_UNIT}s? from (?:now|today)", _counted(1)),
+    _form(rf"{_STEP} {_UNIT}(?:'s)?[ -](?P<part>end)", _stepped_unit),
+    _form(rf"in {_ABOUT}{_COUNT} {_UNIT}s?(?:['’]?s? time)?", _counted(1)),
+    _form(rf"{_COUNT} {_UNIT}s?(?: from (?:now|today)|(?:['’]s?|(?<=s)) time)", _counted(1)),
+    _form(rf"in {_ABOUT}{_COUNT} and a half {_UNIT}s", _with_half),
+    _form(rf"in {_ABOUT}{_COUNT} {_UNIT}s? and a half", _with_half),
+    _form(rf"in {_ABOUT}a fortnight", lambda _, reference: reference.away("week", 2)),
+    _form(rf"after {_COUNT} {_UNIT}s?(?! of\b)", _from_now),
+    _form(rf"{_COUNT} {_UNIT}s? (?:away|to go)", _from_now),
+    _form(
+        rf"(?<=\b(?:on|by) )the (?P<day>[0-3]?[0-9])(?:st|nd|rd|th)(?! (?:of|floor|{_MONTH})\b)",
+        lambda found, reference: reference.ahead().monthly(int(found["day"])),
+    ),
     _form("|".join(_NEAR_DAYS), lambda found, reference: reference.away("day", _NEAR_DAYS[found[0]])),
     _form("the other day", lambda _, reference: reference.roughly("day", -7, -1)),
 )

@@ -18,7 +18,7 @@ _ENGLISH_HINT = re.compile(
     r"[0-9]|day|week|month|quarter|year|night|morning|noon|evening|tom|tmr|spring|summer|autumn|fall|winter"
     r"|\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri)"
 )
-_CHINESE_HINT = re.compile("[年月周期拜季天日晚早]")
+_CHINESE_HINT = re.compile("[年月周期拜季天日晚早号]")
 
 
 class Mention(NamedTuple):

@@ -10,6 +10,7 @@ Lean = Literal["past", "future", "nearest"]
 Unit = Literal["day", "week", "weekend", "month", "quarter", "year"]
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _SATURDAY = 5
+_DAYS_IN = {"day": 1, "week": 7, "weekend": 7, "month": 31, "quarter": 92, "year": 366}
 
 
 class Period(NamedTuple):
@@ -63,8 +64,23 @@ class Reference(NamedTuple):
 
     def within(self, unit: Unit, count: int) -> Period:
         """The stretch from today to `count` units away."""
-        days = {"day": 1, "week": 7, "weekend": 7, "month": 31, "quarter": 92, "year": 366}[unit]
-        return Period(*sorted((self.today, self.today + timedelta(days=days * count))))
+        return Period(*sorted((self.today, self.today + timedelta(days=_DAYS_IN[unit] * count))))
+
+    def around(self, unit: Unit, count: float) -> Period:
+        """The days near the one that is `count` units away, such as two and a half months."""
+        middle, slack = self.today + timedelta(days=round(_DAYS_IN[unit] * count)), timedelta(_DAYS_IN[unit] // 6)
+        return Period(middle - slack, middle + slack)
+
+    def ahead(self) -> "Reference":
+        """For words that are a date only in a plan, such as "after two months" and "the 20th"."""
+        if self.lean != "future":
+            raise ValueError("not about the future")
+        return self
+
+    def monthly(self, day: int) -> Period:
+        """The next day of a month that has this number."""
+        coming = (self.today + timedelta(days=offset) for offset in range(2 * _DAYS_IN["month"]))
+        return one_day(min(each for each in coming if each.day == day))
 
     def _around(self, in_year: Callable[[int], Period]) -> list[Period]:
         periods = []

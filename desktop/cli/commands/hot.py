@@ -41,5 +41,26 @@ def remove(client: Client, id: str, as_json: bool) -> None:
     show(result, as_json, lambda: [_("Taken out of hot memory: {text}", **result["entry"])])
 
 
+@command.command("restore")
+@click.argument("id")
+@json_option
+@click.pass_obj
+def restore(client: Client, id: str, as_json: bool) -> None:
+    """Put back an entry that was taken out."""
+    _, result = client.translate, client.call("hot_restore", {"id": id})
+    show(result, as_json, lambda: [_("Back in hot memory: {text}", **result["entry"])])
+
+
+@command.command("pin")
+@click.argument("id")
+@click.option("--off", is_flag=True, help="Let the entry be archived again.")
+@json_option
+@click.pass_obj
+def pin(client: Client, id: str, off: bool, as_json: bool) -> None:
+    """Keep an entry in hot memory for good."""
+    result = client.call("hot_pin", {"id": id, "pinned": not off})
+    show(result, as_json, lambda: [entry_line(result["entry"])])
+
+
 def entry_line(entry: Mapping[str, Any]) -> str:
-    return "{date}  {kind:<8}  {text}  [{id}]".format_map(entry)
+    return "{date}  {kind:<8}  {text}  [{id}]".format_map(entry) + ("  📌" if entry["pinned"] else "")

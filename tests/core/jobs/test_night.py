@@ -7,8 +7,6 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from core.documents.listing import documents
-from core.documents.passages import passages
 from core.events import add_event
 from core.jobs.night import heartbeat_status, run_due
 from core.settings import change_settings
@@ -166,7 +164,7 @@ def test_two_years_with_missed_days_and_another_writer(call, space, library, clo
                 run_due(library)
                 assert len(space.block.encode()) <= 4096
             clock.advance(days=1)
-    text = " ".join(passage.text for document in documents(library) for passage in passages(library, document))
+    text = space.memory.read_text(encoding="utf-8") + space.archived
     assert Counter(re.findall(r"(?:entry|host)\d+", text)) == Counter(added)
     assert space.memory.read_text(encoding="utf-8").startswith("# Mine\n")
     assert call("status")["problems"] == []

@@ -44,7 +44,7 @@ def test_the_size_limit_takes_the_stream_first_but_leaves_it_a_quarter(call, spa
 
 def test_one_huge_entry_does_not_push_out_the_others(call, space):
     call("hot_add", kind="major", text="Signed the lease", importance=0.1)
-    call("hot_add", kind="major", text="word " * 1000, importance=1)
+    call("hot_add", kind="major", text="The tandem needs a chain, " * 200, importance=1)
     assert call("archive")["archived"] == 1
     assert "Signed the lease" in space.block
 

@@ -1,0 +1,58 @@
+"""The facts that the profile, people and plans are drawn from."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from core.facts.records import Fact, Truth, select_facts
+from core.library import Library
+from core.scopes import OWNER
+from core.store.database import AMONG, among
+
+
+class Told(NamedTuple):
+    """The part of a fact that is read for people and plans. It is light enough to hold for a whole scope."""
+
+    id: str
+    scope: str
+    content: str
+    category: str
+    speaker: str | None
+    message: str | None
+    time: float
+    applies: str
+    truth: Truth
+    superseded_by: str | None
+    amended_by: str | None
+    imported: bool
+    pinned: bool
+
+
+_TOLD = f"SELECT {', '.join(Told._fields)} FROM facts WHERE role = 'user' AND origin != 'note' AND NOT deleted"
+
+
+def told_in(library: Library, scope: str) -> list[Told]:
+    """What people have told in a scope, whether or not it still holds. The trash is left out."""
+    return list(map(Told._make, library.db.run(f"{_TOLD} AND +scope = ?", (scope,))))
+
+
+def told_among(library: Library, ids: Iterable[str]) -> list[Told]:
+    """Those of these facts that `told_in` would give."""
+    return list(map(Told._make, library.db.run(f"{_TOLD} AND id {AMONG}", (among(ids),))))
+
+
+def important_facts(library: Library, least: float, limit: int) -> list[Fact]:
+    """The owner's own statements that are sure, hold, and are deep, pinned or at least so important.
+
+    The pinned come first, then the deep, each by importance and then newest first. Plans and projects are left out.
+    """
+    own = """+scope = 'owner' AND role = 'user' AND +state IN ('active', 'archived') AND sure
+             AND applies != 'project' AND category NOT IN ('task', 'outcome', 'people')"""
+    stated = "origin IN ('talk', 'added') AND (layer = 'deep' OR importance >= ? OR pinned)"
+    written = "origin = 'entry' AND section = 'profile' AND hot = 'block'"
+    order = "ORDER BY pinned DESC, layer = 'deep' DESC, importance DESC, asserted DESC, seq DESC LIMIT ?"
+    chosen = f"SELECT seq FROM facts WHERE {own} AND ({stated} OR {written}) {order}"
+    return select_facts(library, f"WHERE seq IN ({chosen}) {order}", (least, limit, limit))
+
+
+def choices_about_people(library: Library, scope: str = OWNER) -> list[Fact]:
+    return select_facts(library, "WHERE scope = ? AND category = 'people' AND NOT deleted ORDER BY seq", (scope,))

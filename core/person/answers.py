@@ -1,0 +1,106 @@
+"""Answer "what do you know about me?", "…about my sister?" and "what's coming up?" with hits that lead a context."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice, zip_longest
+
+from msgspec.structs import replace
+
+from core.facts.records import Fact, facts_with_ids
+from core.library import Library
+from core.models.verdicts import Need
+from core.person.people import About, People, people_in
+from core.person.plans import Plan, is_about_owing, plans_in
+from core.person.profile import profile_facts
+from core.person.relations import find_relations
+from core.recall.hits import Hit, hits_of_facts
+from core.scopes import OWNER, View
+from core.text import words
+from core.text.dates import find_dates
+
+_MOST_LINES = 30
+_ASKED_PROFILE_TOKENS = 450
+_END_OF_PROMPT = 500
+_RARE_WORD = 1e-5
+_PLAIN = re.compile(r"[^\W\d_]+")
+
+
+def answer(library: Library, view: View, need: Need, prompt: str) -> list[Hit]:
+    """What the views hold for a prompt with this need, the most wanted first. Other needs get nothing."""
+    prompt = prompt[-_END_OF_PROMPT:]
+    if view.everything:
+        return []
+    if need == "profile" and view.scope == OWNER:
+        return _whole_profile(library, view)
+    if need == "person":
+        return _person(library, view, prompt)
+    return _plans(library, view, prompt) if need == "plans" else []
+
+
+def opening_profile(library: Library, view: View) -> list[Hit]:
+    """The profile that opens a private thread. A chat gets none."""
+    return _labelled(hits_of_facts(library, view, profile_facts(library)), "profile") if view.scope == OWNER else []
+
+
+def with_later(library: Library, ids: Iterable[str]) -> list[Fact]:
+    """The facts, each after any statement that holds and may have changed it."""
+    facts = facts_with_ids(library, ids)
+    later = {x.id: x for x in facts_with_ids(library, (each.amended_by or "" for each in facts)) if x.holds}
+    paired = (each for fact in facts for each in (later.get(fact.amended_by or ""), fact) if each)
+    return list({fact.id: fact for fact in paired}.values())
+
+
+def _whole_profile(library: Library, view: View) -> list[Hit]:
+    """With more room than a thread's opening has, and who the owner's people are."""
+    people = people_in(library, OWNER)
+    introductions = (id for person in people.people for id in sorted(person.introductions))
+    holding = sorted(facts_with_ids(library, islice(introductions, _MOST_LINES)), key=lambda fact: fact.time)
+    facts = [*profile_facts(library, _ASKED_PROFILE_TOKENS), *(each for each in holding if each.holds and each.sure)]
+    return hits_of_facts(library, view, with_later(library, (fact.id for fact in facts)))
+
+
+def _person(library: Library, view: View, prompt: str) -> list[Hit]:
+    people = people_in(library, view.scope)
+    meant = [person for each in people.references(prompt, None) for person in each.people]
+    if not meant and view.in_chat:
+        # Nothing says which of a chat's speakers is asking.
+        meant = [person for each in find_relations(prompt) if each.own for person in people.related(each.relation)]
+    lists = [people.about(person) for person in dict.fromkeys(meant)] or _strangers(people, prompt)
+    in_turn = (each for row in zip_longest(*lists) for each in row if each)
+    found = dict(islice(in_turn, _MOST_LINES))
+    introductions = [id for person in meant for id in sorted(person.introductions)]
+    introductions = [id for id in introductions if people.facts[id].told.truth == "current"][: len(meant) * 2]
+    hits = hits_of_facts(library, view, with_later(library, [*introductions, *found]))
+    return [hit if found.get(hit.id, True) else replace(hit, label="may be about someone else") for hit in hits]
+
+
+def _strangers(people: People, prompt: str) -> list[Iterator[About]]:
+    """The facts that name whichever word of the prompt is likeliest to be a name."""
+    telling = [word for word in words.keywords(prompt) if word not in words.LIGHT_WORDS]
+    capitals = {word.casefold() for word in _PLAIN.findall(prompt)[1:] if word.istitle()}
+    names = [word for word in telling if word in capitals]
+    names = names or [word for word in telling if word.isascii() or words.commonness(word) < _RARE_WORD][-1:]
+    return [people.naming(name) for name in names[:2]]
+
+
+def _plans(library: Library, view: View, prompt: str) -> list[Hit]:
+    today, plans = library.clock.today(), plans_in(library, view.scope, "open")
+    if is_about_owing(prompt):
+        plans = [each for each in plans if each.is_debt] + [x for x in plans if not (x.is_debt or x.days)]
+    elif asked := [each for each in find_dates(prompt, today, "future") if each.last >= today]:
+        last = max(each.last for each in asked)
+        plans = [plan for plan in plans if not (when := plan.when(today)) or when.first <= last] or plans
+    if len(plans) > _MOST_LINES // 2:
+        terms = [word.casefold() for word in words.searchable_parts(prompt)]
+        plans = sorted(plans, key=lambda plan: -sum(term in plan.told.content.casefold() for term in terms))
+    labels = {plan.told.id: _label(plan) for plan in plans[:_MOST_LINES]}
+    hits = hits_of_facts(library, view, with_later(library, labels))
+    return [replace(hit, label=labels.get(hit.id, "said later")) for hit in hits]
+
+
+def _label(plan: Plan) -> str:
+    return "open debt" if plan.is_debt else "coming up" if plan.days else "open, no day given"
+
+
+def _labelled(hits: list[Hit], label: str) -> list[Hit]:
+    return [replace(hit, label=label) for hit in hits]

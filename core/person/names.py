@@ -1,0 +1,229 @@
+"""People's names in Chinese and English: where a text has one, and the short forms that one may take."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from assets import FOLDER
+from core.person.relations import Related, folded, relation_called
+from core.text.words import LIGHT_WORDS, STOP_WORDS, commonness
+
+
+class Name(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+_LETTER = "A-Za-zÀ-ɏ"
+_WORD = rf"[{_LETTER}]{{2,20}}(?:-[{_LETTER}]{{2,20}})?(?![{_LETTER}\d])"
+_CAPITALISED = rf"[A-ZÀ-ÞĀ-Ž][a-zß-ɏ]{{1,20}}(?:-?[A-Z][a-z]{{1,20}})?(?![{_LETTER}\d])"
+_TITLE = r"(?:Mrs?|Ms|Miss|Dr|Prof)\.? "
+_LATIN_NAME = re.compile(rf"(?:{_TITLE})?{_CAPITALISED}(?: {_CAPITALISED})?|{_WORD}")
+_WORDS = re.compile(rf"(?<![{_LETTER}\d]){_WORD}")
+_TITLED = re.compile(rf"\b{_TITLE}{_CAPITALISED}")
+_CALLED = re.compile(
+    r"(?i),? (?:(?:who )?is |who['’]s )?(?:called|named) |['’]?s name(?: is|['’]s) "
+    r"|[，,]? ?(?:[他她它]|的?名字|小名)?(?:名?叫做?) ?"
+)
+_IS = re.compile(r"(?i) is (?:now |one )?|(?:现在)?(?:是|换成了?) ?")
+_BESIDE = re.compile(r"[,，:：]? ?[(（]?")
+_NAME_BEFORE = re.compile(rf"({_WORD})(?:, | \(| is | was |['’]s |是|，|，?就是)(?i:my |our |我的?)\Z")
+_NAME_THEN_KIN = re.compile(rf"({_CAPITALISED}) \Z")
+_CHINESE_BEFORE = re.compile(r"(?:是|[，,]就?是?|（)我的?\Z")
+_KIN_AFTER_NAME = frozenset({"akka", "didi", "chechi", "bhaiya", "bhabhi", "jiju", "aunty", "auntie", "uncle"})
+_NOT_NAMES = re.compile(
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|january|february|march|july|september|october|november|december"
+    r"|christmas|easter|im|ive|id|ill|ok|btw"
+)
+# After "my husband is", a capital may begin a nationality or a faith.
+_ADJECTIVE = re.compile(r"\w+(?:ian|ish|ese|ic|can|man|ean|ist|ch|sh|im|du|ek|ai|ni|li|ss)")
+_THING = re.compile(r"\b(?:the|an?|my|his|her|their|your|this|that|some|no|new|old) \Z")
+# Where a word in small letters stands as only a name does: "pip's moved", "our pip is", "saw pip and she".
+_AS_A_NAME = re.compile(
+    r"(?:(?:^|[.!?,] |\b(?:and|but|so|our|that|cos|because|when|now|btw|also) )([a-z]{2,9})"
+    r"(?= (?:is|has|had|was|got|just|says|said|told|wants|rang|[a-z]{2,}ed)\b)|\b([a-z]{2,9})(?=['’]s\b))"
+)
+_FAMILIAR = re.compile("[老小阿](?=[\u4e00-\u9fff])")
+_CHINESE_TITLES = ("老师", "阿姨", "师傅", "医生", "大夫", "教练", "经理", "主任", "总", "姐", "哥", "叔")
+_WITH_TITLE = re.compile(f"[\u4e00-\u9fff](?:{'|'.join(_CHINESE_TITLES)})")
+_SURNAMED = re.compile("姓(欧阳|上官|司马|诸葛|[\u4e00-\u9fff])")
+_TO_PUNCTUATION = re.compile("[\u4e00-\u9fff]{2,3}(?![\u4e00-\u9fff])")
+# A word that is commoner than this in Chinese text is not taken for a name.
+_EVERYDAY = 2.5e-6
+_LOOSE_CHARACTERS = frozenset("一三五大小天有可多来同向和加发开成才时年生真本行其原全高长家女儿太学养先定如包管应常那")
+
+
+def _listed(name: str) -> list[str]:
+    lines = (FOLDER / "person" / name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
+@cache
+def _given_names() -> dict[str, list[str]]:
+    entries = (entry.partition(":") for line in _listed("given_names.txt") for entry in line.split())
+    return {name: short.split(",") if short else [] for name, _, short in entries}
+
+
+@cache
+def _known_short_forms() -> frozenset[str]:
+    return frozenset(short for shorts in _given_names().values() for short in shorts)
+
+
+@cache
+def _chinese_characters() -> tuple[frozenset[str], frozenset[str]]:
+    surnames, given = _listed("chinese_names.txt")
+    return frozenset(surnames), frozenset(given)
+
+
+def is_chinese(name: str) -> bool:
+    return name[:1] > "\u3000"
+
+
+def name_beside(text: str, related: Related) -> Name | None:
+    """The name that is given with a relation, as in "my sister Odile", "Odile, my sister" and 我弟叫一帆."""
+    if called := _CALLED.match(text, related.end):
+        return _name_at(text, called.end(), announced=True)
+    if text[related.start : related.end].lower() != related.word:
+        return None
+    if surname := _SURNAMED.match(text, related.end):
+        return Name(*surname.span(1), surname[1])
+    equal, beside = _IS.match(text, related.end), _BESIDE.match(text, related.end)
+    if equal and (name := _name_at(text, equal.end())) and not _is_adjective(name.text.lower()):
+        return name
+    if beside and (name := _name_at(text, beside.end())):
+        # After a comma, the name may as well begin the next clause, or the next item of a list.
+        is_set_off = text[name.end : name.end + 1] in ",，.。()（）"
+        return name if is_set_off or not beside[0].strip(" (（") else _name_before(text, related)
+    return _name_before(text, related)
+
+
+def _is_adjective(word: str) -> bool:
+    return word not in _given_names() and _ADJECTIVE.fullmatch(word) is not None
+
+
+def _name_before(text: str, related: Related) -> Name | None:
+    before = text[: related.start]
+    found = _NAME_BEFORE.search(before[-40:])
+    found = found or (_NAME_THEN_KIN.search(before[-40:]) if related.word in _KIN_AFTER_NAME else None)
+    offset = max(0, len(before) - 40)
+    # "Odile is my sister's friend" names the friend.
+    if re.match("['’]s|的", text[related.end :]):
+        return None
+    if found and (name := _name_at(text[: offset + found.end(1)], offset + found.start(1))):
+        opens = not text[: name.start].strip() or text[: name.start].rstrip()[-1] in ".!?"
+        # In "Sadly, my sister…" the capital only opens the sentence.
+        is_aside = opens and text[name.end] == "," and not text[related.end :].startswith(",")
+        return name if not is_aside or name.text.lower() in _given_names() else None
+    if said := _CHINESE_BEFORE.search(before):
+        names = (_chinese_at(text[: said.start()], start) for start in range(max(0, said.start() - 3), said.start()))
+        return next((name for name in names if name and name.end == said.start()), None)
+    return None
+
+
+def _name_at(text: str, start: int, *, announced: bool = False) -> Name | None:
+    if is_chinese(text[start:]):
+        whole = _TO_PUNCTUATION.match(text, start) if announced else None
+        return _chinese_at(text, start) or (whole and Name(*whole.span(), whole[0])) or None
+    if not (found := _LATIN_NAME.match(text, start)):
+        return None
+    first, *rest = found[0].split(" ")
+    written = first if rest and not _may_be_name(rest[-1].lower()) else found[0]
+    lower = first.lower()
+    is_known = lower in _given_names() or lower in _known_short_forms()
+    if is_known or ((announced or (first[0].isupper() and not first.isupper())) and _may_be_name(lower)):
+        return Name(start, start + len(written), written)
+    return None
+
+
+def _may_be_name(word: str) -> bool:
+    return not (word in STOP_WORDS or word in LIGHT_WORDS or relation_called(word) or _NOT_NAMES.fullmatch(word))
+
+
+def _chinese_at(text: str, start: int) -> Name | None:
+    for end in (start + 3, start + 2):
+        name, across = text[start:end], text[end - 1 : end + 1]
+        cuts_a_word = len(across) == 2 and commonness(across) > _EVERYDAY * 4
+        if end <= len(text) and _is_chinese_name(name) and not cuts_a_word:
+            return Name(start, end, name)
+    return None
+
+
+def _is_chinese_name(name: str) -> bool:
+    surnames, given = _chinese_characters()
+    first, rest = name[0], name[1:]
+    if relation_called(name) or relation_called(rest):
+        return False
+    if first in surnames and rest in _CHINESE_TITLES:
+        return first not in _LOOSE_CHARACTERS and commonness(name[:2]) < _EVERYDAY
+    if len(name) == 3:
+        is_word = commonness(name[:2]) > _EVERYDAY or commonness(rest) > _EVERYDAY * 8
+        is_loose = name[-1] in _LOOSE_CHARACTERS or first in _LOOSE_CHARACTERS
+        return first in surnames and given.issuperset(rest) and not is_word and not is_loose
+    if first in "老小阿":
+        fits = (first != "阿" and rest in surnames) or (first != "老" and rest in given)
+        return fits and rest not in _LOOSE_CHARACTERS and commonness(name) < _EVERYDAY * (4 if rest in surnames else 1)
+    fits = rest in given and (first in given or first in surnames) and _LOOSE_CHARACTERS.isdisjoint(name.lstrip("一"))
+    return fits and commonness(name) < _EVERYDAY
+
+
+def plain_names(text: str) -> Iterator[Name]:
+    """The names that are known for such with no relation beside them: common given names, "Dr Osei", 老周, 王老师."""
+    titled = [Name(*found.span(), found[0]) for found in _TITLED.finditer(text)]
+    yield from titled
+    for found in _WORDS.finditer(text) if not _given_names().keys().isdisjoint(_WORDS.findall(text.lower())) else ():
+        is_free = not any(name.start <= found.start() < name.end for name in titled)
+        if found[0].lower() in _given_names() and is_free and not is_a_thing(text, found.start()):
+            yield Name(*found.span(), found[0])
+    for pattern in () if text.isascii() else (_FAMILIAR, _WITH_TITLE):
+        for found in pattern.finditer(text):
+            start, end = found.start(), max(found.end(), found.start() + 2)
+            around = (text[max(0, start - 1) : start + 1], text[end - 1 : end + 1])
+            if _is_chinese_name(text[start:end]) and all(len(x) < 2 or commonness(x) < _EVERYDAY for x in around):
+                yield Name(start, end, text[start:end])
+
+
+def is_a_thing(text: str, start: int) -> bool:
+    """Whether the word at `start` follows an article, as in "the bill"."""
+    return text[start].islower() and _THING.search(text[max(0, start - 8) : start].lower()) is not None
+
+
+def words_used_as_names(text: str) -> frozenset[str]:
+    """The English words that are written, or stand in the sentence, as a name would."""
+    lower = folded(text)
+    capitals = (each[0].lower() for each in _WORDS.finditer(text) if each[0].istitle() and each.start())
+    placed = (each[each.lastindex or 0] for each in _AS_A_NAME.finditer(lower) if not _is_things(lower, each))
+    return frozenset(word for word in (*capitals, *placed) if _may_be_name(word))
+
+
+def _is_things(text: str, found: re.Match[str]) -> bool:
+    return is_a_thing(text, found.start(found.lastindex or 0))
+
+
+def parts_of(name: str) -> set[str]:
+    """The ways of writing a name that need no guess: the whole, and the given name or the name without its title."""
+    lower = folded(name)
+    if is_chinese(name):
+        return {name, name[1:]} if len(name) == 3 and name[1:] not in _CHINESE_TITLES else {name}
+    words = lower.split(" ")
+    return {lower, words[-1] if _TITLED.match(name) else words[0]}
+
+
+def short_forms(name: str) -> set[str]:
+    """The nicknames that a name may have: Cathy or Kit for Catherine, and 小燕 or 燕子 for 王晓燕."""
+    if is_chinese(name):
+        if len(name) == 1:
+            return {f"老{name}", f"小{name}", *(name + title for title in _CHINESE_TITLES)}
+        last = "" if name[0] == "老" or name[1:] in _CHINESE_TITLES else name[-1]
+        forms = {f"小{last}", f"阿{last}", last * 2, f"{last}子", f"{last}儿"} if last else set()
+        return {form for form in forms if commonness(form) < _EVERYDAY * 4 and not relation_called(form)}
+    first = "" if _TITLED.match(name) else folded(name).split(" ")[0]
+    stems = {first[:length] for length in range(3, len(first) - 1)}
+    stems |= {first[0] + first[at : at + 2] for at in range(2, len(first) - 2) if first[at] in "aeiou"}
+    made = {stem + end for stem in stems for end in ("", "s", "y", "ie", "i", "a", stem[-1] + "y", stem[-1] + "ie")}
+    made |= {first[at:] for at in range(2, len(first) - 3)}
+    # Eric is not short for Erica.
+    return {form for form in made if form not in _given_names() and _may_be_name(form)} | {
+        *_given_names().get(first, ())
+    }

@@ -1,0 +1,185 @@
+"""Which facts are about a person: by a name, by a relation, or by a "she" that follows either."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from core.library import Library
+from core.person.following import Follower
+from core.person.mentions import Mentions, read_mentions
+from core.person.names import is_a_thing, is_chinese, name_beside, parts_of
+from core.person.relations import Related, find_relations, folded
+from core.person.roster import Person, Roster, Tie
+
+_WORDS = re.compile(r"[a-zß-ɏ]+(?:-[a-zß-ɏ]+)?")
+_LONGEST_CHINESE_NAME = 4
+_LONGEST_SUCCESSION = 20
+
+
+class About(NamedTuple):
+    """`certain` is false where the fact's name or relation fits someone else too."""
+
+    fact: str
+    certain: bool
+
+
+class Reference(NamedTuple):
+    """A place in a text, and those whom it may mean. With nobody, it means someone who is not known."""
+
+    start: int
+    people: Sequence[Person]
+    gender: str = "x"
+
+    def may_be(self, gender: str) -> bool:
+        return any(each.may_be(gender) for each in self.people) if self.people else self.gender in ("x", gender)
+
+
+class People(Roster):
+    def about(self, person: Person) -> Iterator[About]:
+        """The facts about a person that still hold, newest first."""
+        for id in self._candidates(person):
+            if self.facts[id].told.truth == "current":
+                meant = [each for each in self._subjects(self.facts[id], _LONGEST_SUCCESSION) if person in each]
+                if meant:
+                    yield About(id, any(len(each) == 1 for each in meant))
+
+    def naming(self, name: str) -> Iterator[About]:
+        """As `about`, for a name that nothing has shown to be a person's."""
+        name = folded(name)
+        word = re.compile(re.escape(name) if is_chinese(name) else rf"(?<![a-z]){re.escape(name)}s?(?![a-z])")
+        for fact in (self.facts[id] for id, text in self._texts if name in text):
+            before = fact.pronoun.before if fact.pronoun and self._is_open(fact) else ""
+            *earlier, since = word.split(folded(before))
+            is_meant = word.search(fact.text) or (earlier and not self.references(since, fact.whose))
+            if is_meant and fact.told.truth == "current":
+                yield About(fact.told.id, True)
+
+    def nicknames(self, person: Person) -> list[str]:
+        """The short forms that were joined to the person's names by rule, and that the facts use."""
+        forms = sorted(person.forms.difference(*map(parts_of, person.names)))
+        return [form.title() for form in forms if any(form in text for _, text in self._texts)]
+
+    def references(self, text: str, whose: str | None) -> list[Reference]:
+        """Everyone whom a text speaks of, in order."""
+        related = [each for each in find_relations(text) if each.own is not None]
+        unnamed = [each for each in related if not name_beside(text, each)]
+        return sorted([*self._by_name(folded(text), text), *self._by_relation(unnamed, whose)], key=lambda x: x.start)
+
+    def _candidates(self, person: Person) -> list[str]:
+        """Those facts that may be about the person, found cheaply."""
+        words = [*person.forms, *{word for tie in person.ties for word in self._words.get(tie.relation.family, ())}]
+        found = {id for word in words for id, text in self._texts if word in text} | person.introductions
+        found |= {id for id, each in self.facts.items() if each.whose in person.names} if self._has_speakers else set()
+        fresh = found
+        while fresh := {later for id in fresh if (later := self._later.get(id)) and later not in found}:
+            found |= fresh
+        return sorted(found, key=self._order.__getitem__)
+
+    def _subjects(self, fact: Mentions, depth: int) -> list[Sequence[Person]]:
+        introduced = self._introduced.get(fact.told.id, [])
+        named = self._by_name(fact.text, fact.told.content)
+        references = [x._replace(people=[y for y in x.people if y in introduced] or x.people) for x in named]
+        references += self._by_relation(fact.relations, fact.whose)
+        found = [*([each] for each in introduced), *(each.people for each in references)]
+        is_open = self._is_open(fact)
+        if (
+            fact.pronoun
+            and is_open
+            and (meant := self._antecedent(fact.pronoun.before, fact.pronoun.gender, fact.whose))
+        ):
+            found.append(meant)
+        elif depth and (is_open or not found):
+            # A correction seldom says again whom it is about.
+            for earlier in self._earlier.get(fact.told.id, ()):
+                if is_open or earlier.told.superseded_by == fact.told.id:
+                    found += self._subjects(earlier, depth - 1)
+        return [*found, self.called(folded(fact.whose))] if fact.whose else found
+
+    def _is_open(self, fact: Mentions) -> bool:
+        """Whether the fact says "he" or "she" before it has named anyone who may be meant."""
+        if not fact.pronoun:
+            return False
+        start, gender, _ = fact.pronoun
+        return not any(each.may_be(gender) for each in self.references(fact.told.content[:start], fact.whose))
+
+    def _antecedent(self, before: str, gender: str, whose: str | None) -> Sequence[Person]:
+        last = next((each for each in reversed(self.references(before, whose)) if each.may_be(gender)), None)
+        return [person for person in last.people if person.may_be(gender)] if last else []
+
+    def _by_name(self, lower: str, text: str) -> list[Reference]:
+        found, words = [], list(_WORDS.finditer(lower))
+        for word, following in zip(words, [*words[1:], None], strict=False):
+            full = self.called(lower[word.start() : following.end()]) if following else []
+            # People leave out the apostrophe in "odiles birthday".
+            people = full or self.called(word[0]) or (self.called(word[0][:-1]) if word[0][-1] == "s" else [])
+            if people and not is_a_thing(text, word.start()):
+                found.append(Reference(word.start(), people))
+        for start in () if lower.isascii() else (at for at, each in enumerate(lower) if each in self._initials):
+            lengths = range(_LONGEST_CHINESE_NAME, 1, -1)
+            if people := next(filter(None, (self.called(lower[start : start + each]) for each in lengths)), []):
+                found.append(Reference(start, people))
+        return found
+
+    def _by_relation(self, relations: Sequence[Related], whose: str | None) -> list[Reference]:
+        return [
+            Reference(
+                each.start,
+                self.tied(Tie(each.relation, each.word, whose)) if each.own and each.relation.use != "many" else [],
+                each.relation.gender,
+            )
+            for each in relations
+        ]
+
+    @cached_property
+    def _initials(self) -> frozenset[str]:
+        return frozenset(form[0] for person in self.people for form in person.forms if is_chinese(form))
+
+    @cached_property
+    def _texts(self) -> list[tuple[str, str]]:
+        return [(id, x.text + folded(x.pronoun.before) if x.pronoun else x.text) for id, x in self.facts.items()]
+
+    @cached_property
+    def _order(self) -> dict[str, int]:
+        return {id: number for number, id in enumerate(self.facts)}
+
+    @cached_property
+    def _has_speakers(self) -> bool:
+        return any(each.whose for each in self.facts.values())
+
+    @cached_property
+    def _words(self) -> dict[str, set[str]]:
+        """The words that the facts use for each family of relations."""
+        words: dict[str, set[str]] = {}
+        for each in self.facts.values():
+            for related in (*each.relations, *(related for related, _ in each.introduced)):
+                words.setdefault(related.relation.family, set()).add(related.word)
+        return words
+
+    @cached_property
+    def _introduced(self) -> dict[str, list[Person]]:
+        introduced: dict[str, list[Person]] = {}
+        for person in self.people:
+            for id in person.introductions:
+                introduced.setdefault(id, []).append(person)
+        return introduced
+
+    @cached_property
+    def _later(self) -> dict[str, str]:
+        links = ((id, each.told.superseded_by or each.told.amended_by) for id, each in self.facts.items())
+        return {id: later for id, later in links if later and later in self.facts}
+
+    @cached_property
+    def _earlier(self) -> dict[str, list[Mentions]]:
+        earlier: dict[str, list[Mentions]] = {}
+        for id, later in self._later.items():
+            earlier.setdefault(later, []).append(self.facts[id])
+        return earlier
+
+
+def people_in(library: Library, scope: str) -> People:
+    return library.part(_follower).current(scope)
+
+
+def _follower(library: Library) -> Follower[Mentions, People]:
+    return Follower(library, read_mentions, People)

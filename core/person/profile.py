@@ -1,0 +1,91 @@
+"""The profile: what a new assistant should know first, in the owner's own words. It needs no model."""
+
+from collections import Counter
+from typing import Literal, NamedTuple
+
+from core.facts.personal import important_facts
+from core.facts.records import Fact, get_fact, update_fact
+from core.facts.revisions import revise
+from core.library import Library
+from core.person.relations import find_relations
+from core.text.secrets import MASK, may_hold_secret
+from core.text.tokens import count_tokens
+
+Part = Literal["self", "people", "wishes"]
+PARTS: tuple[Part, ...] = ("self", "people", "wishes")
+TOKENS = 300
+# For a line's bullet and its end.
+_LINE_TOKENS = 2
+_LONGEST_LINE = 90
+_CONSIDERED = 150
+# A fact that is not deep fills room that is left, if it is at least this important.
+_FILLING, _LEFT_OUT = 0.6, 0.4
+# For each line that the people and the wishes get, the owner gets this many.
+_TURNS: dict[Part, int] = {"self": 2, "people": 1, "wishes": 1}
+
+
+class Line(NamedTuple):
+    """`later` is a statement that may have changed the fact, or has changed a part of it."""
+
+    fact: Fact
+    part: Part
+    later: Fact | None
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [self.later, self.fact] if self.later else [self.fact]
+
+
+def profile_lines(library: Library, tokens: int = TOKENS) -> list[Line]:
+    """The lines that fit, by part and then oldest first."""
+    chosen, shown = list[Line](), set[str]()
+    for line in _by_rank(library):
+        costs = [count_tokens(each.content) + _LINE_TOKENS for each in line.facts if each.id not in shown]
+        fits = sum(costs) <= tokens and (line.fact.pinned or max(costs, default=0) <= _LONGEST_LINE)
+        if fits and not any(MASK in each.content or may_hold_secret(each.content) for each in line.facts):
+            tokens -= sum(costs)
+            chosen.append(line)
+            shown.update(each.id for each in line.facts)
+    beside = {line.later.id for line in chosen if line.later}
+    kept = (line for line in chosen if line.later or line.fact.id not in beside)
+    return sorted(kept, key=lambda line: (PARTS.index(line.part), line.fact.time))
+
+
+def profile_facts(library: Library, tokens: int = TOKENS) -> list[Fact]:
+    """The facts of `profile_lines`, once each, with a later statement before the one that it may have changed."""
+    return list({fact.id: fact for line in profile_lines(library, tokens) for fact in line.facts}.values())
+
+
+def put_in(library: Library, fact: Fact) -> Fact:
+    return revise(library, fact, "edited", pinned=True, sure=True)
+
+
+def leave_out(library: Library, fact: Fact) -> Fact:
+    """The fact is still recalled when it bears on a prompt."""
+    if fact.is_entry:
+        update_fact(library, fact, section="major")
+    return revise(library, fact, "edited", pinned=False, layer="surface", importance=min(fact.importance, _LEFT_OUT))
+
+
+def _by_rank(library: Library) -> list[Line]:
+    """The pinned, then the deep, then the rest. Among equals the parts take turns, so that none crowds out another."""
+    ranked, taken = [], Counter[tuple[int, Part]]()
+    for fact in important_facts(library, _FILLING, _CONSIDERED):
+        tier, part = 0 if fact.pinned else 1 if fact.layer == "deep" or fact.is_entry else 2, _part(fact)
+        if tier < 2 or part == "wishes":
+            later = get_fact(library, fact.amended_by)
+            ranked.append(
+                (tier, taken[tier, part] // _TURNS[part], Line(fact, part, later if _counts(later) else None))
+            )
+            taken[tier, part] += 1
+    return [line for _, _, line in sorted(ranked, key=lambda each: each[:2])]
+
+
+def _counts(later: Fact | None) -> bool:
+    return later is not None and later.holds and later.sure and later.role == "user"
+
+
+def _part(fact: Fact) -> Part:
+    if fact.category == "preference":
+        return "wishes"
+    return "people" if any(each.own for each in find_relations(fact.content[:200])) else "self"
