@@ -33,6 +33,7 @@ class _Talk(Struct, kw_only=True):
     thread: str
     lines: list[tuple[str, str]]
     scope: str = OWNER
+    project: str | None = None
     tokens: int | None = None
 
 
@@ -74,8 +75,8 @@ def fill_demo(library: Library) -> None:
     story = msgspec.toml.decode((FOLDER / "demo" / "story.toml").read_bytes(), type=_Story)
     clock = _StoryClock()
     clock.zone = library.clock.zone
-    # The app encodes in the background once it is up; doing it here would only delay the start.
-    with closing(Library({**library.environ, "MEMTRAY_SEMANTIC": "0"}, clock=clock, chance=library.chance)) as past:
+    # If the model has yet to be downloaded, the app judges the story once it is there.
+    with closing(Library(library.environ, clock=clock, chance=library.chance)) as past:
         clock.present = library.clock.now() - (story.scenes[0].ago + 1) * DAY
         for operation, arguments in story.first:
             call(past, operation, arguments)
@@ -96,6 +97,6 @@ def _say(library: Library, clock: _StoryClock, talk: _Talk) -> None:
     messages = []
     for who, text in talk.lines:
         clock.present += _SECONDS_BETWEEN_LINES
-        said = {"text": text, "thread": talk.thread, "time": clock.iso(clock.present)}
+        said = {"text": text, "thread": talk.thread, "time": clock.iso(clock.present), "project": talk.project}
         messages.append(said | {"owner": {}, "assistant": {"role": "assistant"}}.get(who, {"speaker": who}))
     call(library, "record", {"messages": messages, "scope": talk.scope, "tokens": talk.tokens})

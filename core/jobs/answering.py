@@ -22,12 +22,16 @@ _LIKELY = 0.5
 
 
 class Asker(NamedTuple):
-    """Where a prompt comes from. `branch` is that of the project's working folder, if it is known."""
+    """Where a prompt comes from. `branch` is that of the project's working folder, if it is known.
+
+    A `preview` is answered as the agent would be, but nothing is logged or used up.
+    """
 
     view: View
     thread: str | None = None
     project: str | None = None
     branch: str | None = None
+    preview: bool = False
 
 
 def asker_in(library: Library, view: View, thread: str | None, place: str | None) -> Asker:
@@ -42,21 +46,21 @@ def open_session(library: Library, asker: Asker, budget: int) -> Context:
         return Context("", [])
     refresh(library)
     hits = opening_hits(library, asker.project, asker.thread, asker.branch)
-    return hand_over(library, asker.view, asker.thread, hits, min(budget, OPENING_TOKENS))
+    return hand_over(library, asker.view, asker.thread, hits, min(budget, OPENING_TOKENS), preview=asker.preview)
 
 
 def answer(library: Library, asker: Asker, prompt: str, budget: int, *, recent: bool = False) -> Context:
     """With `recent`, a chat's latest notes follow, as far as the budget goes."""
     from core.recall.context import recall_context
 
-    view, thread, project, _ = asker
+    view, thread, project, _, preview = asker
     if _is_ignored(library, project):
         return Context("", [])
     need = need_of(library, prompt)
     refresh(library)
     if whole := _resuming(library, asker, prompt, need) or _timeline(library, asker, prompt, need):
-        return hand_over(library, view, thread, whole, budget)
-    return recall_context(library, view, prompt, budget, thread, project, recent, need=need)
+        return hand_over(library, view, thread, whole, budget, preview=preview)
+    return recall_context(library, view, prompt, budget, thread, project, recent, need=need, preview=preview)
 
 
 def _is_ignored(library: Library, project: str | None) -> bool:

@@ -79,12 +79,15 @@ def memory_fragment_search(
     limit: Limit = 5,
     layer: Layer | None = None,
     weight_threshold: Share = 0.2,
+    project: Name | None = None,
 ) -> Result:
     """Search fragments. Temperature 0 always gives the same results; 1 ranges widely.
 
-    Each result is strengthened.
+    Each result is strengthened. With a `project`, another project's fragments come only if the query names it.
     """
-    matches = fact_search.search_facts(library, view, query, temperature, limit, layer, weight_threshold)
+    matches = fact_search.search_facts(
+        library, view, query, temperature, limit, layer, weight_threshold, project=project_of(library, project)
+    )
     return SUCCESS | {
         "results": fact_search.describe_matches(library, view, fact_search.strengthen(library, view, matches))
     }

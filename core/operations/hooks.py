@@ -15,12 +15,14 @@ from core.jobs.answering import Asker, answer, asker_in, open_session
 from core.journal import threads
 from core.journal.work import note_branch
 from core.library import Library
-from core.operations.arguments import Name
+from core.operations.arguments import Name, Text
 from core.operations.registry import Result, operation
 from core.scopes import View
+from core.text.tokens import count_tokens
 
 # Codex takes about this many tokens from a hook, and Claude Code 10,000 characters.
 _LARGEST_BUDGET = 2500
+_NEW_THREAD = "memtray:preview"
 
 
 @operation()
@@ -44,6 +46,22 @@ def hook(library: Library, *, host: Name, event: HookEvent) -> Result:
     if event.window:
         threads.set_fill(library, thread, None, event.window)
     return {"text": _answer(library, agent, event, moment)}
+
+
+@operation(reads_only=True)
+def agent_view(library: Library, view: View, *, prompt: Text = "", project: Name | None = None) -> Result:
+    """Show what an agent would be handed for a prompt in a new thread: a chat's, a project's or a private one.
+
+    It makes the host's own call, but logs nothing. A coding session is first handed `opening`.
+    """
+    from core.recall.hits import describe_hit
+
+    asker = asker_in(library, View.of_agent(view.home), _NEW_THREAD, None if view.in_chat else project)
+    asker, budget = asker._replace(preview=True), _budget(library) if project else library.settings.recall.budget
+    opening = open_session(library, asker, budget).text if asker.project else ""
+    found = answer(library, asker, prompt, budget, recent=not asker.project)
+    items = [describe_hit(library, hit) for hit in found.hits]
+    return {"opening": opening, "text": found.text, "items": items, "tokens": count_tokens(opening + found.text)}
 
 
 def _answer(library: Library, agent: CodingAgent, event: HookEvent, moment: Moment) -> str:

@@ -32,7 +32,9 @@ def timed(call, operation, repeats=1, **arguments):
     start = time.process_time()
     for _ in range(repeats):
         result = call(operation, **arguments)
-    shown = " ".join(f"{name}={Path(str(value)).name[:20]}" for name, value in arguments.items())
+    shown = " ".join(
+        f"{name}={len(value) if name == 'ids' else Path(str(value)).name[:20]}" for name, value in arguments.items()
+    )
     print(f"{(time.process_time() - start) / repeats * 1000:10.1f} ms  {operation} {shown}")
     return result
 
@@ -51,6 +53,9 @@ def measure(folder, call, elsewhere):
     for content in ("I live in Fife", "I work at the mill"):
         timed(call, "memory_fragment_add", content=content)
     timed(call, "memory_fragment_update", id=page[0]["id"], content="reworded")
+    for count in (60, 600):
+        ids = [each["id"] for each in call("fragment_list", limit=count)["fragments"]]
+        timed(call, "fragment_trash", ids=ids)
     timed(call, "memory_fragment_compact", unused_days=3000, dry_run=True)
     timed(call, "memory_fragment_compact")
     timed(call, "fragment_uncompact")

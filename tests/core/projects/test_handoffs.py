@@ -168,3 +168,12 @@ def test_an_export_carries_projects_and_progress(call, talk, work, environ, cloc
     assert [(each["name"], each["sessions"]) for each in elsewhere("projects")["projects"]] == [("The shop", 3)]
     assert "Update the docs" in elsewhere("handoff", thread="1")["text"]
     elsewhere.library.close()
+
+
+def test_the_preview_is_the_hosts_own_call_and_uses_nothing_up(call, talk, opening):
+    talk("1", REQUEST, WRAP_UP)
+    call("chat_log", type="dm", id="+15550000002", content="Bob brings the ladder on Sunday")
+    assert "ladder" in call("agent_view", prompt="hello", scope="whatsapp:+15550000002")["text"]
+    shown = call("agent_view", project="shop")["opening"]
+    assert call("events", kinds=["injected"])["events"] == []
+    assert shown == call("project_view", project="shop")["opening"] == opening()
