@@ -5,7 +5,8 @@ import subprocess
 import pytest
 from mcp import Client, StdioServerParameters
 
-from core.hosts.tools import INSTRUCTIONS, MCP_TOOLS
+from core.hosts.tools import INSTRUCTIONS, MCP_TOOLS, PROJECT_TOOLS
+from core.operations.registry import find
 from tests.support import wait_until
 
 CHAT = "whatsapp:+15550000002"
@@ -117,6 +118,28 @@ def test_nothing_is_erased_before_it_was_previewed(program):
 
     asyncio.run(attempts())
     assert [message["text"] for message in program.call("messages")["messages"]] == ["numbat sighting"]
+
+
+def test_calls_made_in_a_repository_belong_to_it(program, tmp_path):
+    for name in ("kiln", "glaze"):
+        subprocess.run(["git", "init", "-q", tmp_path / name], check=True)
+    (tmp_path / "chat-app").mkdir()
+
+    async def add_and_recall(folder, content):
+        async with connect(program, tmp_path / folder) as client:
+            added, _ = await use(client, "memory_fragment_add", content=content)
+            return added["fragment"], (await use(client, "context", prompt="Which package manager do we use?"))[0]
+
+    kiln, _ = asyncio.run(add_and_recall("kiln", "The package manager here is pnpm."))
+    glaze, recalled = asyncio.run(add_and_recall("glaze", "The package manager here is yarn."))
+    assert "yarn" in recalled["text"] and "pnpm" not in recalled["text"]
+    assert "user:" not in recalled["text"], "what an agent added is not quoted as the user's words"
+    assert kiln["project"] != glaze["project"]
+    assert not asyncio.run(add_and_recall("chat-app", "The cat is called Miso."))[0]["project"]
+
+
+def test_the_tools_that_are_given_a_project_take_one():
+    assert all("project" in find(name).tool_schema["properties"] for name in PROJECT_TOOLS)
 
 
 def test_several_servers_write_at_once_under_any_console_encoding(program):

@@ -71,6 +71,11 @@ class Rig:
         (path := self.home / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content if isinstance(content, str) else json.dumps(content))
 
+    def play(self, name, *steps):
+        """Script the model's turn, and return the word that starts it."""
+        (self.folder / f"{name}.json").write_text(json.dumps(steps))
+        return f"PLAY:{name}"
+
     def texts(self, scope="owner"):
         return [message["text"] for message in self.call("messages", scope=scope, limit=1000)["messages"]]
 
