@@ -10,8 +10,8 @@ from core.scopes import OWNER, View
 from core.store.database import AMONG, among
 
 _LONGEST_SUCCESSION = 100
-_STANDING = """state = 'active' AND +scope = 'owner' AND role = 'user' AND listed AND category != 'task'
-               ORDER BY importance DESC, time DESC LIMIT ?"""
+_STANDING = """state = 'active' AND +scope = 'owner' AND role = 'user' AND listed
+               AND category NOT IN ('task', 'people', 'outcome') ORDER BY importance DESC, time DESC LIMIT ?"""
 
 
 def find_fact(library: Library, view: View, id: str, revision: int | None = None) -> Fact:

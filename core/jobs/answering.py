@@ -3,22 +3,28 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from core.journal.finding import last_messages
 from core.journal.projects import get_project, projects_named_in
 from core.library import Library
+from core.person import answers
 from core.projects.identity import project_of, root_of
 from core.projects.opening import OPENING_TOKENS, opening_hits, resuming_hits
 from core.projects.repositories import branch_of
 from core.projects.requests import asks_about_last_time, asks_to_go_on
 from core.projects.timeline import timeline_hits
+from core.recall.given import given_to, note_given
 from core.recall.hits import Hit
-from core.recall.need import Needs, need_of
+from core.recall.need import Needs, likeliest, need_of
 from core.recall.packing import Context, hand_over
 from core.scopes import OWNER, View
 from core.views.sync import refresh
 
 # How likely a need must be for its view to be handed over.
-_LIKELY = 0.5
+_LIKELY, _CLEARLY = 0.5, 0.85
+# Stands among the digests of the lines that a thread was given.
+_PROFILE_GIVEN = 0
 
 
 class Asker(NamedTuple):
@@ -58,9 +64,33 @@ def answer(library: Library, asker: Asker, prompt: str, budget: int, *, recent: 
         return Context("", [])
     need = need_of(library, prompt)
     refresh(library)
-    if whole := _resuming(library, asker, prompt, need) or _timeline(library, asker, prompt, need):
-        return hand_over(library, view, thread, whole, budget, preview=preview)
-    return recall_context(library, view, prompt, budget, thread, project, recent, need=need, preview=preview)
+    personal, likely = _personal(library, asker, prompt, need), likeliest(need)
+    profile = _profile_if_due(library, asker)
+    whole = _resuming(library, asker, prompt, need) or _timeline(library, asker, prompt, need)
+    # Recall would pad a list of plans with those that are past or cancelled.
+    if whole := whole or (personal if likely == "plans" else []):
+        return hand_over(library, view, thread, [*whole, *profile], budget, preview=preview)
+    lead = [*personal, *profile]
+    return recall_context(library, view, prompt, budget, thread, project, recent, need=need, lead=lead, preview=preview)
+
+
+def _personal(library: Library, asker: Asker, prompt: str, need: Needs) -> list[Hit]:
+    """A coding session gets these only when it clearly asks, and is told that they are private."""
+    likely = likeliest(need)
+    if not asker.project:
+        return answers.answer(library, asker.view, likely, prompt)
+    hits = answers.answer(library, asker.view, likely, prompt) if need[likely] >= _CLEARLY else []
+    return [replace(hit, label=", ".join(filter(None, ("private", hit.label)))) for hit in hits]
+
+
+def _profile_if_due(library: Library, asker: Asker) -> list[Hit]:
+    """Once for each private thread, and again after a compaction."""
+    view, thread, project, _, preview = asker
+    if not thread or project or view.scope != OWNER or _PROFILE_GIVEN in given_to(library, OWNER, thread):
+        return []
+    if not preview:
+        note_given(library, OWNER, thread, [_PROFILE_GIVEN])
+    return answers.opening_profile(library, view)
 
 
 def _is_ignored(library: Library, project: str | None) -> bool:

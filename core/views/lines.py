@@ -67,8 +67,11 @@ def lines_of(library: Library, fact: Fact) -> dict[str, Line]:
 
 
 def may_be_drawn(fact: Fact, line: Line) -> bool:
-    """Agents and git read the workspace, so a line that may hold a secret stays out. The fact is still recalled."""
-    return fact.scope != OWNER or not may_hold_secret(line.text)
+    """Agents and git read the workspace, so a line that may hold a secret stays out. The fact is still recalled.
+
+    An entry has no other place, and was written there on purpose.
+    """
+    return fact.scope != OWNER or fact.origin == "entry" or not may_hold_secret(line.text)
 
 
 def content_in(library: Library, fact: Fact, text: str) -> str:
