@@ -23,7 +23,7 @@ from desktop.logs import start_logging
 from desktop.requirements import require_sqlite
 from desktop.scheduler import scheduled_work
 from desktop.temporary_files import keep_temporary_files_in
-from desktop.web_server import WebServer
+from desktop.web_server import listen
 from webui.app import create_app
 from webui.guard import Guard
 
@@ -74,19 +74,10 @@ class App:
         return self._guard.new_link(self.port)
 
     def _listen(self) -> int:
-        port = self.library.settings.general.port if self._wanted_port is None else self._wanted_port
         # A moment's delay lets the request that asked to quit be answered.
         site = create_app(
             self.library, self._guard, lambda: threading.Timer(0.1, self.stopping.set).start(), self._autostart
         )
-        try:
-            server = WebServer(site, port)
-        except OSError as error:
-            raise UserError(
-                "Could not listen on port {port}: {reason}.",
-                "Choose another port, or 0 for any free one.",
-                port=port,
-                reason=error.strerror,
-            ) from error
+        server = listen(self.library, site, self._wanted_port)
         threading.Thread(target=server.run, name="web", daemon=True).start()
         return int(server.effective_port)

@@ -70,8 +70,12 @@ function relayMemory(api, guard, ask, hookTimeout) {
     if (!scope) return undefined;
     await ask("openclaw_hook", { hook: "before_prompt_build" }, { timeoutMs: Math.ceil(hookTimeout / 2) });
     const prompt = ends(event.currentUserMessage ?? event.prompt);
-    const found = await ask("context", { prompt, thread: ctx.sessionId, recent: true }, { agentIn: scope });
-    return found?.text ? { prependContext: found.text } : undefined;
+    const [found, block] = await Promise.all([
+      ask("context", { prompt, thread: ctx.sessionId, recent: true }, { agentIn: scope }),
+      scope === OWNER && ask("openclaw_block", {}),
+    ]);
+    const added = { prependContext: found?.text || undefined, appendSystemContext: block?.text || undefined };
+    return Object.values(added).some(Boolean) ? added : undefined;
   });
   api.on("agent_end", async (_event, ctx) => {
     if (ctx.trigger === "user") await ask("openclaw_hook", { hook: "agent_end" });

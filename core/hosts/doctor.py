@@ -1,6 +1,7 @@
 """What is wrong or exposed, each with its remedy."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from core.errors import UserError
@@ -10,6 +11,7 @@ from core.hosts.host import Host, hosts
 from core.journal import gaps
 from core.library import Library
 from core.problems import as_user_errors, list_problems
+from core.views import overflow
 
 # A host may take this long to load a new plugin or hook.
 _HOOK_GRACE_SECONDS = 600
@@ -24,12 +26,23 @@ def examine(library: Library) -> dict[str, Any]:
     # A host's standing problems are among its findings.
     listed = tuple(map(problem_key, hosts()))
     others = [{"host": None} | problem for problem in list_problems(library) if not problem["key"].startswith(listed)]
+    own = [{"host": None} | finding.describe(library.translate) for finding in _own_findings(library)]
+    return {"hosts": host_status(library), "findings": own + others + findings}
+
+
+def _own_findings(library: Library) -> Iterator[UserError]:
     if gaps.gap_is_open(library):
-        paused = UserError(
-            "Capture is paused, so nothing that is said now will be remembered.", "Run `memtray resume`."
-        )
-        others.insert(0, {"host": None} | paused.describe(library.translate))
-    return {"hosts": host_status(library), "findings": others + findings}
+        yield UserError("Capture is paused, so nothing that is said now will be remembered.", "Run `memtray resume`.")
+    # A file that cannot be read is one of the standing problems.
+    with suppress(UserError, OSError):
+        text = overflow.memory_text(library)
+        if (size := overflow.size_of(library, text, overflow.planned_block(library, text))).too_long:
+            yield UserError(
+                "MEMORY.md is too long: {characters} characters, of which the host reads {limit}.",
+                "`memtray slim` shows which sections it can move to topic files, and asks first.",
+                characters=size.characters,
+                limit=size.limit,
+            )
 
 
 def _findings(library: Library, host: Host) -> Iterator[UserError]:

@@ -7,7 +7,7 @@ FRAGMENT_AND_SYNONYM_TOOLS = (
 # Every schema takes room in every prompt, so this is less than an agent may call.
 MCP_TOOLS = (
     *("search", "context", "open", "read", "forget", "save", "status", "hot_add"),
-    *("handoff", "handoff_write", "timeline"),
+    *("profile", "person", "plans", "handoff", "handoff_write", "timeline"),
     *FRAGMENT_AND_SYNONYM_TOOLS,
 )
 # These are given the project of the server's working folder, unless the model names another.
@@ -17,8 +17,8 @@ PROJECT_TOOLS = ("search", "context", "handoff", "handoff_write", "memory_fragme
 INSTRUCTIONS = """\
 memtray is the user's lasting memory, shared by their agents and kept on their machine.
 - Look up with `search` before you answer from the user's past: earlier decisions, preferences, people, or "as I \
-said". Use the words that they are likely to have used. `open` shows a result's conversation. General \
-questions need no lookup.
+said". Use the words that they are likely to have used. `open` shows a result's conversation. `profile`, \
+`person`, `plans` and `timeline` answer outright. General questions need no lookup.
 - Remember with `memory_fragment_add` when the user asks you to, or states something about themselves or their work \
 that will still matter next month. One fact a call. Leave out secrets, your own guesses, and pasted or quoted text.
 - Correct when the user says that a memory is wrong or out of date: find it with `memory_fragment_search`, then use \

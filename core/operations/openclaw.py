@@ -11,6 +11,9 @@ from core.library import Library
 from core.operations.arguments import Name
 from core.operations.registry import Result, operation
 from core.scopes import EVERY_SCOPE, View
+from core.text.speech import CONTEXT_TAG
+from core.views.overflow import block_to_hand_over
+from core.views.sync import refresh
 
 
 @operation()
@@ -20,6 +23,16 @@ def openclaw_hook(library: Library, *, hook: Name, ending: Name | None = None) -
     # The versions that run the plugin write only to their databases; old files may be thousands.
     read_host(library, HOST.name, connection_to(library, HOST).folder.glob(DATABASES))
     return {"saves": saving.save_ended(library, View(EVERY_SCOPE), ending) if ending else []}
+
+
+@operation(reads_only=True)
+def openclaw_block(library: Library) -> Result:
+    """For the OpenClaw plugin: memtray's block as `text`, while MEMORY.md is too long to hold it."""
+    refresh(library)
+    block = block_to_hand_over(library)
+    return {
+        "text": block and f"<{CONTEXT_TAG}>\nPart of MEMORY.md, which has no room for it.\n{block}\n</{CONTEXT_TAG}>"
+    }
 
 
 @operation()

@@ -14,6 +14,7 @@ from core.hosts.openclaw.senders import Owners
 from core.hosts.openclaw.transcript_database import DATABASE, DATABASES, read_database
 from core.hosts.openclaw.transcript_files import INDEX, read_index, read_transcript
 from core.library import Library
+from core.views import overflow
 
 
 class OpenClaw(Host):
@@ -56,8 +57,10 @@ class OpenClaw(Host):
         return [_("Keep memtray running. If OpenClaw's gateway is running, restart it: `openclaw gateway restart`.")]
 
     def tend(self, library: Library, connection: Connection) -> None:
-        channels = config.channels(config.read_config(config.config_path(connection, library.environ)))
-        set_owner_scopes(library, Owners(connection.owner_ids).scopes([WHATSAPP, *channels]))
+        settings = config.read_config(config.config_path(connection, library.environ))
+        set_owner_scopes(library, Owners(connection.owner_ids).scopes([WHATSAPP, *config.channels(settings)]))
+        limit = config.setting(settings, "agents.defaults.bootstrapMaxChars")
+        overflow.note_host_limit(library, limit if isinstance(limit, int) and limit > 0 else overflow.USUAL_LIMIT)
         exposures.withdraw_if_unguarded(library, connection)
 
 

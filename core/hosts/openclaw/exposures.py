@@ -12,9 +12,6 @@ from core.hosts.openclaw.config import Config, channels, config_path, marked_own
 from core.hosts.openclaw.workspace import host_workspace, occupied_workspace, stray_chats, use_workspace
 from core.library import Library
 from core.problems import clear_problem, report_problem
-from core.store.files import read_text
-
-_BOOTSTRAP_CHARACTERS = 20_000
 
 
 def withdraw_if_unguarded(library: Library, connection: Connection) -> None:
@@ -52,11 +49,10 @@ def exposures(library: Library, connection: Connection) -> Iterator[UserError]:
     if reachable:
         yield from _channel_exposures(connection, config)
     if connection.connected:
-        yield from _unseen(connection, config, workspace)
+        yield from _unheard_groups(config)
 
 
-def _unseen(connection: Connection, config: Config, workspace: Path) -> Iterator[UserError]:
-    """What OpenClaw keeps from memtray, or from the model."""
+def _unheard_groups(config: Config) -> Iterator[UserError]:
     if deaf := [name for name in channels(config) if _needs_mentions(config["channels"][name])]:
         yield UserError(
             "On {channels}, OpenClaw drops a group's messages that do not mention the assistant, so they are not "
@@ -64,14 +60,6 @@ def _unseen(connection: Connection, config: Config, workspace: Path) -> Iterator
             "To remember them, set `requireMention: false` under the channel's `groups`. The assistant then sees, and "
             "may answer, every message.",
             channels=", ".join(deaf),
-        )
-    limit = setting(config, "agents.defaults.bootstrapMaxChars") or _BOOTSTRAP_CHARACTERS
-    if not connection.read_only and isinstance(limit, int) and len(read_text(workspace / "MEMORY.md")) > limit:
-        yield UserError(
-            "{path} is longer than {limit} characters, so OpenClaw leaves part of it out of each prompt.",
-            "Shorten your own text there, or raise `agents.defaults.bootstrapMaxChars`.",
-            path=workspace / "MEMORY.md",
-            limit=limit,
         )
 
 

@@ -16,7 +16,7 @@ from core.wire import AGENT_HEADER
 ID = "memtray"
 ENTRY = f"plugins.entries.{ID}"
 TOOLS = (
-    *("search", "open", "read", "forget", "save", "hot_add", "timeline"),
+    *("search", "open", "read", "forget", "save", "hot_add", "profile", "person", "plans", "timeline"),
     *FRAGMENT_AND_SYNONYM_TOOLS,
     *(f"chat_{verb}" for verb in ("init", "log", "context", "search", "list", "digest")),
 )

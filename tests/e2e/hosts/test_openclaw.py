@@ -69,7 +69,9 @@ def test_connected_it_remembers_keeps_chats_apart_and_disconnects_cleanly(rig):
     rig.start_gateway()
 
     remembers_across_a_reset(rig)
+    takes_a_correction_from_memory_md(rig)
     keeps_the_owners_memory_from_others(rig)
+    hands_over_a_block_that_has_no_room(rig)
     binds_tools_to_the_chat(rig)
     keeps_a_decision_in_its_group(rig)
     silences_loops_without_a_notice(rig)
@@ -140,6 +142,29 @@ def remembers_across_a_reset(rig):
     rig.call("heartbeat", force=True)
     assert "peanuts" in (rig.state / "workspace" / "MEMORY.md").read_text()
     assert "peanuts" in tool_results(rig.say(OWNER, 'CALL:memory_search {"query": "allergic"}')[1])
+
+
+def takes_a_correction_from_memory_md(rig):
+    rig.say(OWNER, "Remember that my dentist is Dr Lindqvist.")
+    rig.call("save")
+    rig.call("heartbeat", force=True)
+    memory = rig.state / "workspace" / "MEMORY.md"
+    assert "Lindqvist" in memory.read_text()
+    memory.write_text(memory.read_text().replace("Lindqvist", "Okonkwo"))
+    rig.say(OWNER, "/new")
+    _, requests = rig.say(OWNER, "Who is my dentist?")
+    assert "Okonkwo" in requests.partition("<memtray-context")[2] and "Lindqvist" not in requests
+
+
+def hands_over_a_block_that_has_no_room(rig):
+    memory, filler = rig.state / "workspace" / "MEMORY.md", "\n## Recipes\n\n" + "Stir the soup slowly.\n" * 1000
+    memory.write_text(memory.read_text() + filler)
+    rig.wait(lambda: not rig.call("memory_size")["block_in_file"])
+    system = json.loads(rig.say(OWNER, "Hello")[1].split("\n")[0])["messages"][0]
+    assert "peanuts" in json.dumps(system) and "peanuts" not in memory.read_text()
+    assert not any("peanuts" in rig.say(sender, "Hello", chat)[1] for sender, chat in ((BOB, BOB), (OWNER, TEAM)))
+    memory.write_text(memory.read_text().replace(filler, ""))
+    rig.wait(lambda: rig.call("memory_size")["block_in_file"])
 
 
 def keeps_the_owners_memory_from_others(rig):

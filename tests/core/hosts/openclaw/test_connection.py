@@ -150,10 +150,11 @@ def test_doctor_says_what_openclaw_leaves_out(command, host, call):
     call("connect", host="openclaw")
     (memory := host.folder / "workspace" / "MEMORY.md").parent.mkdir(exist_ok=True)
     memory.write_text("字" * 20_001)
-    assert "do not mention the assistant" in findings(call) and "longer than 20000" in findings(call)
+    assert "do not mention the assistant" in findings(call) and "the host reads 20000" in findings(call)
     heard = {"channels": {"whatsapp": {"groups": {"*": {"requireMention": False}}}}}
     host.configure(patched(settings(host), heard | {"agents": {"defaults": {"bootstrapMaxChars": 30_000}}}))
-    assert "mention" not in findings(call) and "longer" not in findings(call)
+    call("check")
+    assert "mention" not in findings(call) and "too long" not in findings(call)
 
 
 def test_the_guards_stay_until_a_move_that_failed_is_finished(command, host, call, library):
