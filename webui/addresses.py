@@ -35,11 +35,11 @@ def kept_arguments(*dropped: str) -> dict[str, str]:
     return {name: value for name, value in request.args.items() if name not in passing}
 
 
-def thread_address(scope: str, thread: str, message: str | None = None) -> str:
+def thread_address(scope: str, thread: str, message: str | None = None, day: str | None = None) -> str:
     """Where a conversation is read. A chat is one conversation, whatever its threads."""
     if scope == OWNER:
-        return url_for("threads.thread", id=thread, message=message)
-    return url_for("chats.chat", id=scope, tab="messages", message=message)
+        return url_for("threads.thread", id=thread, message=message, day=day)
+    return url_for("chats.chat", id=scope, tab="messages", message=message, day=day)
 
 
 def page_number() -> int:

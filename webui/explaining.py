@@ -20,6 +20,7 @@ _PAGES = {
     "disconnect": (later("Disconnect"), "/welcome"),
     "doctor": (later("Check the setup"), "/welcome?check=1"),
     "history": (later("History"), "/hot/history"),
+    "projects": (later("Projects"), "/projects"),
     "restore": (later("Backups"), "/settings/data"),
     "resume": (later("Resume"), "/"),
     "settings": (later("Settings"), "/settings"),
@@ -51,7 +52,7 @@ _LONGEST, _RANGE = re.compile(r"of length <= (\d+)"), re.compile(r"allowed: ([\d
 
 def names_what_the_page_sent(error: UserError) -> bool:
     """Whether the error is about an id from a link or a hidden field, so that the page must be out of date."""
-    return any(error.values.get(name) in request.values.getlist(name) for name in ("id", "commit"))
+    return any(error.values.get(name) in request.values.getlist(name) for name in ("id", "commit", "project"))
 
 
 def for_a_page(error: UserError) -> UserError:

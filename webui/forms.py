@@ -39,6 +39,11 @@ def lines_in(text: str) -> list[str]:
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 
+def project_in(choice: str) -> dict[str, str]:
+    """The `project` argument, if the choice from a list of places was a project."""
+    return {"project": choice.removeprefix("project:")} if choice.startswith("project:") else {}
+
+
 def seen_version() -> str:
     """The version that the user saw last: the form's own, or the newer one that a clash showed."""
     return request.form.getlist("version")[-1] if "version" in request.form else ""

@@ -52,6 +52,12 @@ def _with_marks(text: str, matched: Sequence[str]) -> Markup:
     return Markup().join(Markup("<mark>{}</mark>").format(each) if n % 2 else each for n, each in enumerate(pieces))
 
 
+def with_code(text: str) -> Markup:
+    """One line of an agent's words, with what it put in backticks set as code."""
+    pieces = re.split(r"`([^`]+)`", text)
+    return masks(Markup().join(Markup("<code>{}</code>").format(x) if n % 2 else x for n, x in enumerate(pieces)))
+
+
 def markdown(text: str) -> Markup:
     """Render headings, lists, emphasis, code and tables. HTML, links and images stay as the text that they are."""
     reader = _reader()

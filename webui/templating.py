@@ -16,10 +16,18 @@ def equip(app: Flask) -> None:
     jinja.globals.update(here=addresses.here, paging=addresses.paging, page_number=addresses.page_number)
     jinja.globals.update(page_of=addresses.page_of, opened_item=opened_item, operation=call)
     jinja.globals.update(kept_arguments=addresses.kept_arguments, thread_address=addresses.thread_address)
-    jinja.globals.update(chat_names=lambda: call("chat_names")["names"])
+    jinja.globals.update(chat_names=wording.chat_names, project_names=wording.project_names)
     said = (wording.term, wording.amount, wording.number, wording.scope_name, wording.day, wording.moment, wording.ago)
     said += (wording.thread_title,)
-    shown = (markup.excerpt, markup.markdown, markup.diff, markup.masks, explaining.linked, forms.as_typed)
+    shown = (
+        markup.excerpt,
+        markup.markdown,
+        markup.diff,
+        markup.masks,
+        markup.with_code,
+        explaining.linked,
+        forms.as_typed,
+    )
     jinja.filters.update({each.__name__: each for each in (*said, *shown)})
 
 

@@ -36,13 +36,24 @@ TERMS = {
         "deleted": later("Discarded"),
     },
     "voice": {"handed": later("Pasted or quoted"), "played": later("Role-play or joke")},
-    "applies": {"life": later("Private life"), "work": later("All my work"), "project": later("One project")},
+    "handoff": {
+        "asked": later("Asked"),
+        "then asked": later("Then asked"),
+        "note": later("Note"),
+        "failing": later("Still fails"),
+        "next": later("Next step"),
+        "dropped": later("Tried and dropped"),
+        "decided": later("Decided"),
+        "done": later("Done"),
+        "files": later("Files changed"),
+    },
     "category": {
         "general": later("General"),
         "fact": later("Fact"),
         "preference": later("Preference"),
         "decision": later("Decision"),
         "task": later("Task"),
+        "outcome": later("Outcome"),
         "lesson": later("Lesson"),
         "person": later("Person"),
         "problem": later("Problem"),
@@ -103,6 +114,7 @@ _AMOUNTS = {
     "messages": (later("1 message"), later("{count} messages")),
     "fragments": (later("1 fragment"), later("{count} fragments")),
     "entries": (later("1 entry"), later("{count} entries")),
+    "sessions": (later("1 session"), later("{count} sessions")),
     "memories": (later("1 memory"), later("{count} memories")),
 }
 
@@ -128,6 +140,22 @@ def scope_name(scope: str) -> str:
     if scope not in names:
         names |= call("chat_names", scopes=[scope])["names"]
     return names[scope]
+
+
+def project_names() -> dict[str, str]:
+    """Each project's name, by its id. The one that was worked on last comes first."""
+    if "project_names" not in g:
+        g.project_names = {each["id"]: each["name"] for each in call("projects")["projects"]}
+    names: dict[str, str] = g.project_names
+    return names
+
+
+def chat_names() -> dict[str, str]:
+    """Each chat's name, by its scope. The latest comes first."""
+    if "chat_names" not in g:
+        g.chat_names = call("chat_names")["names"]
+    names: dict[str, str] = g.chat_names
+    return names
 
 
 def thread_title(thread: str, scope: str) -> str:

@@ -39,6 +39,8 @@ PAGES = {
     "notes": "/hot/notes",
     "archives": "/hot/archives",
     "history": "/hot/history",
+    "projects": "/projects",
+    "timeline": "/threads",
     "chats": "/chats",
     "chat": _CHAT,
     "chat-messages": f"{_CHAT}&tab=messages",

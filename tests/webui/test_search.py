@@ -71,15 +71,20 @@ def test_filters_narrow_the_results_and_survive_a_reload(call, tab):
     expect(tab.field("From this day")).to_be_focused()
 
 
-def test_the_agents_view_keeps_to_its_scope_and_leaves_no_trace(call, tab):
+def test_the_agents_view_is_what_the_host_would_get_and_leaves_no_trace(call, tab):
+    prompt = "Am I allergic to peanuts?"
     call("chat_init", id=GROUP, name="Crew")
+    call("chat_log", id=GROUP, content="The sign is too wide.")
     call.say("I am allergic to peanuts.")
     tab.visit("/search/agent")
-    tab.page.locator("#query").fill("Am I allergic to peanuts?")
-    expect(tab.main.locator("pre")).to_have_text(call("context", prompt="Am I allergic to peanuts?")["text"])
-    tab.field("Scope").select_option(label="Crew")
-    tab.shows("The agent would be handed nothing")
+    tab.page.locator("#query").fill(prompt)
+    expect(tab.main.locator("pre").last).to_contain_text("I am allergic to peanuts.")
+    tab.field("Asked in").select_option(label="Crew")
+    tab.shows("The sign is too wide.")
+    tab.lacks("I am allergic")
     assert call("events", kinds=["injected"])["events"] == []
+    handed = call.as_agent(GROUP)("context", prompt=prompt, thread="new", recent=True)["text"]
+    expect(tab.main.locator("pre")).to_have_text([handed])
 
 
 def test_a_date_can_be_typed_at_an_ordinary_speed(call, tab):

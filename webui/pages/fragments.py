@@ -7,7 +7,7 @@ from core.scopes import EVERY_SCOPE
 from webui.addresses import given, here, paging
 from webui.current import call
 from webui.current import translate as _
-from webui.forms import edited, seen_version, typed, unless_changed, words_in
+from webui.forms import edited, project_in, seen_version, typed, unless_changed, words_in
 from webui.pages.items import erased
 from webui.replies import Undo, done, saved
 from webui.wording import amount
@@ -58,7 +58,8 @@ def uncompact() -> Response:
 
 @blueprint.post("/add")
 def add() -> Response:
-    added = call("memory_fragment_add", **{name: typed(name) for name in ("content", "category", "layer", "scope")})
+    fields = {name: typed(name) for name in ("content", "category", "layer", "scope")}
+    added = call("memory_fragment_add", **fields, **_where_it_applies())
     outcomes = {
         "repeated": _("This was known already, and is now stronger."),
         "changed": _("Remembered. It replaces an older fragment."),
@@ -69,7 +70,7 @@ def add() -> Response:
 @blueprint.post("/edit")
 def edit() -> Response:
     id = typed("id")
-    texts = edited("content", "category", "layer", "source", "weight", "associations", "shared", "applies")
+    texts = edited("content", "category", "layer", "source", "weight", "associations", "shared")
     readers = {"associations": words_in, "shared": bool}
     changes = {name: readers.get(name, str)(text) for name, text in texts.items()}
 
@@ -84,6 +85,14 @@ def edit() -> Response:
         return fragment["content"], fragment["revision"]
 
     return unless_changed(save, current)
+
+
+@blueprint.post("/move")
+def move() -> Response:
+    id = typed("id")
+    (fragment,) = call("fragment_edit", ids=[id], revision=seen_version(), **_where_it_applies())["fragments"]
+    step_back = Undo(url_for(".undo"), {"id": id, "revision": fragment["revision"]})
+    return saved(str(fragment["revision"]) != seen_version(), undo=step_back)
 
 
 @blueprint.post("/undo")
@@ -133,3 +142,8 @@ def empty_trash() -> Response:
 
 def _restored(result: Result) -> Response:
     return done(_("Restored {fragments}.", fragments=amount(result["restored"], "fragments")))
+
+
+def _where_it_applies() -> dict[str, str]:
+    choice = typed("applies")
+    return project_in(choice) | {"applies": choice.partition(":")[0]} if choice else {}

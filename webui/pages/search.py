@@ -1,10 +1,12 @@
 """Search, and what an agent would be handed for a prompt."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, request
 
-from core.scopes import EVERY_SCOPE
+from core.scopes import EVERY_SCOPE, OWNER
+from core.text.tokens import count_tokens
 from webui.addresses import PAGE_SIZE, given, paging
-from webui.current import call, library
+from webui.current import call
+from webui.forms import project_in
 
 blueprint = Blueprint("search", __name__, url_prefix="/search")
 
@@ -24,6 +26,9 @@ def page() -> str:
 
 @blueprint.get("/agent")
 def agent() -> str:
-    asked = given("prompt", "scope")
-    context = call("context", **asked) if "prompt" in asked else None
-    return render_template("search/agent.html", context=context, budget=library().settings.recall.budget)
+    place, seen = request.args.get("place", ""), None
+    if asked := given("prompt"):
+        seen = call("agent_view", **asked, **project_in(place) or {"scope": place or OWNER})
+    return render_template(
+        "search/agent.html", seen=seen, place=place, tokens=count_tokens(seen["text"]) if seen else 0
+    )
