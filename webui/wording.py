@@ -1,16 +1,19 @@
 """Times, amounts and memtray's own terms, as people read them."""
 
+from collections.abc import Mapping
 from datetime import date, datetime, timedelta
+from typing import Any
 
 from babel import dates
 from flask import g
 
 from core.language import later
 from core.scopes import OWNER
+from core.views.block import TITLES
 from webui.current import call, library
 from webui.current import translate as _
 
-TERMS = {
+TERMS: dict[str, Mapping[Any, str]] = {
     "kind": {
         "message": later("Message"),
         "fragment": later("Fragment"),
@@ -56,6 +59,7 @@ TERMS = {
         "outcome": later("Outcome"),
         "lesson": later("Lesson"),
         "person": later("Person"),
+        "people": later("Who is who"),
         "problem": later("Problem"),
     },
     "layer": {"surface": later("Surface"), "deep": later("Deep")},
@@ -92,7 +96,7 @@ TERMS = {
         "nightly": later("Nightly maintenance"),
         "import": later("Import"),
     },
-    "hot": {"major": later("Major events"), "learning": later("Lessons"), "daily": later("Daily stream")},
+    "hot": TITLES,
     "chat_file": {
         "context.md": later("Context"),
         "decisions.md": later("Decisions"),

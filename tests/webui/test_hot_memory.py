@@ -29,6 +29,15 @@ def test_add_edit_archive_and_restore_an_entry(call, tab):
     assert texts(call) == ["Signed the lease for three years"]
 
 
+def test_an_entry_is_pinned_and_unpinned(call, tab):
+    call("hot_add", kind="major", text="Signed the lease")
+    tab.visit("/hot")
+    for button, pinned in (("Pin", True), ("Unpin", False)):
+        tab.press(button)
+        expect(tab.row("lease").locator(".badge")).to_have_count(int(pinned))
+        assert call("hot_view")["entries"][0]["pinned"] == pinned
+
+
 def test_an_entry_that_changed_meanwhile_is_not_overwritten(call, tab):
     id = call("hot_add", kind="major", text="Signed the lease")["id"]
     tab.visit(f"/hot?edit={id}")

@@ -1,5 +1,6 @@
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import wait_until
@@ -76,3 +77,14 @@ def test_bad_values_in_the_file_are_mended_on_the_page(library, tab):
         tab.press("Take it out of the file", tab.main.locator(".notice", has_text=name))
         tab.lacks(name)
     assert library.settings.heartbeat.hour == 21
+
+
+@pytest.mark.parametrize("line", ['workspace = "memory"', "workspace = '{file}'", "port = 'any'", "port ="])
+def test_memtray_starts_and_shows_settings_whatever_the_file_holds(program, tmp_path, line):
+    (file := tmp_path / "file").touch()
+    program.home.mkdir()
+    (program.home / "settings.toml").write_text(f"[general]\n{line.format(file=file)}\n")
+    headers = {"Authorization": f"Bearer {program.start('serve').info['token']}"}
+    assert program.request("GET", "/settings", headers=headers)[0] == 200
+    (program.home / "settings.toml").write_text("")
+    assert program.api("record", messages=[{"text": "Hello", "thread": "main"}])["recorded"] == 1

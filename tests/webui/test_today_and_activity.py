@@ -61,7 +61,7 @@ def test_an_open_today_page_writes_nothing(library, call, site):
 
 def test_activity_shows_what_went_into_which_reply(call, clock, tab):
     call.say("I am allergic to peanuts.", thread="old")
-    call.as_agent()("context", prompt="Am I allergic to peanuts?", thread="new")
+    handed = call.as_agent()("context", prompt="Am I allergic to peanuts?", thread="new")
     clock.advance(seconds=5)
     call.say("Am I allergic to peanuts?", thread="new")
     call.say("Yes, keep away from them.", thread="new", role="assistant")
@@ -69,6 +69,7 @@ def test_activity_shows_what_went_into_which_reply(call, clock, tab):
     tab.press("Recalled 1 memory for a reply.")
     expect(tab.drawer).to_contain_text("I am allergic to peanuts.")
     expect(tab.drawer).to_contain_text("Yes, keep away from them.")
+    expect(tab.drawer.locator("pre")).to_have_text(handed["text"])
 
     seq = call("events")["events"][0]["seq"]
     call("forget", id=call("injection", seq=seq)["items"][0]["id"])
@@ -123,3 +124,12 @@ def test_a_thread_opens_from_today(call, tab):
     tab.visit("/")
     tab.main.locator("[href^='/threads/thread']").click()
     expect(tab.main.locator(".transcript .said")).to_have_text(["Where did we leave the ladder?", "Never mind."])
+
+
+def test_what_was_handed_over_is_shown_as_it_was_after_an_edit(call, site):
+    id = call("memory_fragment_add", content="The kiln is in the garage.")["id"]
+    call.as_agent()("context", prompt="Where is the kiln? Is it in the garage?", thread="new")
+    call("fragment_edit", ids=[id], content="The kiln is in the barn.")
+    (event,) = call("events", kinds=["injected"])["events"]
+    handed, _, now = site.get(f"/activity?recall={event['seq']}").text.partition("as they are now")
+    assert ("garage" in handed, "barn" in handed, "barn" in now) == (True, False, True)

@@ -47,7 +47,7 @@ def history() -> str:
 
 @blueprint.post("/add")
 def add() -> Response:
-    is_new = _put_in_block(**{name: typed(name) for name in ("text", "kind", "importance")})
+    is_new = call("hot_add", **{name: typed(name) for name in ("text", "kind", "importance")})["added"]
     return done(_("Saved." if is_new else "That is in hot memory already."), go_to=here(edit=None))
 
 
@@ -68,13 +68,18 @@ def edit() -> Response:
 @blueprint.post("/remove")
 def remove() -> Response:
     entry = call("hot_remove", id=typed("id"), version=seen_version())["entry"]
-    fields = {name: entry[name] for name in ("text", "kind", "importance", "date")}
-    return done(_("Removed."), undo=Undo(url_for(".put_back"), fields))
+    return done(_("Removed."), undo=Undo(url_for(".put_back"), {"id": entry["id"]}))
+
+
+@blueprint.post("/pin")
+def pin() -> Response:
+    pinned = call("hot_pin", id=typed("id"), pinned=typed("pinned"))["entry"]["pinned"]
+    return done(_("Pinned. It stays in hot memory." if pinned else "It is no longer pinned."))
 
 
 @blueprint.post("/put-back")
 def put_back() -> Response:
-    _put_in_block(**{name: typed(name) for name in ("text", "kind", "importance", "date")})
+    call("hot_restore", id=typed("id"))
     return done(_("It is back in hot memory."))
 
 
@@ -99,12 +104,3 @@ def refresh() -> Response:
 def revert() -> Response:
     call("history_restore", commit=typed("commit"))
     return done(_("The earlier version is back."))
-
-
-def _put_in_block(**entry: str) -> bool:
-    """Add an entry, or fetch it from that day's archive. Say whether the block changed."""
-    result = call("hot_add", **entry)
-    if result["added"] or any(each["id"] == result["id"] for each in call("hot_view")["entries"]):
-        return bool(result["added"])
-    call("archive_restore", id=result["id"])
-    return True

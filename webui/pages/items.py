@@ -39,7 +39,7 @@ def erased(result: Result, message: str, go_to: str = "") -> Response:
     """Report an erasure, with the copies that are out of its reach."""
     details = _copies(result)
     if any(copy["kind"] == "message" for copy in result["remaining"]):
-        details.append(_("Other messages mention it. Search finds them, and they can be forgotten too."))
+        details.append(_("Other messages may mention it. Search finds them, and they can be forgotten too."))
     response = done(message, details=details, go_to=go_to)
     # An earlier toast may quote what has just gone.
     response.headers["HX-Trigger"] = "erased"

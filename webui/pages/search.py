@@ -3,7 +3,6 @@
 from flask import Blueprint, render_template, request
 
 from core.scopes import EVERY_SCOPE, OWNER
-from core.text.tokens import count_tokens
 from webui.addresses import PAGE_SIZE, given, paging
 from webui.current import call
 from webui.forms import project_in
@@ -30,5 +29,7 @@ def agent() -> str:
     if asked := given("prompt"):
         seen = call("agent_view", **asked, **project_in(place) or {"scope": place or OWNER})
     return render_template(
-        "search/agent.html", seen=seen, place=place, tokens=count_tokens(seen["text"]) if seen else 0
+        "search/agent.html",
+        seen=seen,
+        place=place,
     )

@@ -14,7 +14,7 @@ from webui.wording import amount
 blueprint = Blueprint("today", __name__)
 _THREADS_SHOWN = 30
 _QUIET_THREADS_SHOWN = 3
-_FRAGMENTS_SHOWN = 9
+_FRAGMENTS_SHOWN = 8
 _UNSURE_SHOWN = 5
 
 
