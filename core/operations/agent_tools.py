@@ -51,7 +51,7 @@ def describe_mcp_tools() -> list[Result]:
         {
             "name": name,
             "description": tool.summary,
-            "inputSchema": tool.tool_schema,
+            "inputSchema": _without_empty_defaults(tool.tool_schema),
             # Codex asks before each call of a writing tool that may reach beyond the machine.
             "annotations": {"readOnlyHint": True}
             if tool.reads_only
@@ -59,3 +59,12 @@ def describe_mcp_tools() -> list[Result]:
         }
         for name, tool in ((name, find(operation_of(name))) for name in MCP_TOOLS)
     ]
+
+
+def _without_empty_defaults(schema: Result) -> Result:
+    """A default of 0 or false goes without saying."""
+    properties = {
+        name: {key: value for key, value in each.items() if key != "default" or value}
+        for name, each in schema["properties"].items()
+    }
+    return schema | {"properties": properties}

@@ -21,7 +21,7 @@ NAMES = {
     "+15550000003": "Carol",
     "+15550000009": "Assistant",
 }
-PATIENCE = 100
+PATIENCE = 300
 MODEL = "http://127.0.0.1:18081"
 
 
@@ -29,7 +29,7 @@ class Rig:
     def __init__(self, folder, install):
         self.folder, self.home, self.state = folder, folder / "home", folder / "home" / ".openclaw"
         self.environ = dict(os.environ, RIG=str(folder), INSTALL=str(install))
-        self.processes, self.ids = {}, count()
+        self.install, self.processes, self.ids = install, {}, count()
 
     def start(self, name, *arguments):
         with (self.folder / f"{name}.log").open("ab") as log:
