@@ -12,12 +12,13 @@ from core.jobs.intake import lead_with_profile
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name
 from core.operations.registry import ANYONE, OWNER_AND_AGENT, Result, operation
+from core.person import choosing
 from core.person import plans as planning
 from core.person import profile as profiling
-from core.person.choosing import choose
 from core.person.people import About, people_in
 from core.person.roster import Person
 from core.scopes import OWNER, View
+from core.text.dates.pinning import without_dates
 from core.text.tokens import count_tokens
 from core.views.sync import refresh, updating
 
@@ -80,15 +81,15 @@ def people(library: Library, view: View, *, limit: Limit = 200, offset: Count = 
 @operation()
 def person_merge(library: Library, view: View, *, name: Name, other: Name) -> Result:
     """Say that two names, or a name and a relation, are one person. The choice is a fragment; delete it to undo."""
-    with updating(library), library.db.write():
-        return {"id": choose(library, view.home, name, other, same=True).id}
+    with updating(library):
+        return _chosen(choosing.merge(library, view.home, name, other))
 
 
 @operation()
 def person_split(library: Library, view: View, *, name: Name, other: Name) -> Result:
-    """Say that a name and a nickname or relation are not one person. The choice is a fragment; delete it to undo."""
-    with updating(library), library.db.write():
-        return {"id": choose(library, view.home, name, other, same=False).id}
+    """Say that a nickname or relation is not this person's. The choice is a fragment; delete it to undo."""
+    with updating(library):
+        return _chosen(choosing.split(library, view.home, name, other))
 
 
 @operation(ANYONE, reads_only=True)
@@ -131,6 +132,10 @@ def _person(person: Person, nicknames: list[str]) -> dict[str, Any]:
     }
 
 
+def _chosen(choice: choosing.Choice) -> Result:
+    return {"id": choice.fact.id, "replaced": choice.replaced}
+
+
 def _facts(library: Library, about: Iterable[About], limit: int) -> dict[str, Any]:
     found = dict(islice(about, limit + 1))
     facts = facts_with_ids(library, islice(found, limit))
@@ -157,6 +162,7 @@ def _later_id(plan: planning.Plan) -> str:
 def _plan(library: Library, plan: planning.Plan, facts: dict[str, Fact], today: date) -> dict[str, Any]:
     when, later = plan.when(today), facts.get(_later_id(plan))
     return _line(library, facts[plan.told.id]) | {
+        "words": without_dates(plan.told.content),
         "when": when and str(when.first),
         "until": when and str(when.last),
         "state": plan.state(today),

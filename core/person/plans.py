@@ -16,7 +16,7 @@ from core.text.dates.pinning import pinned_days, planned_days
 
 State = Literal["open", "done", "cancelled", "past"]
 TASK = "task"
-_NEVER_PLANS = ("preference", "lesson", "people")
+_NEVER_PLANS = ("preference", "lesson", "people", "outcome")
 _CLOSED: dict[Truth, State] = {"done": "done", "withdrawn": "cancelled"}
 # A to-do with no day is past once it is this old. Imported history would otherwise leave years of them open.
 LAPSES_AFTER = timedelta(days=90)
