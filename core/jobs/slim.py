@@ -22,7 +22,7 @@ from core.text.secrets import mask_secrets
 from core.views import overflow
 from core.views.block import find_block, with_block, without_block
 from core.views.committing import commit_changes, note_change
-from core.views.sync import updating
+from core.views.sync import sync, updating
 from core.views.workspace import is_skipped, memory_file
 
 TOPICS = "memory/topics"
@@ -213,6 +213,7 @@ def _report(library: Library, before: str, after: str, moves: Sequence[Move], dr
 
 def _finish(library: Library, report: dict[str, Any], subject: str) -> dict[str, Any]:
     """A commit that fails is shown in `status`, and made at night."""
+    sync(library)
     report["after"] = len(read_bytes(memory_file(library.workspace)))
     with library.lock("heartbeat"), watched(library, "history"):
         report["commit"] = commit_changes(library, library.clock.today(), subject)

@@ -16,7 +16,7 @@ from core.operations.registry import OWNER_AND_AGENT, Result, operation
 from core.scopes import OWNER, View
 from core.text.secrets import mask_secrets
 from core.views import entries, overflow
-from core.views.block import parse_block, without_block
+from core.views.block import Block, parse_block, without_block
 from core.views.entries import describe_entry
 from core.views.sync import refresh, sync, updating
 from core.views.workspace import MONTH, memory_file
@@ -138,8 +138,13 @@ def memory_size(library: Library) -> Result:
     `block_in_file` is false while the block is handed over instead. `moved` lists the topic files that `slim` made.
     """
     refresh(library)
-    text = overflow.memory_text(library)
-    size = overflow.size_of(library, text, overflow.planned_block(library, text))
+    try:
+        text = overflow.memory_text(library)
+        block = overflow.planned_block(library, text)
+    except (OSError, UserError):
+        # `status` says what is wrong with the file.
+        text, block = "", Block.empty(library.translate, "\n")
+    size = overflow.size_of(library, text, block)
     return size._asdict() | {"block_in_file": without_block(text) != text, "moved": slimming.moved_files(text)}
 
 

@@ -52,6 +52,7 @@ _SURNAMED = re.compile("姓(欧阳|上官|司马|诸葛|[\u4e00-\u9fff])")
 _TO_PUNCTUATION = re.compile("[\u4e00-\u9fff]{2,3}(?![\u4e00-\u9fff])")
 # A word that is commoner than this in Chinese text is not taken for a name.
 _EVERYDAY = 2.5e-6
+_COMMON_SURNAMES = 120
 _LOOSE_CHARACTERS = frozenset("一三五大小天有可多来同向和加发开成才时年生真本行其原全高长家女儿太学养先定如包管应常那")
 
 
@@ -72,9 +73,13 @@ def _known_short_forms() -> frozenset[str]:
 
 
 @cache
-def _chinese_characters() -> tuple[frozenset[str], frozenset[str]]:
+def _chinese_characters() -> tuple[str, frozenset[str]]:
     surnames, given = _listed("chinese_names.txt")
-    return frozenset(surnames), frozenset(given)
+    return surnames, frozenset(given)
+
+
+def _is_common_surname(character: str) -> bool:
+    return 0 <= _chinese_characters()[0].find(character) < _COMMON_SURNAMES
 
 
 def is_chinese(name: str) -> bool:
@@ -156,14 +161,16 @@ def _is_chinese_name(name: str) -> bool:
     if relation_called(name) or relation_called(rest):
         return False
     if first in surnames and rest in _CHINESE_TITLES:
-        return first not in _LOOSE_CHARACTERS and commonness(name[:2]) < _EVERYDAY
+        return first not in _LOOSE_CHARACTERS and (_is_common_surname(first) or commonness(name[:2]) < _EVERYDAY)
     if len(name) == 3:
         is_word = commonness(name[:2]) > _EVERYDAY or commonness(rest) > _EVERYDAY * 8
         is_loose = name[-1] in _LOOSE_CHARACTERS or first in _LOOSE_CHARACTERS
         return first in surnames and given.issuperset(rest) and not is_word and not is_loose
     if first in "老小阿":
-        fits = (first != "阿" and rest in surnames) or (first != "老" and rest in given)
-        return fits and rest not in _LOOSE_CHARACTERS and commonness(name) < _EVERYDAY * (4 if rest in surnames else 1)
+        if first != "阿" and _is_common_surname(rest):
+            return rest not in _LOOSE_CHARACTERS and commonness(name) < _EVERYDAY * 4
+        fits = rest in surnames if first == "老" else rest in given
+        return fits and rest not in _LOOSE_CHARACTERS and commonness(name) < _EVERYDAY
     fits = rest in given and (first in given or first in surnames) and _LOOSE_CHARACTERS.isdisjoint(name.lstrip("一"))
     return fits and commonness(name) < _EVERYDAY
 

@@ -89,7 +89,7 @@ class People(Roster):
             and (meant := self._antecedent(fact.pronoun.before, fact.pronoun.gender, fact.whose))
         ):
             found.append(meant)
-        elif depth and (is_open or not found):
+        elif depth and (is_open or not any(person.ties for each in found for person in each)):
             # A correction seldom says again whom it is about.
             for earlier in self._earlier.get(fact.told.id, ()):
                 if is_open or earlier.told.superseded_by == fact.told.id:

@@ -12,7 +12,7 @@ from core.store.stamps import file_stamp
 from core.store.state import get_state, set_state
 from core.text.secrets import mask_secrets
 from core.views import ledger, writer
-from core.views.block import Block, with_block, without_block
+from core.views.block import Block, parse_block, with_block, without_block
 from core.views.committing import note_change
 from core.views.layouts import BlockLayout
 from core.views.ledger import MISSING, Sheet, Work
@@ -76,6 +76,13 @@ def block_to_hand_over(library: Library) -> str:
     """The block's lines if the host cannot read them in the file, and otherwise nothing."""
     block = planned_block(library, text := memory_text(library))
     return mask_secrets(block.plain()) if size_of(library, text, block).too_long else ""
+
+
+def room_may_have_changed(library: Library, sheet: Sheet, text: str) -> bool:
+    """Whether a MEMORY.md that was just read may now have room for a withheld block, or none for the one in it."""
+    block = parse_block(text) if host_length(text) > host_limit(library) else None
+    must_go = block is not None and size_of(library, text, block).too_long and not block.has_own_text()
+    return must_go or bool(ledger.rows_to_draw(library, sheet))
 
 
 def withhold_block(library: Library, sheet: Sheet) -> bool:

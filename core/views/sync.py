@@ -120,8 +120,7 @@ class _Run:
         with library.db.write():
             reading = Reading(library, sheet, layout_of(library, *sheet[:2]), text, deliberate)
             ledger.store_sheet(library, reading.take_edits()._replace(stamp=stamp or MISSING))
-            # A block that was withheld may have room now.
-            if sheet[:2] == (OWNER, MEMORY) and ledger.rows_to_draw(library, sheet):
+            if sheet[:2] == (OWNER, MEMORY) and overflow.room_may_have_changed(library, sheet, text or ""):
                 ledger.add_work(library, OWNER, MEMORY, ledger.Work.REWRITE)
         self._edited |= reading.edited
 

@@ -105,3 +105,29 @@ def test_a_superseded_fact_cannot_return_from_the_archive(call, space, keep, lib
     revise(library, fragment, "superseded", truth="earlier")
     with pytest.raises(UserError, match="replaced by a newer fact"):
         call("archive_restore", id=id)
+
+
+@pytest.mark.parametrize("judged", [False, True])
+def test_a_keyword_promotes_no_line_and_the_lease_stays(request, judged):
+    request.getfixturevalue("encoder_on" if judged else "environ")
+    call, space, clock = map(request.getfixturevalue, ("call", "space", "clock"))
+    shutil.copytree(DATA / "notes/hot-junk", space.path, dirs_exist_ok=True)
+    clock.set("2026-03-02T22:00")
+    call("heartbeat")
+    taken = entries(call)
+    assert [text for text, kind in taken.items() if kind != "daily"] == ["Signed the lease on the workshop."]
+    assert sum("helper" in text for text in taken) <= 5 and "重要发现" not in space.block
+
+
+def test_a_labelled_section_counts_once_and_a_labelled_line_always(call, space):
+    note = "## Major events\n- Opened the shop\n- Swept the floor\n## Shop\n- Lesson: oil first\n- 教训：先量花鼓\n"
+    space.write("memory/2026-03-10.md", note)
+    call("hot_refresh")
+    assert list(entries(call).values()) == ["major", "daily", "learning", "learning"]
+
+
+def test_the_hosts_envelope_lines_stay_out(encoder_on, call, space, clock):
+    shutil.copytree(DATA / "notes/system-line", space.path, dirs_exist_ok=True)
+    clock.set("2026-03-02T22:00")
+    call("heartbeat")
+    assert list(entries(call)) == ["我对芒果过敏"]

@@ -125,3 +125,48 @@ def test_old_notes_move_only_on_request_and_overwrite_nothing(call, space):
     assert call("read", file="2026-01-05")["file"] == "memory/archive/2026-01-05.md"
     assert call("heartbeat", force=True)["added"] == 0
     assert len(call("search", query="tandem")["results"]) == 5
+
+
+def test_a_pinned_entry_stays_whatever_its_age_and_the_room(call, space):
+    id = call("hot_add", kind="daily", text="Fixed the tandem", date="2025-01-05", importance=0)["id"]
+    assert call("hot_pin", id=id)["entry"]["pinned"]
+    for number in range(35):
+        call("hot_add", kind="major", text=f"Event {number} " + "事" * 40)
+    call("archive")
+    assert "tandem" in space.block and len(space.block.encode()) <= 4096
+    call("hot_pin", id=id, pinned=False)
+    call("archive")
+    assert "tandem" in space.archived
+
+
+def test_adding_an_entry_that_is_in_its_days_archive_brings_it_back(call, space):
+    entry = {"kind": "daily", "text": "Fixed the tandem", "date": "2026-01-05"}
+    call("hot_add", **entry)
+    call("archive")
+    assert (call("hot_add", **entry)["added"], call("hot_add", **entry)["added"]) == (True, False)
+    call("archive")
+    assert ("tandem" in space.block, "tandem" in space.archived) == (True, False)
+
+
+@pytest.mark.parametrize("source", ["written", "saved", "noted"])
+def test_removing_an_entry_can_be_undone(call, space, keep, source):
+    if source == "written":
+        call("hot_add", kind="learning", text="Measure the hub first", importance=0.9)
+    elif source == "saved":
+        keep("Measure the hub first", category="lesson")
+    else:
+        space.write("memory/2026-03-10.md", "- Measure the hub first\n")
+    call("hot_refresh")
+    (entry,) = call("hot_view")["entries"]
+    call("hot_remove", id=entry["id"])
+    assert call("hot_restore", id=entry["id"])["entry"] == entry
+    assert space.block.count("Measure the hub first") == 1
+
+
+def test_a_forgotten_entry_cannot_be_put_back(call, space, keep):
+    fact = keep("Measure the hub first")
+    call("hot_refresh")
+    id = call("hot_remove", id=call("hot_view")["entries"][0]["id"])["entry"]["id"]
+    call("forget", id=fact.id)
+    with pytest.raises(UserError, match="forgotten"):
+        call("hot_restore", id=id)
