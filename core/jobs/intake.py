@@ -52,9 +52,14 @@ class NoteDay(NamedTuple):
 
 
 def take_saves(library: Library) -> list[Fact]:
-    leading = lead_with_profile(library)
-    waiting = facts_for_hot_memory(library)
-    return leading + [update_fact(library, fact, hot="block", section=_section(fact)) for fact in waiting]
+    """A project's own facts stay out, since a private thread would read one as a general rule."""
+    added = lead_with_profile(library)
+    for fact in facts_for_hot_memory(library):
+        if fact.applies == "project":
+            update_fact(library, fact, hot="removed")
+        else:
+            added.append(update_fact(library, fact, hot="block", section=_section(fact)))
+    return added
 
 
 def lead_with_profile(library: Library) -> list[Fact]:

@@ -158,7 +158,7 @@ def _chinese_at(text: str, start: int) -> Name | None:
 def _is_chinese_name(name: str) -> bool:
     surnames, given = _chinese_characters()
     first, rest = name[0], name[1:]
-    if relation_called(name) or relation_called(rest):
+    if relation_called(name) or (relation_called(rest) and rest not in _CHINESE_TITLES):
         return False
     if first in surnames and rest in _CHINESE_TITLES:
         return first not in _LOOSE_CHARACTERS and (_is_common_surname(first) or commonness(name[:2]) < _EVERYDAY)

@@ -17,6 +17,7 @@ from core.library import Library
 from core.scopes import OWNER, View
 from core.store.files import read_text
 from core.text.restating import wording_digest
+from core.text.secrets import may_hold_secret
 from core.text.strings import line_key
 from core.views import ledger
 from core.views.layouts import layout_of
@@ -173,4 +174,9 @@ def _saying(library: Library, text: str) -> list[Fact]:
 def _words(text: str) -> str:
     if not (line := one_line(text)):
         raise UserError("An entry needs some text.", "Say what happened, or what was learnt.")
+    if may_hold_secret(line):
+        raise UserError(
+            "That may hold a secret, and every agent reads MEMORY.md, so it was not written there.",
+            "Reword it, or keep it as a fragment instead.",
+        )
     return line

@@ -31,9 +31,10 @@ def test_saves_are_sorted_into_kinds_and_found_once(call, space, keep, library, 
     assert len(found(call, "awning")) == 1
 
 
-def test_chats_and_imported_history_stay_out(call, space, keep):
+def test_chats_projects_and_imported_history_stay_out(call, space, keep):
     keep("The group's secret plan", scope="whatsapp:+15550000002", shared=True)
     keep("Something from 2019", imported=True)
+    keep("Use tabs here", applies="project", layer="deep")
     session = "# Session: 2026-03-10 01:00:00 UTC\n\n- **Session Key**: agent:main:whatsapp:group:1203@g.us\n\n"
     space.write("memory/2026-03-10-0100.md", f"{session}user: Remember that I live in Lisbon.\n")
     space.write("memory/imported/2026-03-09.md", "- From another memory\n")

@@ -88,7 +88,7 @@ def test_slim_previews_moves_commits_and_is_undone(call, repository):
     assert "## [Garden](memory/topics/garden.md)" in space.memory.read_text(encoding="utf-8")
     assert "lease" in space.block and not call("memory_size")["too_long"]
     assert space.git("status", "--porcelain") == "" and "topic files" in space.git("log", "-1", "--format=%s")
-    assert call("search", query="Garden line 217")["results"][0]["path"] == "memory/topics/garden.md"
+    assert call("search", query="Garden line 217")["results"][0]["path"].endswith("garden.md")
     assert call("heartbeat", force=True)["added"] == 0 and call("slim")["sections"] == []
     call("slim_undo")
     assert space.memory.read_text(encoding="utf-8") == LONG

@@ -56,7 +56,8 @@ def test_any_text_around_the_block_survives(call, space, before, after):
 
 
 @given(
-    kind=st.sampled_from(SECTIONS), text=(MARKDOWN | st.sampled_from([START, END, "2026-04-01 x", "---"])).filter(one_line)
+    kind=st.sampled_from(SECTIONS),
+    text=(MARKDOWN | st.sampled_from([START, END, "2026-04-01 x", "---"])).filter(one_line),
 )
 def test_any_text_is_one_entry_and_reads_back(call, space, kind, text):
     id = call("hot_add", kind=kind, text=text)["id"]
@@ -197,3 +198,9 @@ def test_an_edit_to_an_entry_that_changed_meanwhile_is_refused(call, space):
         call("hot_update", id=entry["id"], text="Snow", version=entry["version"])
     call("hot_update", id=entry["id"], text="Flood")
     assert "### Major events\n- 2026-03-10 Flood\n### Lessons\n### Daily stream\n<!--" in space.block
+
+
+def test_a_line_that_may_hold_a_secret_is_refused_and_not_silently_left_out(call, space):
+    with pytest.raises(UserError, match="may hold a secret"):
+        call("hot_add", kind="major", text="word " * 24)
+    assert call("hot_view")["entries"] == []
