@@ -105,7 +105,7 @@ def _check_replacement(library: Library, judge: "Judge", earlier: Fact, later: F
     """Bring back a fact that an earlier version outdated, unless the judge agrees or a person has had a say."""
     if earlier.truth == "current" or any(each.why == "reinstated" for each in versions(library, later)):
         return
-    if (effect := effect_of(judge, earlier, later)) not in ("replaces", "withdraws"):
+    if (effect := effect_of(judge, earlier, later)) in ("none", "repeats", "amends"):
         with library.db.write():
             revise(library, earlier, _JUDGED, truth="current", superseded_by=None)
             update_fact(library, earlier, "linked", amended_by=None if effect == "none" else later.id, compared=False)

@@ -9,18 +9,26 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from core.facts.finding import uncompared_facts
 from core.facts.keeping import merge_repeat
-from core.facts.records import Fact, get_fact, update_fact
+from core.facts.records import STARTING_WEIGHT, Fact, get_fact, update_fact
 from core.facts.revisions import revise
+from core.jobs.distil import OUTCOME, TASK
 from core.library import Library
 from core.models.model import Model
-from core.models.verdicts import effect
+from core.models.verdicts import Relation, effect
 from core.text.dates.pinning import without_dates
 from core.text.restating import ECHOED_SHARE, terms_in, wording_of
 
 if TYPE_CHECKING:
+    from core.facts.neighbours import Neighbours
+    from core.models.encoder import Encoder
     from core.models.judge import Judge
 
-Effect = Literal["none", "repeats", "amends", "replaces", "withdraws"]
+# What an earlier fact's truth becomes when a later one hides it.
+Ending = Literal["earlier", "withdrawn", "done"]
+Effect = Literal["none", "repeats", "amends"] | Ending
+_ENDINGS: dict[Relation, Ending] = {"replaces": "earlier", "cancels": "withdrawn", "done": "done"}
+_PLAINLY_A_STATE, _LIKELY_ENDED = 0.7, 0.5
+_MOST_LINKS = 2
 _NUMBER = re.compile(r"\d+")
 
 
@@ -35,6 +43,9 @@ class _Pair(NamedTuple):
     earlier: Fact
     later: Fact
     effect: Effect
+    # The probability of any change, and the likeliest way in which the earlier fact ends.
+    change: float = 0.0
+    ending: Ending = "earlier"
 
 
 def compare_facts(library: Library, limit: int, just_added: Collection[str] = ()) -> dict[str, Outcome]:
@@ -56,7 +67,7 @@ def compare_facts(library: Library, limit: int, just_added: Collection[str] = ()
         return outcomes
     for id in (each.id for each in waiting):
         if fact := get_fact(library, id):
-            pairs = [_pair(judge, fact, other) for other in neighbours.of(encoder, fact)] if fact.holds else []
+            pairs = _pairs(judge, encoder, neighbours, fact) if fact.holds else []
             if fact.role == "assistant":
                 told = neighbours.near(encoder, f"{fact.scope} user", fact.content)
                 pairs = [_Pair(other, fact, "repeats") for _, other in told if _is_echo(fact, other)] + pairs
@@ -66,23 +77,44 @@ def compare_facts(library: Library, limit: int, just_added: Collection[str] = ()
 
 
 def effect_of(judge: "Judge", earlier: Fact, later: Fact) -> Effect:
-    """What the later fact does to the earlier. One that is itself in doubt can only be linked."""
+    """What the later fact does to the earlier."""
+    return _judged(judge, earlier, later).effect
+
+
+def _pairs(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact: Fact) -> list[_Pair]:
+    """The fact with each of its neighbours, the likeliest change first."""
+    is_news = fact.role == "user" and judge.news(without_dates(fact.content))["state"] < _PLAINLY_A_STATE
+    pairs = []
+    for other in neighbours.of(encoder, fact, is_news=is_news, also=TASK if fact.category == OUTCOME else None):
+        # Old history that comes in late is the earlier of the two.
+        earlier, later = (fact, other) if other.asserted > fact.asserted else (other, fact)
+        kept_together = fact.asserted == other.asserted > max(fact.time, other.time)
+        pairs += [] if kept_together else [_judged(judge, earlier, later)]
+    pairs.sort(key=lambda pair: -pair.change)
+    if fact.category == OUTCOME and fact.sure:
+        plans = [pair for pair in pairs if pair.earlier.category == TASK and pair.earlier.holds]
+        # News that something is off or done must be about some plan, however loosely it names it.
+        if plans and plans[0].change >= max([_LIKELY_ENDED, *(2 * pair.change for pair in plans[1:])]):
+            pairs[pairs.index(plans[0])] = plans[0]._replace(effect=plans[0].ending)
+    spare = [pair for pair in pairs if pair.effect == "amends"][_MOST_LINKS:]
+    return [pair for pair in pairs if pair not in spare]
+
+
+def _judged(judge: "Judge", earlier: Fact, later: Fact) -> _Pair:
     chances = judge.relate(without_dates(earlier.content), without_dates(later.content))
+    ending = _ENDINGS[max(_ENDINGS, key=chances.__getitem__)]
+    ending = "earlier" if ending == "done" and earlier.category != TASK else ending
+    # A fact in doubt hides nothing, and one project's way does not end a wish for all of the user's work.
+    may_hide = later.sure and (earlier.applies, later.applies) != ("work", "project")
+    found: Effect = "none"
     match effect(chances):
-        case "hides" if later.sure:
-            return "withdraws" if chances["cancels"] > chances["replaces"] + chances["done"] else "replaces"
+        case "hides" if may_hide:
+            found = ending
         case "hides" | "links":
-            return "amends"
+            found = "amends"
         case "repeats" if _NUMBER.findall(earlier.content) == _NUMBER.findall(later.content):
-            return "repeats"
-    return "none"
-
-
-def _pair(judge: "Judge", fact: Fact, other: Fact) -> _Pair:
-    """Old history that comes in late is the earlier of the two."""
-    earlier, later = (fact, other) if other.asserted > fact.asserted else (other, fact)
-    kept_together = fact.asserted == other.asserted > max(fact.time, other.time)
-    return _Pair(earlier, later, "none" if kept_together else effect_of(judge, earlier, later))
+            found = "repeats"
+    return _Pair(earlier, later, found, sum(chances[each] for each in (*_ENDINGS, "amends")), ending)
 
 
 def _is_echo(reported: Fact, told: Fact) -> bool:
@@ -102,10 +134,20 @@ def _apply(library: Library, fact: Fact, pairs: list[_Pair], may_merge: bool) ->
     if repeated and may_merge and fact.revision == 1:
         return Outcome(merge_repeat(library, fact, repeated[0]), "repeated")
     hidden = set[str]()
-    for earlier, later, outcome in (pair for pair in pairs if pair.earlier.holds and pair.later.holds):
-        if outcome == "amends" and not (earlier is fact and earlier.amended_by):
+    for pair in (pair for pair in pairs if pair.earlier.holds and pair.later.holds):
+        earlier, later = pair.earlier, pair.later
+        if pair.effect == "amends" and not (earlier is fact and earlier.amended_by):
             update_fact(library, earlier, "linked", amended_by=later.id)
-        elif outcome in ("replaces", "withdraws") and hidden.isdisjoint((earlier.id, later.id)):
-            truth = "withdrawn" if outcome == "withdraws" else "earlier"
-            hidden.add(revise(library, earlier, "superseded", truth=truth, superseded_by=later.id).id)
-    return Outcome(update_fact(library, fact, None, compared=True), "changed" if hidden - {fact.id} else "new")
+        elif pair.effect in _ENDINGS.values() and hidden.isdisjoint((earlier.id, later.id)):
+            hidden.add(revise(library, earlier, "superseded", truth=pair.effect, superseded_by=later.id).id)
+            if pair.effect == "earlier":
+                _pass_on_prominence(library, earlier, later)
+    fact = update_fact(library, get_fact(library, fact.id) or fact, None, compared=True)
+    return Outcome(fact, "changed" if hidden - {fact.id} else "new")
+
+
+def _pass_on_prominence(library: Library, earlier: Fact, later: Fact) -> None:
+    """A new home matters as much as the old one did, however casually it was mentioned."""
+    if later.origin == "talk" and (earlier.layer, later.layer) == ("deep", "surface"):
+        weight, importance = max(later.weight, STARTING_WEIGHT["deep"]), max(later.importance, earlier.importance)
+        update_fact(library, later, "judged", layer="deep", weight=weight, importance=importance)

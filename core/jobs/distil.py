@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 
 # A role-play or a paste may be announced this many messages before.
 _EARLIER = 6
-_CATEGORIES = {"wish": "preference", "plan": "task", "todo": "task"}
+# A plan or to-do, and the news that one is off or done.
+TASK, OUTCOME = "task", "outcome"
+_CATEGORIES = {"wish": "preference", "plan": TASK, "todo": TASK}
 _IMPORTANCE = {"decision": 0.7, "lesson": 0.7, "wish": 0.6}
 _USUAL, _ASKED_FOR, _CORE, _ASSISTANTS = 0.5, 0.75, 0.8, 0.4
 _LIKELY = 0.5
@@ -86,8 +88,8 @@ def fact_from(library: Library, judged: Judged, statement: Statement) -> Fact:
     fact = Fact(
         id=fact_id(f"{message.id} {statement.start}"),
         scope=message.scope,
-        content=with_dates(statement.text, day, upcoming=statement.kind in ("plan", "todo")),
-        category=_CATEGORIES.get(statement.kind, statement.kind),
+        content=with_dates(statement.text, day, upcoming=statement.kind in ("plan", "todo") and not statement.ends),
+        category=OUTCOME if statement.ends else _CATEGORIES.get(statement.kind, statement.kind),
         origin="talk",
         source="explicit" if trusted and statement.asked else "inferred",
         role=message.role,

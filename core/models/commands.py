@@ -3,8 +3,8 @@
 import re
 
 _POLITE = (
-    r"(?:(?:please|pls|plz|and|also|oh|ok|okay|btw|just|actually|hey|so|now|wait|(?:can|could|would) you)[,\s]++"
-    r"|(?:请|麻烦|另外|还有|对了|顺便|帮我|给我|你要?|請|還有|對了|幫我)[，,\s]*+)*+"
+    r"(?>(?:(?:please|pls|plz|and|also|oh|ok|okay|btw|just|actually|hey|so|now|wait|(?:can|could|would) you)[,\s]++"
+    r"|(?:请|麻烦|另外|还有|对了|顺便|帮我|给我|你要?|請|還有|對了|幫我)[，,\s]*+)*)"
 )
 _REMEMBER = re.compile(
     rf"(?i){_POLITE}(?:(?:remember|keep in mind|bear in mind|make a note|don'?’?t forget)"
@@ -46,10 +46,10 @@ _BEFORE_SUBJECT = re.compile(
     r"(?:[我你]?(?:之前|以前|上次)?(?:[跟和对]你)?(?:[说說提记記讲]|告诉你)[过過]?的)?)"
 )
 _AFTER_SUBJECT = re.compile(
-    r"(?i)(?:,? (?:please|pls|thanks|from (?:your )?(?:memory|notes))"
+    r"(?i)(?>(?:,? (?:please|pls|thanks|from (?:your )?(?:memory|notes))"
     r"|(?:的|那[件个些]|相关的?)(?:事[情儿]?|内容|记忆|记录|信息|那些)"
     r"|你?[都全也就]*(?:给我)?(?:从记忆里)?(?:忘|[删刪]|清)[掉除了记]+吧?"
-    r"|[\s,.!?，。！？吧])++$"
+    r"|[\s,.!?，。！？吧])+)$"
 )
 _NO_SUBJECT = re.compile(r"(?i)(?:it|this|that|what i just (?:said|told you)|[这那][个条句些]?|[刚剛]才.{0,4})?")
 _POINTS_BACK = re.compile(

@@ -11,8 +11,16 @@ import numpy as np
 from core.models.encoder import Encoder
 from core.models.model_files import JUDGE_GRAPH
 from core.models.runtime import Network, Vectors
-from core.models.verdicts import APPLIES, MARKS, NEEDS, RELATIONS, Clause, Need, Relation, Turn
-from core.models.windows import Token, Window, message_windows, pair_window, prompt_window, reply_window
+from core.models.verdicts import APPLIES, MARKS, NEEDS, NEWS, RELATIONS, Clause, Need, News, Relation, Turn
+from core.models.windows import (
+    Token,
+    Window,
+    message_windows,
+    pair_window,
+    prompt_window,
+    reply_window,
+    statement_window,
+)
 from core.text.sentences import clause_spans, sentence_spans
 
 __all__ = ["Judge", "Need", "Relation", "Turn"]
@@ -22,9 +30,10 @@ Label = TypeVar("Label")
 # The columns of the graph's two outputs: one row for each token, and one for the whole input.
 MARK_COLUMNS = slice(0, len(MARKS))
 APPLIES_COLUMNS = slice(len(MARKS), len(MARKS) + len(APPLIES))
-CORE_COLUMN, FRESH_COLUMN = APPLIES_COLUMNS.stop, APPLIES_COLUMNS.stop + 1
+CORE_COLUMN, FRESH_COLUMN, SUBJECT_COLUMN, TOKEN_COLUMNS = range(APPLIES_COLUMNS.stop, APPLIES_COLUMNS.stop + 4)
 RELATION_COLUMNS = slice(0, len(RELATIONS))
 NEED_COLUMNS = slice(len(RELATIONS), len(RELATIONS) + len(NEEDS))
+NEWS_COLUMNS = slice(NEED_COLUMNS.stop, NEED_COLUMNS.stop + len(NEWS))
 
 # Within a clause, as in dictation, only a likely start of something new makes a cut.
 _FRESH_WORD = 0.5
@@ -43,6 +52,10 @@ class Judge:
         """The probability of each thing that the later statement may do to the earlier."""
         whole = self._run(pair_window(self._encoder, earlier, later))[1]
         return _named(RELATIONS, _softmax(whole[RELATION_COLUMNS]))
+
+    def news(self, statement: str) -> dict[News, float]:
+        """The probability that a statement reports a change or an ending, whatever was said before it."""
+        return _named(NEWS, _softmax(self._run(statement_window(self._encoder, statement))[1][NEWS_COLUMNS]))
 
     def need(self, prompt: str) -> dict[Need, float]:
         """The probability of each thing that a prompt may need from memory. A long one is judged by its two ends."""
@@ -73,7 +86,8 @@ class Judge:
                 mean = chances[part].mean(axis=0)
                 marks, applies = _named(MARKS, mean[MARK_COLUMNS]), _named(APPLIES, mean[APPLIES_COLUMNS])
                 fresh, core = float(chances[part[0], FRESH_COLUMN]), float(mean[CORE_COLUMN])
-                clauses.append(Clause(first, last, len(part), opens and first == start, fresh, marks, applies, core))
+                opening, shares = opens and first == start, float(mean[SUBJECT_COLUMN])
+                clauses.append(Clause(first, last, len(part), opening, fresh, marks, applies, core, shares))
         return clauses
 
 

@@ -1,7 +1,7 @@
 """What a message says that will matter later, and which of its words are not the speaker's own."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from core.models import commands, wording
@@ -18,6 +18,7 @@ SURE, DOUBTFUL = 0.6, 0.35
 _FOREIGN, _MAYBE_FOREIGN = 0.5, 0.35
 # A wrong request to forget loses more than a wrong one to keep off the record.
 _OFF_RECORD, _FORGET = 0.6, 0.8
+_ENDING = 0.5
 _REPLY_TOKENS, _PROJECT_REPLY_TOKENS = 48, 96
 _REPORTED: tuple[Kind, ...] = ("decision", "lesson", "plan", "todo")
 _SHORT_MESSAGE, _NEARBY_TURNS, _ASIDE_TOKENS, _FEWEST_TOKENS = 500, 6, 4, 3
@@ -38,6 +39,8 @@ class Statement(NamedTuple):
     core: float
     # The speaker said "remember that…".
     asked: bool
+    # It is the news that a plan or to-do is off or done.
+    ends: bool = False
 
 
 class Reading(NamedTuple):
@@ -67,7 +70,13 @@ def read_message(judge: "Judge | None", message: Turn, earlier: Sequence[Turn], 
         return Reading([], foreign, "this", list(filter(None, subjects)))
     commanding = {number for _, run in requests for number in run}
     statements = list(_statements(text, clauses, commanding, earlier, in_project))
+    if judge:
+        statements = [each._replace(ends=_ends_a_plan(judge, each)) for each in statements]
     return Reading(statements, foreign, off_record, list(filter(None, subjects)))
+
+
+def _ends_a_plan(judge: "Judge", statement: Statement) -> bool:
+    return statement.kind in ("plan", "todo") and judge.news(statement.text)["ending"] >= _ENDING
 
 
 def _by_rule(text: str, earlier: Sequence[Turn]) -> list[Clause]:
@@ -157,19 +166,26 @@ def _statements(
     text: str, clauses: Sequence[Clause], commanding: set[int], earlier: Sequence[Turn], in_project: bool
 ) -> Iterator[Statement]:
     asked = _asked(text, clauses)
-    kept = [n for n, clause in enumerate(clauses) if n not in commanding and (n in asked or clause.lasting >= DOUBTFUL)]
-    kept = [
-        n
-        for n in kept
-        if asked.get(n, 0) < clauses[n].end and not commands.is_remember_that(_words(text, clauses, range(n, n + 1)))
-    ]
-    groups = wording.group_clauses(text, clauses, kept)
-    for group in groups:
+
+    def is_kept(number: int, clause: Clause) -> bool:
+        if number in commanding or commands.is_remember_that(text[clause.start : clause.end]):
+            return False
+        return asked[number] < clause.end if number in asked else clause.lasting >= DOUBTFUL
+
+    groups = wording.group_clauses(text, clauses, [n for n, clause in enumerate(clauses) if is_kept(n, clause)])
+    for before, group in pairwise([range(0), *groups]):
         own = clauses[group.start : group.stop]
         tokens, was_asked = sum(clause.tokens for clause in own), any(number in asked for number in group)
         start, end = wording.trimmed(text, max(own[0].start, asked.get(group.start, 0)), own[-1].end)
+        end -= was_asked and text[end - 1] in "?？"
         words = text[start:end]
-        if (naming := wording.naming_clause(text, clauses, group)) is not None:
+        if (
+            before
+            and before.stop == group.start
+            and (subject := wording.shared_subject(text, clauses[before.start], own[0]))
+        ):
+            words = subject + words
+        elif (naming := wording.naming_clause(text, clauses, group)) is not None:
             start = wording.trimmed(text, clauses[naming].start, end)[0]
             named = text[start : clauses[naming].end]
             words = text[start:end] if naming + 1 == group.start else f"{named} … {words}"
@@ -186,22 +202,38 @@ def _asked(text: str, clauses: Sequence[Clause]) -> dict[int, int]:
     for number, clause in enumerate(clauses):
         if clause.foreign >= _MAYBE_FOREIGN:
             continue
-        if (begins := commands.after_remember(text, clause.start, clause.end)) is not None:
-            first = number if begins < clause.end else number + 1
-            for later, each in enumerate(clauses[first:], first):
-                # The judge says where the thing ends and a request begins. By rule alone, it is the whole sentence.
-                is_request = each.marks["passing"] > SURE or each.foreign >= _FOREIGN
-                if later > first and (each.opens_sentence or is_request or text[each.end - 1] in "?？"):
-                    break
-                if each.foreign < SURE and text[each.end - 1] not in "?？":
-                    asked[later] = begins
-        elif (
-            number
-            and commands.is_remember_that(text[clause.start : clause.end])
-            and clauses[number - 1].lasting >= DOUBTFUL
-        ):
-            asked.setdefault(number - 1, 0)
+        if number and commands.is_remember_that(text[clause.start : clause.end]):
+            asked |= {earlier: asked.get(earlier, 0) for earlier in _said_before(text, clauses, number)}
+        elif (begins := commands.after_remember(text, clause.start, clause.end)) is not None:
+            asked |= dict.fromkeys(_said_after(text, clauses, number if begins < clause.end else number + 1), begins)
     return asked
+
+
+def _said_after(text: str, clauses: Sequence[Clause], first: int) -> Iterator[int]:
+    """The judge says where the thing ends and a request begins. By rule alone, it is the whole sentence."""
+    for number, clause in enumerate(clauses[first:], first):
+        is_request, is_question = clause.marks["passing"] > SURE or clause.foreign >= _FOREIGN, _asks(text, clause)
+        if number > first and (clause.opens_sentence or is_request or is_question):
+            return
+        # "Can you remember that…?" is a request if a statement follows, and else a question.
+        if clause.foreign < SURE and (not is_question or clause.lasting >= DOUBTFUL):
+            yield number
+
+
+def _said_before(text: str, clauses: Sequence[Clause], request: int) -> Iterator[int]:
+    """The sentence before a bare "remember that", back to any request in it."""
+    for number in reversed(range(request)):
+        clause = clauses[number]
+        is_request = number < request - 1 and clause.marks["passing"] > SURE
+        if is_request or clause.foreign >= _FOREIGN or _asks(text, clause):
+            return
+        yield number
+        if clause.opens_sentence:
+            return
+
+
+def _asks(text: str, clause: Clause) -> bool:
+    return text[clause.end - 1] in "?？"
 
 
 def _reported(judge: "Judge", text: str, in_project: bool) -> list[Statement]:

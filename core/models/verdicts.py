@@ -6,6 +6,8 @@ Relation = Literal["none", "repeat", "adds", "replaces", "amends", "cancels", "d
 Need = Literal[
     "none", "advice", "recall", "history", "said", "pasted", "profile", "person", "plans", "resume", "timeline"
 ]
+# How a statement sounds by itself: as things stand, as something new in place of something old, or as off or done.
+News = Literal["state", "change", "ending"]
 Kind = Literal["fact", "wish", "decision", "lesson", "plan", "todo"]
 Applies = Literal["life", "work", "project"]
 Voice = Literal["handed", "played"]
@@ -14,6 +16,7 @@ Mark = Kind | Voice | Literal["passing", "off_record", "forget"]
 # Each is in the order of the judge's outputs.
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 NEEDS: tuple[Need, ...] = get_args(Need)
+NEWS: tuple[News, ...] = get_args(News)
 KINDS: tuple[Kind, ...] = get_args(Kind)
 APPLIES: tuple[Applies, ...] = get_args(Applies)
 MARKS: tuple[Mark, ...] = ("passing", *KINDS, "handed", "played", "off_record", "forget")
@@ -43,6 +46,8 @@ class Clause(NamedTuple):
     marks: dict[Mark, float]
     applies: dict[Applies, float]
     core: float
+    # That it leaves out the "I" of the clause before, as in "I live in Leeds and work at Arup".
+    shares_subject: float = 0.0
 
     @property
     def lasting(self) -> float:

@@ -79,8 +79,16 @@ def reply_window(encoder: Encoder, text: str, most_tokens: int) -> Window:
 
 
 def pair_window(encoder: Encoder, earlier: str, later: str) -> Window:
-    first, second = (_tokens(encoder, text, _STATEMENT_TOKENS, 0) for text in (earlier, later))
+    """In place of its gap, each token is told whether the other statement has it too."""
+    sides = [_tokens(encoder, text, _STATEMENT_TOKENS, 0) for text in (earlier, later)]
+    shared = set.intersection(*({token.id for token in side} for side in sides))
+    first, second = ([token._replace(gap=int(token.id in shared)) for token in side] for side in sides)
     return _joined([(Part.EARLIER_STATEMENT, first), (Part.LATER_STATEMENT, second)])
+
+
+def statement_window(encoder: Encoder, text: str) -> Window:
+    tokens = _tokens(encoder, text, _STATEMENT_TOKENS, 0)
+    return _joined([(Part.LATER_STATEMENT, [token._replace(gap=GAPS - 1) for token in tokens])])
 
 
 def prompt_window(encoder: Encoder, prompt: str) -> Window:

@@ -21,12 +21,13 @@ _PERSON = re.compile(
     r"|[我咱俺]们?(?:家|的|那个?)?[爸妈媽爹娘哥姐弟妹儿兒女老闺男对室同朋领孩外奶爷婆公姑舅叔姨侄孙表堂猫狗]"
     r"|[老小阿][\u4e00-\u9fff]|[爸妈媽]|[儿兒]子|女[儿兒]"
 )
+_SUBJECT = re.compile(r"(?i)(?:i|we)(?=\b|m\b|ve\b)|我[们們]?")
 _LEADING = re.compile(
-    r"(?i)(?:(?:and|but|so|also|oh|btw|fyi|anyway|plus|well|ok|okay|yeah|because|since|by the way|as i said"
+    r"(?i)(?>(?:(?:and|but|so|also|oh|btw|fyi|anyway|plus|well|ok|okay|yeah|because|since|by the way|as i said"
     r"|like i said)[,:\s]++"
-    r"|(?:另外|还有啊?|還有|对了|對了|顺便说一?[下句]|而且|不过|但是|然后|所以|因为)[，,：\s]*+|[,，、:：\s–—]++)*+"
+    r"|(?:另外|还有啊?|還有|对了|對了|顺便说一?[下句]|而且|不过|但是|然后|所以|因为)[，,：\s]*+|[,，、:：\s–—]++)*)"
 )
-_TRAILING = re.compile(r"(?i)(?:[,，、;；:：\s–—-]|\s(?:and|but|so)\b)++$")
+_TRAILING = re.compile(r"(?i)(?:\s(?:and|but|so)\b|[,，、;；:：\s–—-])+$")
 
 
 def group_clauses(text: str, clauses: Sequence[Clause], kept: Sequence[int]) -> list[range]:
@@ -50,9 +51,21 @@ def _goes_on(text: str, before: Sequence[Clause], clause: Clause) -> bool:
         return True
     if clause.opens_sentence:
         return clause.fresh < _FRESH_SENTENCE and not _FIRST_PERSON.search(words)
+    if shared_subject(text, before[0], clause):
+        return False
     # Without a subject of its own, the second half of a sentence would say nothing once parted from the first.
     speaks_for_itself = _FIRST_PERSON.search(words) or _PERSON.search(words) or _kind(clause) != _kind(before[-1])
     return clause.fresh < _FRESH_CLAUSE or not speaks_for_itself
+
+
+def shared_subject(text: str, first: Clause, clause: Clause) -> str:
+    """The "I " or "we " that opens `first`, if `clause` is a new statement that leaves it out."""
+    if clause.opens_sentence or min(clause.fresh, clause.shares_subject) < _FRESH_CLAUSE:
+        return ""
+    found = _SUBJECT.match(text, *trimmed(text, first.start, first.end))
+    if not found or _SUBJECT.match(text, *trimmed(text, clause.start, clause.end)):
+        return ""
+    return f"{found[0]} " if found[0].isascii() else found[0]
 
 
 def _kind(clause: Clause) -> str:

@@ -101,7 +101,7 @@ class Scorer:
 
     def coding(self):
         for case in examples.read_cases(self.public, "coding"):
-            if case["id"] == examples.HELD_OUT_REPOSITORY:
+            if case["id"] != examples.TRAINING_REPOSITORY:
                 for message, turn, earlier in examples.with_earlier(case["messages"]):
                     name = {True: "lasting kept", False: "others kept", None: "replies kept"}[message.get("lasting")]
                     yield from self.kept(name, turn, earlier, wanted=bool(message.get("lasting")), in_project=True)

@@ -9,22 +9,27 @@ import numpy as np
 from opencc import OpenCC
 
 from core.models import judge, windows
-from core.models.verdicts import NEEDS, RELATIONS
+from core.models.verdicts import NEEDS, NEWS, RELATIONS
 from tests.benchmarks.judging import examples
 from tests.benchmarks.judging.examples import LASTING, LETTERS, Said, Span
+from tests.benchmarks.judging.subjects import Subjects
 
 TRADITIONAL = OpenCC("s2twp")
-CHOICE = re.compile(r"\[([^\[\]]*/[^\[\]]*)\]")
 PAUSE = re.compile(r"[,.!?;:](?=\s|$)|[，。！？；：、]")
 FIRST_PERSON = re.compile(r"(?i)\b(i|im|ive|my|we|our)\b|我")
+# "I" before a verb, and 我 before anything but a noun that it owns.
+SUBJECT = re.compile(r"I (?=[a-z])|我(?=[在住是有不对每喜爱养开吃喝会叫从打决要最现平一已刚今])")
+VERB_JOINS = {"en": [" and ", " and ", ", and ", ", ", " but "], "zh": ["，", "，", "，", " ", "，而且"]}
 JOINS = {
     "en": [". ", ". ", ". ", ", ", ", ", " ", " ", "\n", ". Also, ", ". btw ", " and ", ", and ", " so "],
     "zh": ["。", "。", "，", "，", "，", " ", "", "\n", "。另外，", "，还有"],
 }
 PLACES = {"": 0, "@a": 1, "@p": 2}
+NEWS_OF = {"replaces": "change", "amends": "change", "cancels": "ending", "done": "ending"}
 REPLY_TOKENS = 96
+DRAWN_PAIRS = 2200
 LASTING_WEIGHT = 1.5
-REPEATED_TOPICS = ("chatty", "requirements", "stories")
+REPEATED_TOPICS = ("casual", "chatty", "requirements", "stories", "oneoff10", "oneoff11", "coding10", "coding11")
 # A neighbour this close to a pair's own earlier statement may well be changed by the later one too.
 SAME_SUBJECT = 0.42
 
@@ -93,7 +98,7 @@ class Composer:
         return [self.marked(window, said) for window in self.chance.sample(found, min(len(found), 3))]
 
     def composed(self):
-        for _ in range(len(self.talks) // 6):
+        for _ in range(len(self.talks) // 4):
             language, frame = self.chance.choice(self.frames)
             yield from self.conversation(language, self.framed(language, frame), last_only=True)
         for _ in range(len(self.talks) // 9):
@@ -103,19 +108,36 @@ class Composer:
             )
             spans = self.joined(language, [self.chance.choice(pool[language]) for pool in pools])
             yield from self.conversation(language, [Said("user", spans)])
+        for language in JOINS:
+            for spans in self.compounds(language, len(self.talks) // 50):
+                yield from self.conversation(language, [Said("user", spans)])
         for language, _, pair in self.chance.sample(self.pairs, len(self.pairs) // 4):
-            text = self.chance.choice([pair.earlier, pair.later, pair.later])
-            yield from self.conversation(language, [Said("user", [Span(text, LASTING, flag="?")])])
+            yield from self.half(language, pair, self.chance.choice([pair.earlier, pair.later, pair.later]))
         for language, prompt in self.chance.sample(self.prompts, len(self.prompts) // 6):
             if not {"none", "advice", "recall"} & set(prompt.labels):
                 yield from self.conversation(language, [Said("user", [Span(prompt.text)])])
 
+    def half(self, language, pair, text):
+        """One statement of a pair, as a message. Only a plan or a to-do can be done."""
+        letters = "pt" if pair.labels == ["done"] else LASTING
+        return self.conversation(language, [Said("user", [Span(text, letters, flag="?")])])
+
+    def compounds(self, language, count):
+        """Two statements in one sentence, of which the second may leave out the subject of the first."""
+        short = [each for each in self.statements[language] if len(each.text.encode()) < 60]
+        own = [each for each in short if SUBJECT.match(each.text)]
+        others = [each for each in short if not SUBJECT.match(each.text)]
+        for _ in range(count):
+            shares = self.maybe(0.6)
+            first, second = self.chance.choice(own), self.chance.choice(own if shares else others)
+            text = SUBJECT.sub("", second.text, 1) if shares else second.text
+            yield self.joined(language, [first, second._replace(text=text, shares_subject=shares)], VERB_JOINS)
+
     def framed(self, language, frame):
         """The frame with its choices made, and the same kind of statement in each slot, whoever's it is there."""
-        frame = CHOICE.sub(lambda found: self.chance.choice(found[1].split("/")), frame)
         return [
             Said(turn.role, [part for span in turn.spans for part in self.filled(language, span)])
-            for turn in examples.parse_talk(frame)
+            for turn in examples.parse_talk(examples.chosen(frame, self.chance))
         ]
 
     def filled(self, language, span):
@@ -131,11 +153,11 @@ class Composer:
             return [*spans, Span(span.text.partition("<>")[2], "")]
         return [span._replace(text=span.text.replace("<>", "".join(each.text for each in spans)))]
 
-    def joined(self, language, spans):
+    def joined(self, language, spans, joins=JOINS):
         joined, spans, lead = [], list(spans), ""
         for number, span in enumerate(spans, 1):
             text = span.text.strip().rstrip(",，;；、")
-            join = self.chance.choice(JOINS[language]) if number < len(spans) else JOINS[language][0].strip()
+            join = self.chance.choice(joins[language]) if number < len(spans) else JOINS[language][0].strip()
             if number < len(spans):
                 text = text.rstrip(".。")
             if join not in (". ", "。", "\n") and number < len(spans) and spans[number].text[:2] not in ("I ", "I'"):
@@ -153,12 +175,32 @@ class Composer:
         for language, topic, pair in self.pairs:
             if topic != "short" or self.maybe(0.6):
                 yield self.pair(language, *pair)
+                yield from self.news(language, pair, 0.3)
         for language in JOINS:
             pairs = [pair for each, _, pair in self.pairs if each == language]
             for earlier, later in self.neighbours(pairs, len(pairs) // 3):
                 yield self.pair(language, ["none"], earlier, later)
+            subjects = Subjects(language, self.chance)
+            for _ in range(DRAWN_PAIRS):
+                drawn = subjects.pair()
+                yield self.pair(language, *drawn)
+                if drawn.labels in (["cancels"], ["done"]):
+                    yield from self.news(language, drawn, 0.3)
+                if drawn.labels in (["replaces"], ["cancels"], ["done"]) and self.maybe(0.2):
+                    yield from self.half(language, drawn, drawn.later)
             for span in self.chance.sample(self.statements[language], len(pairs) // 60):
                 yield self.pair(language, ["repeat"], span.text, self.noise(language)(span.text))
+
+    def news(self, language, pair, share):
+        """The later half of a pair that changes something is news. The earlier half of any pair is not."""
+        if set(pair.labels) <= NEWS_OF.keys() and self.maybe(share):
+            yield self.sounding(language, pair.later, {NEWS_OF[label] for label in pair.labels})
+        if self.maybe(share / 2):
+            yield self.sounding(language, pair.earlier, {"state"})
+
+    def sounding(self, language, text, labels):
+        window = windows.statement_window(self.encoder, self.noise(language)(text))
+        return self.answered(window, [judge.NEWS_COLUMNS.start + NEWS.index(label) for label in labels])
 
     def neighbours(self, pairs, count):
         """Later statements, each with a near neighbour from another pair, as a store would offer it."""
@@ -187,8 +229,9 @@ class Composer:
             if self.maybe(0.02):
                 text = f"{self.chance.choice(self.pastes[language])}\n\n{text}"
             yield self.need(prompt.labels, self.noise(language)(text))
-        for language, _, turns in self.chance.sample(self.talks, len(self.talks) // 8):
-            if turns[0].role == "user" and turns[0].only("-hr") and not turns[0].only("-"):
+        for language, topic, turns in self.talks:
+            share = 0.6 if topic.startswith("oneoff") else 0 if turns[0].only("-") else 0.15
+            if turns[0].role == "user" and turns[0].only("-hr") and self.maybe(share):
                 yield self.need(["none"], self.noise(language)(turns[0].text))
 
     def need(self, labels, text):
@@ -203,7 +246,7 @@ class Composer:
             yield from self.message(Said("user", [Span(text, "-hr")]), [])[:2]
             yield self.need(["none"], text)
         for case in examples.read_cases(self.public, "coding"):
-            if case["id"] == examples.HELD_OUT_REPOSITORY:
+            if case["id"] != examples.TRAINING_REPOSITORY:
                 continue
             for message, turn, earlier in examples.with_earlier(case["messages"]):
                 context = earlier if self.maybe(0.5) else []
@@ -258,6 +301,8 @@ class Composer:
             if span.lasting and span.flag != "?":
                 case.each[among, judge.APPLIES_COLUMNS.start + PLACES[span.place]] = 1
                 case.each[among, judge.CORE_COLUMN] = 1 if span.flag else -1
+            if span.shares_subject is not None:
+                case.each[among, judge.SUBJECT_COLUMN] = 1 if span.shares_subject else -1
             if span.letters not in ("", "-h", "-hr"):
                 case.each[among[1:], judge.FRESH_COLUMN] = -1
             if number - 1 in rows and (span.lasting or span.letters != said.spans[number - 1].letters):
@@ -267,5 +312,5 @@ class Composer:
 
 def blank(window):
     length = len(window.roles)
-    shapes = [(length, judge.FRESH_COLUMN + 1), length, judge.NEED_COLUMNS.stop]
+    shapes = [(length, judge.TOKEN_COLUMNS), length, judge.NEWS_COLUMNS.stop]
     return Case(window, *(np.zeros(shape, np.float32) for shape in shapes))

@@ -11,7 +11,8 @@ FOLDER = DATA / "judge"
 LETTERS = dict(zip("-fwdlpthrxg", MARKS, strict=True))
 LASTING = "fwdlpt"
 MARK = re.compile(r"\{([-fwdlpthrxg=]|[fwdlpt]{2,6}(?=\?))(@[pa])?([!?])?\}")
-HELD_OUT_REPOSITORY = "edobry/minsky"
+CHOICE = re.compile(r"\[([^\[\]]*/[^\[\]]*)\]")
+TRAINING_REPOSITORY = "edobry/minsky"
 HELD_OUT_LIVES = ("a3", "a6")
 
 
@@ -22,6 +23,8 @@ class Span(NamedTuple):
     letters: str = "-"
     place: str = ""
     flag: str = ""
+    # Known only for composed text.
+    shares_subject: bool | None = None
 
     @property
     def lasting(self):
@@ -62,6 +65,10 @@ def lines(kind):
         for line in path.read_text(encoding="utf-8").splitlines():
             if line.strip() and not line.startswith("# "):
                 yield language, ".".join(topic), line
+
+
+def chosen(text, chance):
+    return CHOICE.sub(lambda found: chance.choice(found[1].split("/")), text)
 
 
 def parse_talk(line):

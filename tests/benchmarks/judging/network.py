@@ -26,13 +26,13 @@ class Network(nn.Module):
         self.names = [name for name in published if name.startswith(prefixes)]
         self.names.sort()
         self.layers = nn.ParameterList(torch.tensor(published[name]) for name in self.names)
-        self.parts = nn.Parameter(torch.randn(len(Part), DIMENSIONS) * 0.03)
-        self.gaps = nn.Parameter(torch.randn(GAPS, DIMENSIONS) * 0.03)
-        self.each = nn.Linear(DIMENSIONS, judge.FRESH_COLUMN + 1)
-        self.whole = nn.Linear(DIMENSIONS, judge.NEED_COLUMNS.stop)
+        self.parts = nn.Parameter(torch.randn(len(Part), DIMENSIONS) * 0.1)
+        self.gaps = nn.Parameter(torch.randn(len(Part), GAPS, DIMENSIONS) * 0.1)
+        self.each = nn.Linear(DIMENSIONS, judge.TOKEN_COLUMNS)
+        self.whole = nn.Linear(DIMENSIONS, judge.NEWS_COLUMNS.stop)
 
     def role_table(self):
-        return (self.parts[:, None] + self.gaps[None]).flatten(0, 1)
+        return (self.parts[:, None] + self.gaps).flatten(0, 1)
 
     def forward(self, states, roles, present):
         weights = dict(zip(self.names, self.layers, strict=True))
@@ -97,7 +97,8 @@ def losses(network, encoder, batch):
     states = padded([encoder.shared_states(case.window.ids) for case in batch])
     roles = padded([np.array(case.window.roles) for case in batch])
     present = padded([np.ones(len(case.window.roles), bool) for case in batch])
-    each, whole = network(states, roles, present)
+    with torch.autocast("cpu", torch.bfloat16):
+        each, whole = (scores.float() for scores in network(states, roles, present))
     wanted, weight = padded([case.each for case in batch]), padded([case.weights for case in batch])
     answers = torch.from_numpy(np.stack([case.whole for case in batch]))
 
@@ -114,9 +115,11 @@ def losses(network, encoder, batch):
         "marks": ((0.7 * coarse + 0.3 * among(marks, allowed)) * weight).sum(),
         "applies": 0.2 * (among(each[..., judge.APPLIES_COLUMNS], wanted[..., judge.APPLIES_COLUMNS]) * weight).sum(),
         "core": 0.2 * (yes_or_no(judge.CORE_COLUMN) * weight).sum(),
+        "subject": 0.3 * (yes_or_no(judge.SUBJECT_COLUMN) * weight).sum(),
         "fresh": 0.15 * (yes_or_no(judge.FRESH_COLUMN) * (1 + (wanted[..., judge.FRESH_COLUMN] > 0))).sum(),
         "relation": 1.5 * among(whole[:, judge.RELATION_COLUMNS], answers[:, judge.RELATION_COLUMNS]).sum(),
         "need": 0.7 * among(whole[:, judge.NEED_COLUMNS], answers[:, judge.NEED_COLUMNS]).sum(),
+        "news": 0.5 * among(whole[:, judge.NEWS_COLUMNS], answers[:, judge.NEWS_COLUMNS]).sum(),
     }
     for row, case in enumerate(batch):
         if case.lasting_somewhere:

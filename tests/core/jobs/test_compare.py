@@ -171,3 +171,26 @@ def test_feeding_recalled_context_back_grows_nothing(tell, call):
 def test_a_numbered_series_stays_whole(encoder_on, call, pattern):
     outcomes = [call("memory_fragment_add", content=pattern.format(number))["outcome"] for number in range(2, 6)]
     assert outcomes == ["new"] * 4
+
+
+@pytest.mark.parametrize(
+    ("plan", "news", "truth"),
+    [
+        ("I'm flying to Lisbon on 12 May.", "The Lisbon trip is cancelled.", "withdrawn"),
+        ("I still owe Marek 80 euros.", "I paid Marek back.", "done"),
+        ("我下个月要去成都旅游", "成都不去了", "withdrawn"),
+    ],
+)
+def test_news_that_a_plan_is_off_or_done_closes_it_alone(tell, plan, news, truth):
+    other, old, new = tell("I have a dentist appointment on 3 April.", plan, news)
+    assert (other.truth, old.truth, old.superseded_by, new.category) == ("current", truth, new.id, "outcome")
+
+
+def test_a_replacement_is_as_prominent_as_what_it_replaces(tell):
+    old, new = tell("Remember that my locker is 41.", "My locker is 52 now.")
+    assert (old.state, new.layer, new.importance) == ("outdated", "deep", old.importance)
+
+
+def test_one_projects_way_does_not_end_a_wish_for_all_work(tell):
+    tell("In every project, always use npm.", project="shop")
+    assert len(current(tell("In this repo, use pnpm from now on.", project="shop"))) == 2
