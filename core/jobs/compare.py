@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
     kind: Literal["new", "repeated", "changed"]
 
 
-class _Pair(NamedTuple):
+class Pair(NamedTuple):
     earlier: Fact
     later: Fact
     effect: Effect
@@ -67,10 +67,10 @@ def compare_facts(library: Library, limit: int, just_added: Collection[str] = ()
         return outcomes
     for id in (each.id for each in waiting):
         if fact := get_fact(library, id):
-            pairs = _pairs(judge, encoder, neighbours, fact) if fact.holds else []
+            pairs = pairs_for(judge, encoder, neighbours, fact) if fact.holds else []
             if fact.role == "assistant":
                 told = neighbours.near(encoder, f"{fact.scope} user", fact.content)
-                pairs = [_Pair(other, fact, "repeats") for _, other in told if _is_echo(fact, other)] + pairs
+                pairs = [Pair(other, fact, "repeats") for _, other in told if _is_echo(fact, other)] + pairs
             with library.db.write():
                 outcomes[id] = _apply(library, fact, pairs, may_merge=fact.origin == "talk" or id in just_added)
     return outcomes
@@ -81,7 +81,7 @@ def effect_of(judge: "Judge", earlier: Fact, later: Fact) -> Effect:
     return _judged(judge, earlier, later).effect
 
 
-def _pairs(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact: Fact) -> list[_Pair]:
+def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact: Fact) -> list[Pair]:
     """The fact with each of its neighbours, the likeliest change first."""
     is_news = fact.role == "user" and judge.news(without_dates(fact.content))["state"] < _PLAINLY_A_STATE
     pairs = []
@@ -100,7 +100,7 @@ def _pairs(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact: F
     return [pair for pair in pairs if pair not in spare]
 
 
-def _judged(judge: "Judge", earlier: Fact, later: Fact) -> _Pair:
+def _judged(judge: "Judge", earlier: Fact, later: Fact) -> Pair:
     chances = judge.relate(without_dates(earlier.content), without_dates(later.content))
     ending = _ENDINGS[max(_ENDINGS, key=chances.__getitem__)]
     ending = "earlier" if ending == "done" and earlier.category != TASK else ending
@@ -114,7 +114,7 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact) -> _Pair:
             found = "amends"
         case "repeats" if _NUMBER.findall(earlier.content) == _NUMBER.findall(later.content):
             found = "repeats"
-    return _Pair(earlier, later, found, sum(chances[each] for each in (*_ENDINGS, "amends")), ending)
+    return Pair(earlier, later, found, sum(chances[each] for each in (*_ENDINGS, "amends")), ending)
 
 
 def _is_echo(reported: Fact, told: Fact) -> bool:
@@ -123,7 +123,7 @@ def _is_echo(reported: Fact, told: Fact) -> bool:
     return len(terms) > 1 and len(terms & terms_in(reported.content)) >= ECHOED_SHARE * len(terms)
 
 
-def _apply(library: Library, fact: Fact, pairs: list[_Pair], may_merge: bool) -> Outcome:
+def _apply(library: Library, fact: Fact, pairs: list[Pair], may_merge: bool) -> Outcome:
     def is_as_judged(judged: Fact) -> bool:
         return (now := get_fact(library, judged.id)) is not None and now.revision == judged.revision
 

@@ -9,23 +9,28 @@ The first three are tests/data/unseen. The next three need the public sets that 
 
 import argparse
 import csv
+import tempfile
 import time
 from collections import defaultdict
+from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import mean
+from typing import get_args
 
-import numpy as np
-
+from core.facts.neighbours import Neighbours
+from core.facts.records import Fact, fact_id, insert_fact
+from core.jobs.compare import Ending, pairs_for
+from core.library import Library
 from core.models.encoder import Encoder
 from core.models.judge import Judge
 from core.models.model_files import JUDGE_GRAPH
 from core.models.preparing import run as prepare
 from core.models.statements import read_message
-from core.models.verdicts import Turn, effect
+from core.models.verdicts import Turn
 from tests.benchmarks.judging import examples
-from tests.support import DATA, cache_folder
+from tests.support import DATA, cache_folder, scratch_environ
 
-NEIGHBOURS = 5
+HIDING = get_args(Ending)
 
 
 def unseen(name):
@@ -33,6 +38,17 @@ def unseen(name):
     with (DATA / "unseen" / f"{name}.tsv").open(encoding="utf-8", newline="") as lines:
         rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
         return [(row, number % 2 == 0) for number, row in enumerate(rows)]
+
+
+@contextmanager
+def scratch_library():
+    with tempfile.TemporaryDirectory() as folder, closing(Library(scratch_environ(Path(folder)))) as library:
+        yield library
+
+
+def said(text, time):
+    times = dict.fromkeys(("time", "asserted", "created"), 1.7e9 + time)
+    return Fact(id=fact_id(), scope="owner", content=text, origin="talk", compared=True, **times)
 
 
 class Scorer:
@@ -54,33 +70,30 @@ class Scorer:
             yield from self.kept("facts kept" if wanted else "junk kept", turn, wanted=wanted, shown=is_open)
 
     def pairs(self):
-        """All pairs share one store, in which each newer statement meets its nearest older ones."""
-        rows = [
-            (row, is_open, name == "changed") for name in ("changed", "compatible") for row, is_open in unseen(name)
-        ]
-        older, newer = (self.encoder.encode([row[side] for row, _, _ in rows]) for side in ("older", "newer"))
-        older, newer = older - older.mean(axis=0), newer - older.mean(axis=0)
-        likeness = newer @ (older / np.linalg.norm(older, axis=1, keepdims=True)).T
-        hiders = defaultdict(list)
-        for number, (row, is_open, changed) in enumerate(rows):
-            nearest = np.argsort(-likeness[number])[:NEIGHBOURS]
-            relation = self.judge.relate(row["older"], row["newer"])
-            own, shown = effect(relation), is_open and f"{row['older']} | {row['newer']} {relation['none']:.2f}"
-            linked = own in ("links", "hides")
-            if changed:
-                yield "changes linked, as a pair", linked, not linked and shown
-                yield "changes hidden, as a pair", own == "hides", None
-                yield "changes linked, in one store", linked and number in nearest, None
-            else:
-                yield "true facts linked, as a pair", linked, None
-                yield "true facts hidden, as a pair", own == "hides", own == "hides" and shown
-            for other in set(nearest) - {number}:
-                if not rows[other][2] and effect(self.judge.relate(rows[other][0]["older"], row["newer"])) == "hides":
-                    hiders[other].append(row["newer"] if is_open else "(sealed)")
-        for number, (row, is_open, changed) in enumerate(rows):
-            if not changed:
-                shown = is_open and hiders[number] and f"{row['older']} | {hiders[number]}"
-                yield "true facts hidden by another pair's statement", bool(hiders[number]), shown
+        """Every older statement is in one store, and each newer one is held against that store as a save would."""
+        rows = [(name, *row) for name in ("changed", "compatible") for row in unseen(name)]
+        sealed = {row["older"] for _, row, is_open in rows if not is_open}
+        with scratch_library() as library:
+            neighbours = library.part(Neighbours)
+            with library.db.write():
+                older = [insert_fact(library, said(row["older"], 1)) for _, row, _ in rows]
+            neighbours.encode_waiting(self.encoder)
+            for own, (name, row, is_open) in zip(older, rows, strict=True):
+                pairs = pairs_for(self.judge, self.encoder, neighbours, said(row["newer"], 2))
+                effects = {pair.earlier.content: pair.effect for pair in pairs if pair.effect != "none"}
+                found = effects.pop(own.content, "none")
+                hidden, shown = found in HIDING, is_open and f"{row['older']} | {row['newer']}"
+                if name == "changed":
+                    yield "changes linked or hidden", hidden or found == "amends", found == "none" and shown
+                    yield "changes hidden", hidden, None
+                else:
+                    yield "true facts linked", found == "amends", None
+                    yield "true facts hidden", hidden, hidden and shown
+                # The pairs are different people's, and so some of these are right.
+                others = [text for text, each in effects.items() if each in HIDING]
+                shown = is_open and [text for text in others if text not in sealed]
+                yield "other pairs' facts hidden", len(others), shown and f"{row['newer']} {shown}"
+                yield "facts compared with each", len(pairs), None
 
     def needs(self):
         for name, wanted in (("memories", True), ("needless", False)):

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import torch
 from huggingface_hub import hf_hub_download
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from core.models import model_files as files
 from core.models.converting import read_weights
@@ -22,9 +23,11 @@ from tests.benchmarks.judging.composing import Composer
 from tests.benchmarks.judging.network import Network, losses
 from tests.support import cache_folder
 
-BATCH_TOKENS = 450
+BATCH_TOKENS = 600
 BATCHES_A_STEP = 2
 WARM_UP_STEPS = 40
+# What is shipped is a running average of the weights, which wavers less than they do.
+STEPS_AN_AVERAGE, AVERAGE_DECAY = 4, 0.98
 
 
 def batches(cases, chance):
@@ -42,7 +45,7 @@ def train(network, encoder, options, seed):
     others = [value for name, value in network.named_parameters() if not name.startswith("layers")]
     groups = [{"params": network.layers, "peak": options.rate}, {"params": others, "peak": options.rate * 6}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-    steps = 0
+    average, steps = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(AVERAGE_DECAY)), 0
     for number in range(options.rounds):
         cases = Composer(encoder, options.public, seed + number).round()
         grouped, totals = batches(cases, random.Random(seed + number)), Counter()
@@ -59,6 +62,8 @@ def train(network, encoder, options, seed):
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
                 optimiser.step()
                 optimiser.zero_grad()
+                if steps % STEPS_AN_AVERAGE == 0:
+                    average.update_parameters(network)
             if done % 200 == 0:
                 shown = " ".join(f"{name} {total / 200:.2f}" for name, total in totals.items())
                 print(f"  {done}/{len(grouped)}, {time.process_time():.0f} s: {shown}", flush=True)
@@ -66,14 +71,14 @@ def train(network, encoder, options, seed):
         if options.checkpoint:
             torch.save({"weights": network.state_dict(), "seed": seed + number + 1}, options.checkpoint)
         options.output.parent.mkdir(exist_ok=True)
-        options.output.write_bytes(network.export())
+        options.output.write_bytes(average.module.export())
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--public", type=Path)
-    parser.add_argument("--rounds", type=int, default=4)
-    parser.add_argument("--rate", type=float, default=2.5e-4)
+    parser.add_argument("--rounds", type=int, default=16)
+    parser.add_argument("--rate", type=float, default=2e-4)
     parser.add_argument("--cooling", type=float, default=0.5, help="the last share of a run, in which the rate falls")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--checkpoint", type=Path)

@@ -27,7 +27,9 @@ JOINS = {
 PLACES = {"": 0, "@a": 1, "@p": 2}
 NEWS_OF = {"replaces": "change", "amends": "change", "cancels": "ending", "done": "ending"}
 REPLY_TOKENS = 96
-DRAWN_PAIRS = 2200
+# The tokenizer numbers its tokens from the commonest to the rarest.
+UNKNOWN, COMMON_TOKENS = 0, 8000
+DRAWN_PAIRS = 2600
 LASTING_WEIGHT = 1.5
 REPEATED_TOPICS = ("casual", "chatty", "requirements", "stories", "oneoff10", "oneoff11", "coding10", "coding11")
 # A neighbour this close to a pair's own earlier statement may well be changed by the later one too.
@@ -178,9 +180,9 @@ class Composer:
                 yield from self.news(language, pair, 0.3)
         for language in JOINS:
             pairs = [pair for each, _, pair in self.pairs if each == language]
-            for earlier, later in self.neighbours(pairs, len(pairs) // 3):
+            for earlier, later in self.neighbours(pairs, len(pairs) // 2):
                 yield self.pair(language, ["none"], earlier, later)
-            subjects = Subjects(language, self.chance)
+            subjects = Subjects(language, self.chance, self.vectors)
             for _ in range(DRAWN_PAIRS):
                 drawn = subjects.pair()
                 yield self.pair(language, *drawn)
@@ -286,8 +288,13 @@ class Composer:
         case.whole[columns] = 1
         return case
 
+    def smudged(self, window):
+        """With a few tokens unreadable, so that no line can be known by one rare word."""
+        ids = [UNKNOWN if each > COMMON_TOKENS and self.maybe(0.15) else each for each in window.ids]
+        return window._replace(ids=ids)
+
     def marked(self, window, said):
-        case = blank(window)
+        case = blank(self.smudged(window) if self.maybe(0.5) else window)
         ends = np.cumsum([len(span.text) for span in said.spans])
         rows = defaultdict(list)
         for row, token in enumerate(window.judged, window.first):

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from tests.benchmarks.judging import examples
 from tests.benchmarks.judging.examples import Pair
 
@@ -20,19 +22,32 @@ PATTERNS = [
     ("also", "now", UNCHANGED, 2),
     ("also", "is", UNCHANGED, 1),
 ]
-OF_ANOTHER_THING, OF_ANOTHER_SUBJECT = 0.25, 0.12
+OF_ANOTHER_THING, OF_ANOTHER_SUBJECT = 0.25, 0.25
+ALIKE = 12
 
 
 class Subjects:
-    def __init__(self, language, chance):
+    def __init__(self, language, chance, vectors):
         lines = [line for each, _, line in examples.lines("subjects") if each == language]
         named = (line.split(" = ") for line in lines if line.startswith("@"))
         self.chance, self.lists = chance, {name: values.split("; ") for name, values in named}
         fields = ([field.split(": ", 1) for field in line.split(" | ")] for line in lines if not line.startswith("@"))
         self.subjects = [{name: self.lists.get(text) or text.split("; ") for name, text in each} for each in fields]
+        said = [[self.drawn(each, "is") for _ in range(8)] for each in self.subjects]
+        centres = vectors([text for texts in said for text in texts]).reshape(len(said), 8, -1).mean(axis=1)
+        # Each subject's nearest is itself.
+        self.alike = np.argsort(-centres @ centres.T)[:, 1 : ALIKE + 1]
+
+    def drawn(self, subject, field):
+        thing, value = (self.two(subject.get(slot))[0] for slot in "XV")
+        return self.filled(field, self.chance.choice(subject[field]), thing, value)
 
     def pair(self):
-        subject, other = self.chance.sample(self.subjects, 2)
+        number = self.chance.randrange(len(self.subjects))
+        subject, other = self.subjects[number], self.subjects[self.chance.choice(self.alike[number])]
+        if self.chance.random() < OF_ANOTHER_SUBJECT and not self.overlap(subject, other):
+            field = self.chance.choice([each for each in ("now", "now", "over", "done", "is") if each in other])
+            return Pair(UNCHANGED, self.drawn(subject, "is"), self.drawn(other, field))
         possible = [each for each in PATTERNS if each[0] in subject and each[1] in subject]
         first, second, labels, _ = self.chance.choices(possible, [each[3] for each in possible])[0]
         earlier, later = self.chance.choice(subject[first]), self.chance.choice(subject[second])
@@ -41,11 +56,7 @@ class Subjects:
             return self.pair()
         if labels != CHANGED and (labels != UNCHANGED or self.chance.random() < 0.3):
             values[1] = values[0]
-        draw = self.chance.random()
-        if draw < OF_ANOTHER_SUBJECT and "now" in other and not self.overlap(subject, other):
-            second, later, labels = "now", self.chance.choice(other["now"]), ["none"]
-            things[1], values[1] = self.two(other.get("X"))[0], self.two(other["V"])[0]
-        elif draw > 1 - OF_ANOTHER_THING and things[0] != things[1] and "X" in earlier and "X" in later:
+        if self.chance.random() < OF_ANOTHER_THING and things[0] != things[1] and "X" in earlier and "X" in later:
             labels = UNCHANGED
         else:
             things[1] = things[0]

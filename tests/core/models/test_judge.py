@@ -57,7 +57,7 @@ def test_the_targets_on_unseen_text(judge, library):
     scorer = Scorer(library.part(Model).encoder, judge)
     shares = {name: share for name, (share, _) in figures([*scorer.messages(), *scorer.pairs()]).items()}
     assert shares["facts kept"] >= 0.92 and shares["junk kept"] <= 0.05
-    assert shares["changes linked, as a pair"] >= 0.92 and shares["true facts hidden, as a pair"] <= 0.01
+    assert shares["changes linked or hidden"] >= 0.92 and shares["true facts hidden"] <= 0.01
 
 
 def test_the_weights_stay_small():
