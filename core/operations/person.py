@@ -56,14 +56,13 @@ def profile_set(library: Library, *, id: Name, shown: bool) -> Result:
 def person(library: Library, view: View, *, name: Name, limit: Limit = 30) -> Result:
     """What is known of one person, by name, nickname or relation ("my sister").
 
-    `people` has all whom the name fits, with their newest facts. A fact that is not `certain` fits a namesake too.
+    `people` has all whom the name fits, with `limit` facts among them. One that is not `certain` fits another too.
     """
     refresh(library)
     known = people_in(library, view.home)
-    found = [
-        _person(each, known.nicknames(each)) | _facts(library, known.about(each), limit)
-        for each in known.find(name)[:_MOST_NAMESAKES]
-    ]
+    meant = known.find(name)[:_MOST_NAMESAKES]
+    share = -(-limit // max(len(meant), 1))
+    found = [_person(each, known.nicknames(each)) | _facts(library, known.about(each), share) for each in meant]
     if not found and name.strip() and (facts := _facts(library, known.naming(name.strip()), limit))["facts"]:
         found = [_person(Person([name.strip()]), []) | facts]
     return {"text": "\n\n".join(map(_as_text, found)), "people": found}

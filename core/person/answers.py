@@ -7,12 +7,16 @@ from itertools import islice, zip_longest
 from msgspec.structs import replace
 
 from core.facts.records import Fact, facts_with_ids
+from core.journal.messages import Message
 from core.library import Library
 from core.models.verdicts import Need
+from core.person.names import parts_of
+from core.person.passing import said_in_passing
 from core.person.people import About, People, people_in
 from core.person.plans import Plan, is_about_owing, plans_in
 from core.person.profile import profile_facts
 from core.person.relations import find_relations
+from core.person.roster import Person
 from core.recall.hits import Hit, hits_of_facts
 from core.scopes import OWNER, View
 from core.text import words
@@ -53,7 +57,7 @@ def with_later(library: Library, ids: Iterable[str]) -> list[Fact]:
 def _whole_profile(library: Library, view: View) -> list[Hit]:
     """With more room than a thread's opening has, and who the owner's people are."""
     people = people_in(library, OWNER)
-    introductions = (id for person in people.people for id in sorted(person.introductions))
+    introductions = (id for person in people.people for id in _introduction(person))
     holding = sorted(facts_with_ids(library, islice(introductions, _MOST_LINES)), key=lambda fact: fact.time)
     facts = [*profile_facts(library, _ASKED_PROFILE_TOKENS), *(each for each in holding if each.holds and each.sure)]
     return hits_of_facts(library, view, with_later(library, (fact.id for fact in facts)))
@@ -68,10 +72,24 @@ def _person(library: Library, view: View, prompt: str) -> list[Hit]:
     lists = [people.about(person) for person in dict.fromkeys(meant)] or _strangers(people, prompt)
     in_turn = (each for row in zip_longest(*lists) for each in row if each)
     found = dict(islice(in_turn, _MOST_LINES))
-    introductions = [id for person in meant for id in sorted(person.introductions)]
-    introductions = [id for id in introductions if people.facts[id].told.truth == "current"][: len(meant) * 2]
+    introductions = [id for person in meant[:_MOST_LINES] for id in _introduction(person)]
     hits = hits_of_facts(library, view, with_later(library, [*introductions, *found]))
-    return [hit if found.get(hit.id, True) else replace(hit, label="may be about someone else") for hit in hits]
+    hits = [hit if found.get(hit.id, True) else replace(hit, label="may be about someone else") for hit in hits]
+    return hits + (_in_passing(library, view, people, meant[0]) if meant and len(found) < _MOST_LINES else [])
+
+
+def _introduction(person: Person) -> list[str]:
+    """The first fact that says who the person is, if one holds."""
+    return [id for id, holds in person.introductions.items() if holds][:1]
+
+
+def _in_passing(library: Library, view: View, people: People, person: Person) -> list[Hit]:
+    def is_about(message: Message, sentence: str) -> bool:
+        whose = message.speaker if view.in_chat else None
+        return any(list(each.people) == [person] for each in people.references(sentence, whose))
+
+    names = [*(part for name in person.names for part in sorted(parts_of(name))), *people.nicknames(person)]
+    return said_in_passing(library, view, [*names, *(tie.word for tie in person.ties)], is_about)
 
 
 def _strangers(people: People, prompt: str) -> list[Iterator[About]]:

@@ -21,7 +21,7 @@ _PRONOUN = re.compile(r"\b(?:(she|her|hers|shes)|he|him|his|hes)\b|(?<![其吉])
 _TURNS_BACK, _SECONDS_BACK, _CHARACTERS_BACK = 4, 3600, 400
 _NOT_TO_BE_READ = ("handed", "played", "unwanted")
 _QUOTED = re.compile(r'["“「][^"“”「」]{20,}["”」]')
-_LONGEST_READ = 1000
+LONGEST_READ = 1000
 _OPENING = 12
 
 
@@ -34,10 +34,13 @@ class Pronoun(NamedTuple):
 
 
 class Mentions(NamedTuple):
-    """`text` is the fact's in lower case. `introduced` pairs relations with the names given for them."""
+    """`introduced` pairs relations with the names given for them, and `relations` are those with no name.
+
+    `searched` is the speaker, the text and what its pronoun may refer to, in lower case.
+    """
 
     told: Told
-    text: str
+    searched: bytes
     relations: tuple[Related, ...]
     introduced: tuple[tuple[Related, str], ...]
     names: tuple[str, ...]
@@ -57,24 +60,30 @@ def read_mentions(library: Library, facts: Sequence[Told]) -> dict[str, Mentions
     for each in vague:
         if each.pronoun and (message := messages.get(each.told.message or "")):
             before = _said_before(library, message, each.told.content)
-            read[each.told.id] = each._replace(pronoun=each.pronoun._replace(before=before))
+            read[each.told.id] = each._replace(
+                pronoun=each.pronoun._replace(before=before), searched=each.searched + _searchable(before)
+            )
     return read
 
 
 def _read(told: Told) -> Mentions:
-    content = told.content[:_LONGEST_READ]
-    text = folded(content)
+    content = told.content[:LONGEST_READ]
     if told.category == CHOICE:
-        return Mentions(told, text, (), (), (), (), None)
+        return Mentions(told, b"", (), (), (), (), None)
     relations = find_relations(content)
     beside = {related: name for related in relations if (name := name_beside(content, related))}
     introduced = tuple((related, name.text) for related, name in beside.items())
     taken = beside.values()
     names = (x.text for x in plain_names(content) if not any(x.start < y.end and y.start < x.end for y in taken))
     unnamed = tuple(related for related in relations if related not in beside and related.own is not None)
-    found = _PRONOUN.search(text)
+    found = _PRONOUN.search(folded(content))
     pronoun = found and Pronoun(found.start(), "f" if found.lastindex else "m", "")
-    return Mentions(told, text, unnamed, introduced, tuple(names), tuple(words_used_as_names(content)), pronoun)
+    searched = _searchable(f"{told.speaker or ''} {content}")
+    return Mentions(told, searched, unnamed, introduced, tuple(names), tuple(words_used_as_names(content)), pronoun)
+
+
+def _searchable(text: str) -> bytes:
+    return f"{folded(text)}\n".encode(errors="replace")
 
 
 def _said_before(library: Library, message: Message, content: str) -> str:

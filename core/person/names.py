@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from assets import FOLDER
@@ -217,6 +217,7 @@ def parts_of(name: str) -> set[str]:
     return {lower, words[-1] if _TITLED.match(name) else words[0]}
 
 
+@lru_cache(maxsize=2048)
 def short_forms(name: str) -> set[str]:
     """The nicknames that a name may have: Cathy or Kit for Catherine, and 小燕 or 燕子 for 王晓燕."""
     if is_chinese(name):

@@ -1,20 +1,23 @@
 """Which facts are about a person: by a name, by a relation, or by a "she" that follows either."""
 
+import heapq
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from core.library import Library
 from core.person.following import Follower
-from core.person.mentions import Mentions, read_mentions
+from core.person.mentions import LONGEST_READ, Mentions, read_mentions
 from core.person.names import is_a_thing, is_chinese, name_beside, parts_of
 from core.person.relations import Related, find_relations, folded
 from core.person.roster import Person, Roster, Tie
 
 _WORDS = re.compile(r"[a-zß-ɏ]+(?:-[a-zß-ɏ]+)?")
 _LONGEST_CHINESE_NAME = 4
-_LONGEST_SUCCESSION = 20
+_LONGEST_SUCCESSION = 4
 
 
 class About(NamedTuple):
@@ -38,47 +41,47 @@ class Reference(NamedTuple):
 class People(Roster):
     def about(self, person: Person) -> Iterator[About]:
         """The facts about a person that still hold, newest first."""
-        for id in self._candidates(person):
-            if self.facts[id].told.truth == "current":
-                meant = [each for each in self._subjects(self.facts[id], _LONGEST_SUCCESSION) if person in each]
-                if meant:
-                    yield About(id, any(len(each) == 1 for each in meant))
+        related = {word for tie in person.ties for word in self.words_for[tie.relation.family]}
+        for fact in self._candidates([*person.forms, *map(folded, person.names), *related]):
+            if meant := [each for each in self._subjects(fact, _LONGEST_SUCCESSION) if person in each]:
+                yield About(fact.told.id, any(len(each) == 1 for each in meant))
 
     def naming(self, name: str) -> Iterator[About]:
         """As `about`, for a name that nothing has shown to be a person's."""
         name = folded(name)
         word = re.compile(re.escape(name) if is_chinese(name) else rf"(?<![a-z]){re.escape(name)}s?(?![a-z])")
-        for fact in (self.facts[id] for id, text in self._texts if name in text):
+        for fact in self._candidates([name]):
             before = fact.pronoun.before if fact.pronoun and self._is_open(fact) else ""
             *earlier, since = word.split(folded(before))
-            is_meant = word.search(fact.text) or (earlier and not self.references(since, fact.whose))
-            if is_meant and fact.told.truth == "current":
+            if word.search(folded(fact.told.content)) or (earlier and not self.references(since, fact.whose)):
                 yield About(fact.told.id, True)
 
     def nicknames(self, person: Person) -> list[str]:
         """The short forms that were joined to the person's names by rule, and that the facts use."""
         forms = sorted(person.forms.difference(*map(parts_of, person.names)))
-        return [form.title() for form in forms if any(form in text for _, text in self._texts)]
+        return [form.title() for form in forms if next(self._holding(form), None) is not None]
 
     def references(self, text: str, whose: str | None) -> list[Reference]:
         """Everyone whom a text speaks of, in order."""
         related = [each for each in find_relations(text) if each.own is not None]
         unnamed = [each for each in related if not name_beside(text, each)]
-        return sorted([*self._by_name(folded(text), text), *self._by_relation(unnamed, whose)], key=lambda x: x.start)
+        return sorted([*self._by_name(text), *self._by_relation(unnamed, whose)], key=lambda x: x.start)
 
-    def _candidates(self, person: Person) -> list[str]:
-        """Those facts that may be about the person, found cheaply."""
-        words = [*person.forms, *{word for tie in person.ties for word in self._words.get(tie.relation.family, ())}]
-        found = {id for word in words for id, text in self._texts if word in text} | person.introductions
-        found |= {id for id, each in self.facts.items() if each.whose in person.names} if self._has_speakers else set()
-        fresh = found
-        while fresh := {later for id in fresh if (later := self._later.get(id)) and later not in found}:
-            found |= fresh
-        return sorted(found, key=self._order.__getitem__)
+    def _candidates(self, words: Iterable[str]) -> Iterator[Mentions]:
+        """The facts that hold, and have any of the words in them or in what they refer back to. Newest first."""
+        for number, _ in groupby(heapq.merge(*map(self._holding, words))):
+            if (fact := self.newest_first[number]).told.truth == "current":
+                yield fact
+
+    def _holding(self, word: str) -> Iterator[int]:
+        (text, ends), wanted, start = self._searched, word.encode(errors="replace"), 0
+        while (found := text.find(wanted, start)) >= 0 and start < len(text):
+            yield (number := bisect_right(ends, found))
+            start = ends[number]
 
     def _subjects(self, fact: Mentions, depth: int) -> list[Sequence[Person]]:
         introduced = self._introduced.get(fact.told.id, [])
-        named = self._by_name(fact.text, fact.told.content)
+        named = self._by_name(fact.told.content[:LONGEST_READ])
         references = [x._replace(people=[y for y in x.people if y in introduced] or x.people) for x in named]
         references += self._by_relation(fact.relations, fact.whose)
         found = [*([each] for each in introduced), *(each.people for each in references)]
@@ -107,7 +110,8 @@ class People(Roster):
         last = next((each for each in reversed(self.references(before, whose)) if each.may_be(gender)), None)
         return [person for person in last.people if person.may_be(gender)] if last else []
 
-    def _by_name(self, lower: str, text: str) -> list[Reference]:
+    def _by_name(self, text: str) -> list[Reference]:
+        lower = folded(text)
         found, words = [], list(_WORDS.finditer(lower))
         for word, following in zip(words, [*words[1:], None], strict=False):
             full = self.called(lower[word.start() : following.end()]) if following else []
@@ -136,25 +140,14 @@ class People(Roster):
         return frozenset(form[0] for person in self.people for form in person.forms if is_chinese(form))
 
     @cached_property
-    def _texts(self) -> list[tuple[str, str]]:
-        return [(id, x.text + folded(x.pronoun.before) if x.pronoun else x.text) for id, x in self.facts.items()]
+    def _searched(self) -> tuple[bytes, list[int]]:
+        """All the facts as one text, which is many times quicker to look through, and where each of them ends."""
+        texts = [self._with_earlier(x) if x.told.id in self._earlier else x.searched for x in self.newest_first]
+        return b"".join(texts), list(accumulate(map(len, texts)))
 
-    @cached_property
-    def _order(self) -> dict[str, int]:
-        return {id: number for number, id in enumerate(self.facts)}
-
-    @cached_property
-    def _has_speakers(self) -> bool:
-        return any(each.whose for each in self.facts.values())
-
-    @cached_property
-    def _words(self) -> dict[str, set[str]]:
-        """The words that the facts use for each family of relations."""
-        words: dict[str, set[str]] = {}
-        for each in self.facts.values():
-            for related in (*each.relations, *(related for related, _ in each.introduced)):
-                words.setdefault(related.relation.family, set()).add(related.word)
-        return words
+    def _with_earlier(self, fact: Mentions, depth: int = _LONGEST_SUCCESSION) -> bytes:
+        earlier = self._earlier.get(fact.told.id, ()) if depth else ()
+        return fact.searched + b"".join(self._with_earlier(each, depth - 1) for each in earlier)
 
     @cached_property
     def _introduced(self) -> dict[str, list[Person]]:
@@ -165,15 +158,12 @@ class People(Roster):
         return introduced
 
     @cached_property
-    def _later(self) -> dict[str, str]:
-        links = ((id, each.told.superseded_by or each.told.amended_by) for id, each in self.facts.items())
-        return {id: later for id, later in links if later and later in self.facts}
-
-    @cached_property
     def _earlier(self) -> dict[str, list[Mentions]]:
+        """For a fact that has replaced others, or may have changed them, those others."""
         earlier: dict[str, list[Mentions]] = {}
-        for id, later in self._later.items():
-            earlier.setdefault(later, []).append(self.facts[id])
+        for each in self.newest_first:
+            if later := each.told.superseded_by or each.told.amended_by:
+                earlier.setdefault(later, []).append(each)
         return earlier
 
 

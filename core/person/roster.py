@@ -34,13 +34,14 @@ class Tie(NamedTuple):
 class Person:
     """`names` are as first written, and `forms` all the ways of writing them, in lower case.
 
-    `introductions` are the facts that gave the name with a relation, and `is_current` says that one still holds.
+    `introductions` are the facts that gave the name with a relation, oldest first, each with whether it holds.
+    `is_current` is false where all of them were replaced or withdrawn.
     """
 
     names: list[str] = field(default_factory=list)
     ties: list[Tie] = field(default_factory=list)
     forms: set[str] = field(default_factory=set)
-    introductions: set[str] = field(default_factory=set)
+    introductions: dict[str, bool] = field(default_factory=dict)
     is_current: bool = False
 
     @property
@@ -72,19 +73,21 @@ class Person:
 
 
 class Roster:
-    """The people of a scope, and the facts that they are known from, newest first."""
+    """The people of a scope, and the facts that they are known from."""
 
     def __init__(self, mentions: list[Mentions]) -> None:
         ordered = sorted(mentions, key=lambda each: each.told.time)
         choices = [each.told.content for each in ordered if each.told.category == CHOICE]
         stated = [each for each in ordered if each.told.category != CHOICE]
-        self.facts = {each.told.id: each for each in reversed(stated)}
+        self.newest_first = stated[::-1]
+        # The words that the facts use for each family of relations.
+        self.words_for = defaultdict[str, set[str]](set)
         self.people = list[Person]()
         self._by_form = defaultdict[str, list[Person]](list)
         self._by_family = defaultdict[str, list[Person]](list)
         self._apart = {_pair(*each.split(DIFFERENT, 1)) for each in choices if DIFFERENT in each}
-        self._introduce(stated)
-        self._add_nicknames({word for each in stated for word in each.name_like})
+        self._introduce([each for each in stated if each.introduced])
+        self._add_nicknames(set[str]().union(*(each.name_like for each in stated)))
         self._add_the_rest(stated)
         for first, second in (each.split(SAME, 1) for each in choices if SAME in each):
             self._join(first, second)
@@ -118,28 +121,33 @@ class Roster:
         return [each for each in family if any(tie.relation.fits(relation) for tie in each.ties)]
 
     def _introduce(self, stated: list[Mentions]) -> None:
-        former = list[tuple[Person, Tie]]()
+        former, met = set[tuple[Person, Tie]](), dict[tuple[str, Tie], Person]()
         for each in stated:
             for related, name in each.introduced:
+                self.words_for[related.relation.family].add(related.word)
                 if related.own is False or (related.own is None and related.relation.use != "many"):
                     continue
                 tie = Tie(related.relation, related.word, each.whose)
                 if self._are_apart(name, tie.word):
                     continue
-                namesakes = {person for form in parts_of(name) for person in self._namesakes(form, name)}
-                fitting = [person for person in namesakes if any(map(tie.fits, person.ties))]
-                person = fitting[0] if len(fitting) == 1 else self._new()
-                self._extend(person, name, tie)
-                person.introductions.add(each.told.id)
+                if (person := met.get((name, tie))) is None:
+                    person = met[name, tie] = self._meet(name, tie)
+                person.introductions[each.told.id] = each.told.truth == "current"
                 if each.told.truth == "current" or each.told.category == "task":
                     person.is_current = True
                 elif each.told.truth != "done":
-                    former.append((person, tie))
+                    former.add((person, tie))
         # "My boss Ines" stays so when that fact is outdated by her move, but not by "my boss is now Piet".
         for person, tie in former:
             can_pass_on = tie.relation.use in ("role", "house") or tie.relation.family == "partner"
             if can_pass_on and not person.is_current and any(other.is_current for other in self.tied(tie)):
                 person.ties = [each for each in person.ties if each != tie]
+
+    def _meet(self, name: str, tie: Tie) -> Person:
+        namesakes = {person for form in parts_of(name) for person in self._namesakes(form, name)}
+        fitting = [person for person in namesakes if any(map(tie.fits, person.ties))]
+        self._extend(person := fitting[0] if len(fitting) == 1 else self._new(), name, tie)
+        return person
 
     def _namesakes(self, form: str, name: str) -> Iterator[Person]:
         """Those with this name, or with a part of it. Ana Reyes and Ana Costa are two people."""
@@ -173,6 +181,7 @@ class Roster:
         words = {(x.relation, x.word, each.whose): None for each in stated for x in each.relations if x.own}
         # The exact come first, or one "sister" would stand for both 姐 and 妹.
         for tie in sorted(map(Tie._make, words), key=lambda tie: -tie.relation.path.count("/")):
+            self.words_for[tie.relation.family].add(tie.word)
             if tie.relation.use != "many" and not self.tied(tie):
                 self._extend(self._new(), None, tie)
 
