@@ -9,6 +9,7 @@ from core.journal.messages import Message
 from core.library import Library
 from core.models.marked import marked_spans
 from core.recall.need import is_small_talk
+from core.text.restating import overlap
 from core.text.sentences import sentence_spans
 from core.text.tokens import count_tokens
 
@@ -55,10 +56,11 @@ def request_in(library: Library, message: Message, *, of_work: bool = False) -> 
     facts, marks, foreign = annotate(library, [excerpt])[0]
     unwanted = [*(mark.extent for mark in marks), *(span.extent for span in foreign)]
     unwanted += [extent for extent, fact in facts if of_work and is_private(fact)]
-    text = cut_out(text[:_READ_CHARACTERS], [(max(first - start, 0), last - start) for first, last in unwanted])
     request = ""
-    for first, last in sentence_spans(text):
-        if not is_small_talk(sentence := " ".join(text[first:last].split())):
+    for first, last in sentence_spans(text[:_READ_CHARACTERS]):
+        # What is left of a sentence without its fact, such as "Remember that", asks nothing.
+        is_whole = not any(overlap((start + first, start + last), each) for each in unwanted)
+        if is_whole and not is_small_talk(sentence := " ".join(text[first:last].split())):
             if request and count_tokens(request + sentence) > _REQUEST_TOKENS:
                 break
             request = f"{request} {sentence}".strip()

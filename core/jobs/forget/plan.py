@@ -137,9 +137,8 @@ class Plan:
     def _anywhere(self, sought: Sought, threads: set[str]) -> Iterable[tuple[Message, Span]]:
         """Quotations by anyone, and an assistant's echoes. Other messages that name it become `mentions`."""
         library, parts = self._library, sought.parts
-        rare = [
-            part for part, count in zip(parts, count_holding(library, self.scope, parts), strict=True) if count <= _RARE
-        ]
+        counts = zip(parts, count_holding(library, self.scope, parts), strict=True)
+        rare = [part for part, count in counts if count <= _RARE and words.stem(part) not in words.LIGHT_WORDS]
         likely = {each.id: each for each in messages_holding(library, self.scope, parts, (len(parts) + 1) // 2)}
         naming = {each.id: each for each in messages_holding(library, self.scope, rare, 1)} if rare else {}
         rare_terms = telling_terms(" ".join(x for x in words.keywords(sought.text) if x.startswith(tuple(rare))))

@@ -250,3 +250,9 @@ def test_a_dry_run_changes_nothing_and_lists_what_then_goes(call, library):
     }
     assert call("forget", id=id)["erased"] == preview["erased"] and holding(library) == []
     assert [each["content"] for each in call("fragment_list")["fragments"]] == ["my bicycle is green."]
+
+
+def test_a_common_word_makes_no_mention(call):
+    call.say("Remember that prices are kept in fen.", "The notebook is kept in the shed.")
+    call("save")
+    assert call("forget", id=call("fragment_list", text="fen")["fragments"][0]["id"])["remaining"] == []

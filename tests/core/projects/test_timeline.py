@@ -42,7 +42,7 @@ def test_a_title_shows_nothing_deleted_and_nothing_of_a_chat(call, talk):
     talk("main", "Remember that my locker is number 4417.", project=None)
     call.say("When is the match on Sunday?", scope="whatsapp:+15550000002")
     call("fragment_trash", ids=[call("fragment_list")["fragments"][0]["id"]])
-    assert "4417" not in str(listed(call)) and len(listed(call)) == 1
+    assert listed(call) == [("2026-03-10", "Untitled", None)]
     call("forget", id=call("messages")["messages"][0]["id"])
     assert listed(call) == []
 
