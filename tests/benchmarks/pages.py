@@ -1,58 +1,60 @@
 """Each page on the demo's data, and with 100,000 messages and 20,000 fragments more: is it within three times?
 
-python -m tests.benchmarks.pages [FOLDER]
+python -m tests.benchmarks.pages [FOLDER] [--browser]
 
-Medians of the server's CPU time, and of the time until Chromium has loaded the page. FOLDER keeps the stores for
-the next run. Search by meaning is off.
+Medians of the server's CPU time and, with --browser, of the time until Chromium has loaded the page. FOLDER keeps the
+stores for the next run. Search by meaning is off.
 """
 
+import argparse
 import statistics
-import sys
 import tempfile
 import time
-from collections import defaultdict
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 
-from core.capture.daily_notes import write_notes
 from core.events import add_event
-from core.facts.records import Fact, insert_fact, new_fragment_id
-from core.journal import messages as journal
+from core.facts.records import Fact, fact_id, insert_fact
 from core.library import Library
 from core.recall.engine import Recall
+from core.views.sync import updating
 from desktop.demo import fill_demo
 from tests.benchmarks.corpus import Corpus
 from tests.support import Calls, scratch_environ
 from tests.webui.site import GROUP, PAGES, Site, chromium
 
-MESSAGES, MESSAGES_A_FRAGMENT, THREAD_LENGTH, OTHER_CHATS = 100_000, 5, 200, 30
-SERVER_RUNS, BROWSER_RUNS = 9, 5
+MESSAGES, MESSAGES_A_FRAGMENT, THREAD_LENGTH, OTHERS = 100_000, 5, 200, 30
+SERVER_RUNS, BROWSER_RUNS = 7, 3
 
 
 def grow(library):
-    """Six threads in ten are the owner's, two are in one large group, and two are spread over other chats."""
-    said, call, notes = Corpus(0).messages(MESSAGES), Calls(library), defaultdict(list)
+    """Of five threads, two are private, one is in a project, one in a large group, and one in some other chat."""
+    said, call = Corpus(0).messages(MESSAGES), Calls(library)
+    call("settings_update", changes={"triggers.auto_save": False})
     for number in range(MESSAGES // THREAD_LENGTH):
-        scope = (*["owner"] * 3, GROUP, f"whatsapp:+155502000{number // 5 % OTHER_CHATS:02}")[number % 5]
+        place, other = number % 5, number // 5 % OTHERS
+        scope = (*["owner"] * 3, GROUP, f"whatsapp:+155502000{other:02}")[place]
+        project = ("willow-shop" if other % 2 else f"project-{other}") if place == 2 else None
         thread = [
-            journal.Incoming(each["text"], each["thread"], each["id"], time=library.clock.parse(each["time"]))
-            for each in islice(said, THREAD_LENGTH)
+            {name: each[name] for name in ("text", "id", "time", "role")}
+            | {"thread": f"thread-{number}", "project": project, "speaker": None if place < 3 else f"Guest {n % 12}"}
+            for n, each in enumerate(islice(said, THREAD_LENGTH))
         ]
-        with library.db.write():
-            journal.record(library, scope, thread, "api")
+        call("record", scope=scope, messages=thread)
+        call("clear")
+        with updating(library), library.db.write():
             kept = [keep(library, scope, message) for message in thread[::MESSAGES_A_FRAGMENT]]
             add_event(library, "saved", scope, reason="messages", messages=len(thread), fragments=len(kept))
-        notes[scope] += kept
-    with library.lock("files"), library.db.write():
-        write_notes(library, notes["owner"])
-    call("clear")
     call("heartbeat", force=True)
 
 
 def keep(library, scope, message):
-    times = {"time": message.time, "created": message.time}
-    return insert_fact(library, Fact(id=new_fragment_id(), scope=scope, content=message.text, **times))
+    """Without the judge, which would take most of the time."""
+    time = library.clock.parse(message["time"])
+    shown_in = f"memory/{message['time'][:10]}.md" if scope == "owner" else "context.md"
+    fields = {"time": time, "created": time, "noted_in": shown_in, "compared": True}
+    return insert_fact(library, Fact(id=fact_id(), scope=scope, content=message["text"][:200], **fields))
 
 
 @contextmanager
@@ -79,19 +81,25 @@ def compare(loaders, address, clock, runs):
     return f"{demo:8.1f}{large:8.1f}{large / demo:6.1f}x"
 
 
-def main(kept=None):
+def main(kept, with_browser):
     with (
         tempfile.TemporaryDirectory() as scratch,
         serving(Path(kept or scratch, "demo"), fill_demo) as demo,
         serving(Path(kept or scratch, "large"), fill_demo, grow) as large,
-        chromium() as browser,
+        chromium() if with_browser else nullcontext() as browser,
     ):
-        tabs = [site.sign_in(browser).new_page() for site in (demo, large)]
+        tabs = [site.sign_in(browser).new_page() for site in (demo, large) if browser]
         print(f"{'ms: demo, large, ratio':22}{'server':>23}{'browser':>23}")
         for name, address in PAGES.items():
+            assert [site.get(address).status_code for site in (demo, large)] == [200, 200], address
             server = compare([demo.get, large.get], address, time.thread_time, SERVER_RUNS)
-            print(f"{name:22}{server}{compare([tab.goto for tab in tabs], address, time.perf_counter, BROWSER_RUNS)}")
+            loaded = compare([tab.goto for tab in tabs], address, time.perf_counter, BROWSER_RUNS) if tabs else ""
+            print(f"{name:22}{server}{loaded}", flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?")
+    parser.add_argument("--browser", action="store_true")
+    given = parser.parse_args()
+    main(given.folder, given.browser)

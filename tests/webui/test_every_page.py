@@ -57,7 +57,11 @@ def test_markup_stays_text_everywhere(library, call, tab):
 
 
 def test_every_page_of_an_empty_memory_can_be_shown(site):
-    for address in {address.partition("?")[0] for address in PAGES.values()} - {"/chats/chat"}:
+    for address in {address.partition("?")[0] for address in PAGES.values()} - {
+        "/chats/chat",
+        "/projects/project",
+        "/threads/thread",
+    }:
         assert site.get(address).status_code == 200, address
     assert "Add a group for a nickname" in site.get("/synonyms").text
 
@@ -65,6 +69,7 @@ def test_every_page_of_an_empty_memory_can_be_shown(site):
 def test_a_mistyped_address_is_never_a_server_error(library, site):
     fill_demo(library)
     names = "page open edit state sort mode layer kind tab since scope before recall host commit file month temperature"
+    names += " project place day message until"
     for address in PAGES.values():
         path, _, query = address.partition("?")
         for wrong in (*(f"{name}=x%00" for name in names.split()), f"page={10**30}", "page=-1"):
