@@ -87,7 +87,9 @@ def _shown_branch(conversation: Conversation) -> list[tuple[str, Node]]:
     while id in nodes and id not in branch:
         branch[id] = nodes[id]
         id = nodes[id].parent or ""
-    return list(branch.items())[::-1]
+    # With a link missing, what lies before it cannot be told from another branch.
+    is_cut_off = id and id not in nodes and any(node.parent is None for node in nodes.values())
+    return list(nodes.items()) if is_cut_off else list(branch.items())[::-1]
 
 
 def _why_unspoken(said: Said) -> Omission | None:

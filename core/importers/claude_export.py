@@ -53,7 +53,7 @@ def _messages(job: Job, conversation: Conversation) -> Iterator[Incoming]:
     time = foreign_time(job.library.clock, conversation.created_at)
     for position, said in enumerate(conversation.chat_messages):
         if said.sender not in _ROLES:
-            job.leave_out("hidden")
+            job.leave_out("hidden" if said.sender == "system" else "unreadable")
             continue
         time, id = foreign_time(job.library.clock, said.created_at) or time, said.uuid or str(position)
         text, omitted = _speech(said)

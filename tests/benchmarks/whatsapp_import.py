@@ -1,4 +1,4 @@
-"""Time the import of invented WhatsApp exports, until their last message is found, and measure peak memory.
+"""Time the import of invented WhatsApp exports, until their last message is found, then a second import and an undo.
 
 Run: python -m tests.benchmarks.whatsapp_import [MESSAGES ...]
 """
@@ -48,11 +48,13 @@ def measure(count):
         imported, importing = run(folder, "import", folder / "chat.txt")
         found, searching = run(folder, "chat", "search", "quillwort")
         seconds = time.perf_counter() - start
-    assert imported["imported"] == count
+        again, repeating = run(folder, "import", folder / "chat.txt")
+        undone, undoing = run(folder, "import", "--undo", imported["id"])
+    assert imported["imported"] == again["duplicates"] == undone["removed"]["messages"] == count
     assert "quillwort" in found["results"][0]["text"]
-    cpu = [round(used.ru_utime + used.ru_stime, 1) for used in (importing, searching)]
+    cpu = [round(used.ru_utime + used.ru_stime, 1) for used in (importing, searching, repeating, undoing)]
     megabytes = max(importing.ru_maxrss, searching.ru_maxrss) // (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"{count:>9,} messages  {seconds:6.1f} s  CPU (import, first search) {cpu}  peak {megabytes} MB")
+    print(f"{count:>9,} messages  {seconds:6.1f} s  peak {megabytes} MB  CPU (import, search, again, undo) {cpu}")
 
 
 if __name__ == "__main__":

@@ -14,14 +14,14 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["core"]):
-    from core.distil.distiller import distil
     from core.documents.layers import at_layer
     from core.documents.passages import said_pieces
     from core.errors import UserError
     from core.hosts.openclaw.envelopes import open_envelopes
     from core.importers import formats  # noqa: F401
-    from core.journal.messages import Message
     from core.library import Library
+    from core.models.statements import read_message
+    from core.models.verdicts import Turn
     from core.operations import registry
     from core.text.dates import find_dates
     from core.text.secrets import mask_secrets
@@ -32,7 +32,8 @@ with atheris.instrument_imports(include=["core"]):
 from tests.support import DATA, ROOT, scratch_environ
 
 SCRATCH = Path(tempfile.mkdtemp(prefix="memtray-fuzz-"))
-LIBRARY = Library(scratch_environ(SCRATCH) | {"MEMTRAY_SEMANTIC": "0"})
+# With no PATH, connecting a host can run none of this machine's programs.
+LIBRARY = Library(scratch_environ(SCRATCH) | {"MEMTRAY_SEMANTIC": "0", "PATH": ""})
 SEED_BYTES = 4096
 
 
@@ -48,10 +49,8 @@ def dates(text):
 
 
 def sentences(text):
-    said = [
-        Message(0, role, "owner", "t", None, role, None, 1.8e9, text, "api", None) for role in ("assistant", "user")
-    ]
-    assert all(item.text.strip() for item in distil(LIBRARY, said))
+    for statement in read_message(None, Turn("user", text), [Turn("assistant", text)]).statements:
+        assert statement.text.strip() and 0 <= statement.start < statement.end <= len(text)
 
 
 def markdown(text):
@@ -88,11 +87,11 @@ def transcripts(text):
 
 # For each parser: its seeds under tests/data, and the source whose words go in the fuzzer's dictionary.
 TARGETS = {
-    secrets: ("secrets/*", "capture/*secret*.py"),
-    dates: ("distil/messages*", "dates/*.py"),
-    sentences: ("distil/messages*", "distil/*.py"),
+    secrets: ("secrets/*", "text/secrets/*.py"),
+    dates: ("judge/talk.*.life1.txt", "text/dates/*.py"),
+    sentences: ("judge/talk.*.life1.txt", "models/*.py"),
     markdown: ("workspace/*", "documents/*.py"),
-    hot_block: ("workspace/MEMORY*", "heartbeat/block.py"),
+    hot_block: ("workspace/MEMORY*", "views/block.py"),
     envelopes: ("workspace/2026-03-09*", "hosts/openclaw/envelopes.py"),
     exports: ("whatsapp/*.txt", "importers/*.py"),
     transcripts: ("openclaw/*/*.jsonl", "hosts/**/*.py"),
@@ -107,6 +106,7 @@ def prepare(seeds, source):
     for number, seed in enumerate(part for data in whole for part in [data[:SEED_BYTES], *data.splitlines()[:200]]):
         (corpus / str(number)).write_bytes(seed)
     code = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "core").glob(source))
+    assert whole and code, f"nothing matches {seeds} or {source}"
     words = {*re.findall(r"(?<=[|\"])\w{1,15}(?=[|\")])", code), "9999", "0000", "31", "\n```", "<!--", "null", "1e999"}
     escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in words)
     dictionary.write_text("".join(f'"{word}"\n' for word in escaped))

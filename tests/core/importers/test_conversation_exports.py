@@ -108,6 +108,12 @@ def test_a_circular_tree_ends(call, tmp_path):
     assert call("import", path=str(tmp_path / "conversations.json"))["imported"] == 2
 
 
+def test_a_missing_link_in_the_tree_loses_nothing(call, tmp_path):
+    nodes = {id: each for id, each in CHATGPT["mapping"].items() if id not in ("tool", "abandoned")}
+    (tmp_path / "conversations.json").write_text(json.dumps([CHATGPT | {"mapping": nodes}]))
+    assert call("import", path=str(tmp_path / "conversations.json"))["imported"] == 2
+
+
 def zipped(files, method=zipfile.ZIP_DEFLATED):
     with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as archive:
         for name, content in files.items():
