@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date, timedelta
+from itertools import filterfalse
 from typing import Literal, NamedTuple
 
 from core.facts.editing import restore
@@ -15,8 +16,8 @@ from core.text.dates.periods import Period
 from core.text.dates.pinning import pinned_days, planned_days
 
 State = Literal["open", "done", "cancelled", "past"]
-TASK = "task"
-_NEVER_PLANS = ("preference", "lesson", "people", "outcome")
+TASK, OUTCOME = "task", "outcome"
+_NEVER_PLANS = ("preference", "lesson", "people")
 _CLOSED: dict[Truth, State] = {"done": "done", "withdrawn": "cancelled"}
 # A to-do with no day is past once it is this old. Imported history would otherwise leave years of them open.
 LAPSES_AFTER = timedelta(days=90)
@@ -56,10 +57,15 @@ def is_about_owing(text: str) -> bool:
     return _OWING.search(text) is not None
 
 
+def every_plan(library: Library, scope: str) -> list[Plan]:
+    """Newest first."""
+    return library.part(_follower).current(scope)
+
+
 def plans_in(library: Library, scope: str, state: State) -> list[Plan]:
     """Open plans come soonest first, and then those with no day. The others come newest first."""
     today = library.clock.today()
-    found = [plan for plan in library.part(_follower).current(scope) if plan.state(today) == state]
+    found = [plan for plan in every_plan(library, scope) if plan.state(today) == state]
     if state != "open":
         return sorted(found, key=lambda plan: plan.days[-1].last if plan.days else plan.said, reverse=True)
     return sorted(found, key=lambda plan: when.last if (when := plan.when(today)) else date.max)
@@ -79,7 +85,7 @@ def _follower(library: Library) -> Follower[Plan, list[Plan]]:
 def _read(library: Library, facts: Sequence[Told]) -> dict[str, Plan]:
     plans = {}
     for told in facts:
-        is_task = told.category == TASK or _SUM_OWED.search(told.content) is not None
+        is_task = told.category == TASK or bool(told.category != OUTCOME and _SUM_OWED.search(told.content))
         if told.truth == "earlier" or told.category in _NEVER_PLANS or not (is_task or "(" in told.content):
             continue
         said = library.clock.day(told.time)
@@ -97,7 +103,13 @@ def _read(library: Library, facts: Sequence[Told]) -> dict[str, Plan]:
 
 
 def _gather(plans: list[Plan]) -> list[Plan]:
-    """Newest first. News that a plan is done or off is not a plan itself, unless it names a later day."""
+    """Newest first. News that a plan is done or off is not a plan itself, unless it names a day for another."""
     closing = {plan.told.superseded_by for plan in plans}
-    kept = (plan for plan in plans if plan.told.id not in closing or any(x.first > plan.said for x in plan.days))
-    return sorted(kept, key=lambda plan: (plan.told.time, plan.told.id), reverse=True)
+    linked = {plan.told.amended_by for plan in plans}
+
+    def is_news(plan: Plan) -> bool:
+        if plan.told.category == OUTCOME:
+            return plan.told.id in closing or plan.told.id in linked
+        return plan.told.id in closing and not any(each.first > plan.said for each in plan.days)
+
+    return sorted(filterfalse(is_news, plans), key=lambda plan: (plan.told.time, plan.told.id), reverse=True)

@@ -102,7 +102,7 @@ def _with_half(found: re.Match[str], reference: Reference) -> Period:
 
 
 def _from_now(found: re.Match[str], reference: Reference) -> Period:
-    return reference.ahead().roughly(_UNITS[found["unit"]], *_counts(found))
+    return (reference.ahead() if found[0][0] == "过" else reference).roughly(_UNITS[found["unit"]], *_counts(found))
 
 
 def _stretch(found: re.Match[str], reference: Reference) -> Period:

@@ -1,0 +1,96 @@
+"""Which open plan a piece of news ends. "The hill trip is off" shares no word with "Manali in May", so the judge's
+reading of each pair is weighed with how near the two are in meaning, and the plans compete."""
+
+import math
+from datetime import timedelta
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from core.facts.finding import are_comparable
+from core.facts.records import Fact, facts_with_ids
+from core.library import Library
+from core.person.plans import Plan, every_plan
+from core.text.dates.pinning import without_dates
+from core.text.words import STOP_WORDS, content_terms
+
+if TYPE_CHECKING:
+    from core.models.encoder import Encoder
+    from core.models.judge import Judge
+    from core.models.runtime import Vectors
+
+# Fitted by tests/benchmarks/fit_closing.py. A score of 0 is as likely as that the news is about no plan that we know.
+WEIGHTS = {
+    "bias": -0.61,
+    "ended": 0.89,
+    "nearness": 1.23,
+    "nearest_words": 2.56,
+    "shares_a_word": 1.48,
+    "unnamed_to_do": -2.4,
+}
+_NEWEST, _SHARING, _LOOKED_THROUGH = 10, 6, 300
+# "That went well" comes a little after the day.
+_AFTERWARDS = timedelta(days=3)
+_USUAL_COSINE, _USUAL_WORD_COSINE, _SMOOTHING = 0.6, 0.67, 0.02
+
+
+class Closing(NamedTuple):
+    plan: Fact
+    chance: float
+    truth: Literal["done", "withdrawn"]
+
+
+class Signs(NamedTuple):
+    """`values` are named as `WEIGHTS` are."""
+
+    values: dict[str, float]
+    truth: Literal["done", "withdrawn"]
+
+
+def plan_ended_by(library: Library, judge: "Judge", encoder: "Encoder", news: Fact) -> Closing | None:
+    """The speaker's plan that this news of something done or called off is likeliest to be about."""
+    plans = {plan.told.id: plan for plan in _candidates(library, news)}
+    facts = [fact for fact in facts_with_ids(library, plans) if fact.holds and are_comparable(fact, news)]
+    signs = [signs_of(judge, encoder, fact.content, news.content, bool(plans[fact.id].days)) for fact in facts]
+    odds = [math.exp(sum(WEIGHTS[name] * value for name, value in each.values.items())) for each in signs]
+    if not odds:
+        return None
+    best = odds.index(max(odds))
+    return Closing(facts[best], odds[best] / (1 + sum(odds)), signs[best].truth)
+
+
+def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days: bool) -> Signs:
+    plan, news = without_dates(plan), without_dates(news)
+    chances = judge.relate(plan, news)
+    ended, shares = chances["cancels"] + chances["done"] + chances["replaces"], _share_a_word(plan, news)
+    values = {
+        "bias": 1.0,
+        "ended": math.log((ended + _SMOOTHING) / (1 - ended + _SMOOTHING)),
+        "nearness": 10 * (float(encoder.vector(plan) @ encoder.vector(news)) - _USUAL_COSINE),
+        "nearest_words": 10 * (float((_words(encoder, plan) @ _words(encoder, news).T).max()) - _USUAL_WORD_COSINE),
+        "shares_a_word": float(shares),
+        # News of a debt or a to-do nearly always names it.
+        "unnamed_to_do": float(not (shares or has_days)),
+    }
+    return Signs(values, "withdrawn" if chances["cancels"] > chances["done"] else "done")
+
+
+def _words(encoder: "Encoder", text: str) -> "Vectors":
+    """A unit vector for each token that says something."""
+    _, tokens, vectors = encoder.encode_tokens(text)
+    telling = [
+        n for n, token in enumerate(tokens) if (word := token.strip("▁").lower()).isalnum() and word not in STOP_WORDS
+    ]
+    chosen = vectors[telling] if telling else encoder.vector(text)[None]
+    units: Vectors = chosen / (chosen**2).sum(axis=1, keepdims=True) ** 0.5
+    return units
+
+
+def _candidates(library: Library, news: Fact) -> list[Plan]:
+    since = library.clock.day(news.time) - _AFTERWARDS
+    earlier = (plan for plan in every_plan(library, news.scope) if plan.told.time < news.time)
+    plans = [plan for plan in earlier if plan.state(since) == "open"][:_LOOKED_THROUGH]
+    older = [plan for plan in plans[_NEWEST:] if _share_a_word(without_dates(plan.told.content), news.content)]
+    return plans[:_NEWEST] + older[:_SHARING]
+
+
+def _share_a_word(first: str, second: str) -> bool:
+    return not content_terms(first, 2).isdisjoint(content_terms(second, 2))
