@@ -138,9 +138,11 @@ def _chosen(choice: choosing.Choice) -> Result:
 def _facts(library: Library, about: Iterable[About], limit: int) -> dict[str, Any]:
     found = dict(islice(about, limit + 1))
     facts = facts_with_ids(library, islice(found, limit))
-    amending = facts_with_ids(library, (each.amended_by or "" for each in facts))
-    later = {each.id: _line(library, each) for each in amending if each.holds and each.id not in found}
-    lines = [_line(library, x) | {"certain": found[x.id], "later": later.get(x.amended_by or "")} for x in facts]
+    lines = []
+    for fact in facts:
+        later = profiling.latest_word(library, fact)
+        beside = _line(library, later) if later and later.id not in found else None
+        lines.append(_line(library, fact) | {"certain": found[fact.id], "later": beside})
     return {"facts": lines, "more": len(found) > limit}
 
 

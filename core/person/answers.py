@@ -14,7 +14,7 @@ from core.person.names import parts_of
 from core.person.passing import said_in_passing
 from core.person.people import About, People, people_in
 from core.person.plans import Plan, is_about_owing, plans_in
-from core.person.profile import profile_facts
+from core.person.profile import latest_word, profile_facts
 from core.person.relations import find_relations
 from core.person.roster import Person
 from core.recall.hits import Hit, hits_of_facts
@@ -48,9 +48,7 @@ def opening_profile(library: Library, view: View) -> list[Hit]:
 
 def with_later(library: Library, ids: Iterable[str]) -> list[Fact]:
     """The facts, each after any statement that holds and may have changed it."""
-    facts = facts_with_ids(library, ids)
-    later = {x.id: x for x in facts_with_ids(library, (each.amended_by or "" for each in facts)) if x.holds}
-    paired = (each for fact in facts for each in (later.get(fact.amended_by or ""), fact) if each)
+    paired = (each for fact in facts_with_ids(library, ids) for each in (latest_word(library, fact), fact) if each)
     return list({fact.id: fact for fact in paired}.values())
 
 

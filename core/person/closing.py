@@ -10,26 +10,18 @@ from core.facts.records import Fact, facts_with_ids
 from core.library import Library
 from core.person.plans import Plan, every_plan
 from core.text.dates.pinning import without_dates
-from core.text.words import STOP_WORDS, content_terms
+from core.text.words import content_terms
 
 if TYPE_CHECKING:
     from core.models.encoder import Encoder
     from core.models.judge import Judge
-    from core.models.runtime import Vectors
 
 # Fitted by tests/benchmarks/fit_closing.py. A score of 0 is as likely as that the news is about no plan that we know.
-WEIGHTS = {
-    "bias": -0.61,
-    "ended": 0.89,
-    "nearness": 1.23,
-    "nearest_words": 2.56,
-    "shares_a_word": 1.48,
-    "unnamed_to_do": -2.4,
-}
+WEIGHTS = {"bias": -0.63, "ended": 0.85, "nearness": 2.22, "shares_a_word": 2.3, "unnamed_to_do": -2.38}
 _NEWEST, _SHARING, _LOOKED_THROUGH = 10, 6, 300
 # "That went well" comes a little after the day.
 _AFTERWARDS = timedelta(days=3)
-_USUAL_COSINE, _USUAL_WORD_COSINE, _SMOOTHING = 0.6, 0.67, 0.02
+_USUAL_COSINE, _SMOOTHING = 0.6, 0.02
 
 
 class Closing(NamedTuple):
@@ -65,23 +57,11 @@ def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days:
         "bias": 1.0,
         "ended": math.log((ended + _SMOOTHING) / (1 - ended + _SMOOTHING)),
         "nearness": 10 * (float(encoder.vector(plan) @ encoder.vector(news)) - _USUAL_COSINE),
-        "nearest_words": 10 * (float((_words(encoder, plan) @ _words(encoder, news).T).max()) - _USUAL_WORD_COSINE),
         "shares_a_word": float(shares),
         # News of a debt or a to-do nearly always names it.
         "unnamed_to_do": float(not (shares or has_days)),
     }
     return Signs(values, "withdrawn" if chances["cancels"] > chances["done"] else "done")
-
-
-def _words(encoder: "Encoder", text: str) -> "Vectors":
-    """A unit vector for each token that says something."""
-    _, tokens, vectors = encoder.encode_tokens(text)
-    telling = [
-        n for n, token in enumerate(tokens) if (word := token.strip("▁").lower()).isalnum() and word not in STOP_WORDS
-    ]
-    chosen = vectors[telling] if telling else encoder.vector(text)[None]
-    units: Vectors = chosen / (chosen**2).sum(axis=1, keepdims=True) ** 0.5
-    return units
 
 
 def _candidates(library: Library, news: Fact) -> list[Plan]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Literal, NamedTuple
 
+from core.facts.finding import successors
 from core.facts.personal import important_facts
 from core.facts.records import Fact, get_fact, update_fact
 from core.facts.revisions import revise
@@ -56,6 +57,12 @@ def profile_facts(library: Library, tokens: int = TOKENS) -> list[Fact]:
     return list({fact.id: fact for line in profile_lines(library, tokens) for fact in line.facts}.values())
 
 
+def latest_word(library: Library, fact: Fact) -> Fact | None:
+    """The statement that may have changed a fact or, if that was replaced in its turn, the one that holds now."""
+    later = get_fact(library, fact.amended_by)
+    return next((each for each in (later, *successors(library, later)) if each.holds), None) if later else None
+
+
 def put_in(library: Library, fact: Fact) -> Fact:
     return revise(library, fact, "edited", pinned=True, sure=True)
 
@@ -73,7 +80,7 @@ def _by_rank(library: Library) -> list[Line]:
     for fact in important_facts(library, _FILLING, _CONSIDERED):
         tier, part = 0 if fact.pinned else 1 if fact.layer == "deep" or fact.is_entry else 2, _part(fact)
         if tier < 2 or part == "wishes":
-            later = get_fact(library, fact.amended_by)
+            later = latest_word(library, fact)
             ranked.append(
                 (tier, taken[tier, part] // _TURNS[part], Line(fact, part, later if _counts(later) else None))
             )
@@ -82,7 +89,7 @@ def _by_rank(library: Library) -> list[Line]:
 
 
 def _counts(later: Fact | None) -> bool:
-    return later is not None and later.holds and later.sure and later.role == "user"
+    return later is not None and later.sure and later.role == "user"
 
 
 def _part(fact: Fact) -> Part:
