@@ -145,6 +145,11 @@ class Job:
             return 0
         return max(stops, default=0)
 
+    def lift_bar_for_dry_run(self, scope: str) -> None:
+        """Call this inside `writing`, which rolls it back."""
+        if self.options.lift_bar and self.dry_run:
+            gaps.lift_bar(self.library, scope)
+
     def file_starting(self, start: str) -> File | None:
         """A file of the source whose name starts so."""
         at = bisect_left(self._by_name, start, key=lambda file: file.path.name)
@@ -192,8 +197,7 @@ class Job:
         recall = self.library.part(Recall)
         for batch in _batches(self._admitted(messages, self.barred_until(scope))):
             with recall.recording(), self.writing():
-                if self.options.lift_bar and self.dry_run:
-                    gaps.lift_bar(self.library, scope)
+                self.lift_bar_for_dry_run(scope)
                 self._record(scope, batch)
             if not self.dry_run:
                 recall.catch_up()

@@ -12,7 +12,7 @@ from core.importers.job import DateOrder, Format, Job, Options
 from core.importers.ledger import Added
 from core.importers.preview import destination
 from core.importers.source import open_source
-from core.importers.undoing import undo_import
+from core.importers.undoing import drop_erased, undo_import
 from core.jobs import save as saving
 from core.jobs.backups.barred import keep_barred
 from core.journal import messages as journal
@@ -55,6 +55,8 @@ class Imports:
         return result | _describe(job)
 
     def _run(self, job: Job, formats: list[Format]) -> None:
+        if not job.dry_run:
+            drop_erased(self._library)
         self._jobs[id(job)] = job
         try:
             for format in formats:

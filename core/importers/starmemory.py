@@ -48,12 +48,19 @@ def _run(job: Job) -> None:
     # Both files are read before anything is stored.
     file = _fragments_file(job.source)
     entries, synonyms = _entries(file) if file else [], _synonyms(job.source)
+    scope = job.scope or OWNER
     if entries:
-        job.enter(job.scope or OWNER)
+        job.enter(scope)
+    barred_until = job.barred_until(scope) if entries else 0
     for start in range(0, len(entries), _BATCH):
         fragments = [_fragment(job, entry) for entry in entries[start : start + _BATCH]]
         with job.writing():
-            job.counts.update(_store(job, fragment) if fragment else "skipped" for fragment in fragments)
+            job.lift_bar_for_dry_run(scope)
+            for fragment in fragments:
+                if fragment and fragment.time < barred_until:
+                    job.leave_out("erased")
+                else:
+                    job.counts[_store(job, fragment) if fragment else "skipped"] += 1
         job.progress = start / len(entries)
     new = unknown_synonyms(job.library, synonyms) if synonyms else {}
     job.details["synonyms"] = len(new)

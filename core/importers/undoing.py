@@ -40,14 +40,20 @@ def list_imports(library: Library, limit: int) -> list[dict[str, Any]]:
     """Newest first. One whose chats have all been erased has nothing left to undo."""
     listed: list[dict[str, Any]] = []
     for added in reversed(every_added(library)):
-        scopes = [scope for scope in added.scopes if scope == OWNER or _chat_exists(library, scope)]
-        if scopes or not added.scopes:
+        if not _was_erased(library, added):
             about = {"id": added.id, "time": library.clock.iso(added.time), "format": added.format}
-            where = [destination(library, scope) for scope in scopes]
+            where = [destination(library, scope) for scope in added.scopes if _exists(library, scope)]
             listed.append(about | {"imported": added.imported, "destinations": where})
         if len(listed) == limit:
             break
     return listed
+
+
+def drop_erased(library: Library) -> None:
+    """Call this before an import, which may start such a chat again."""
+    for added in every_added(library):
+        if _was_erased(library, added):
+            drop_added(library, added.id)
 
 
 def undo_import(library: Library, id: str) -> dict[str, Any]:
@@ -192,5 +198,10 @@ def _hand_on(library: Library, undone: Added) -> None:
             save_added(library, other)
 
 
-def _chat_exists(library: Library, scope: str) -> bool:
-    return locate(library, scope).folder.is_dir() or last_said(library, scope) is not None
+def _was_erased(library: Library, added: Added) -> bool:
+    has_facts = bool(facts_with_ids(library, added.facts[:_BATCH]))
+    return bool(added.scopes) and not has_facts and not any(_exists(library, scope) for scope in added.scopes)
+
+
+def _exists(library: Library, scope: str) -> bool:
+    return scope == OWNER or locate(library, scope).folder.is_dir() or last_said(library, scope) is not None

@@ -92,3 +92,12 @@ VALUES = st.recursive(st.none() | st.booleans() | st.integers() | st.floats() | 
 def test_any_value_in_any_field_is_survived(call, write, fields):
     assert sum(counts(call, write({"content": "a fact"} | fields))[:2]) == 1
     assert 0 <= call("memory_fragment_view")["fragments"][0]["weight"] <= 1
+
+
+def test_an_erased_chats_bar_is_named_and_can_be_lifted(call, write):
+    scope, path = "whatsapp:+15550000002", write(ENTRY)
+    call("import", path=str(path), scope=scope)
+    call("chat_erase", id=scope)
+    assert call("import", path=str(path), scope=scope)["barred"] == 1
+    for dry_run in (True, False):
+        assert counts(call, path, scope=scope, lift_bar=True, dry_run=dry_run) == (1, 0, 0)

@@ -1,8 +1,11 @@
 """Taking an import back."""
 
 import json
+import os
 import re
 import shutil
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -205,7 +208,8 @@ def test_an_erased_chats_import_and_a_move_are_not_offered(call, bring, library,
 
 def test_a_lifted_bar_stays_lifted_after_a_restore(call, bring):
     call("chat_erase", id=bring(SOURCES["whatsapp"])["scope"])
-    bring(SOURCES["whatsapp"], lift_bar=True)
+    id = bring(SOURCES["whatsapp"], lift_bar=True)["id"]
+    assert [each["id"] for each in call("import_list")["imports"]] == [id]
     call("restore", name=call("backup")["name"])
     assert len(call("messages", scope="all")["messages"]) == len(LINES)
 
@@ -216,3 +220,16 @@ def test_the_command_lists_and_undoes(program, tmp_path):
     assert "only --undo" in program.run("import", "--undo", id, "--dry-run", check=False).stderr
     assert program.run("import", "--list").stdout.startswith(id)
     assert "messages (6)" in program.run("import", "--undo", id).stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a terminal")
+def test_the_command_offers_to_lift_a_bar(program, tmp_path):
+    (tmp_path / "chat.txt").write_text("".join(LINES).replace("2026", "2024"), encoding="utf-8")
+    program.call("chat_erase", id=program.call("import", path=str(tmp_path / "chat.txt"))["scope"])
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"y\n")
+    command = [program.path, "import", tmp_path / "chat.txt"]
+    said = subprocess.run(command, stdin=terminal, env=program.environ, capture_output=True, text=True, check=True)
+    for end in (keyboard, terminal):
+        os.close(end)
+    assert "its past is barred: 6" in said.stdout and "6 new" in said.stdout.partition("Lift the bar")[2]
