@@ -7,10 +7,8 @@ from itertools import islice, zip_longest
 from msgspec.structs import replace
 
 from core.facts.records import Fact, facts_with_ids
-from core.journal.messages import Message
 from core.library import Library
 from core.models.verdicts import Need
-from core.person.names import parts_of
 from core.person.passing import said_in_passing
 from core.person.people import About, People, people_in
 from core.person.plans import Plan, is_about_owing, plans_in
@@ -73,21 +71,12 @@ def _person(library: Library, view: View, prompt: str) -> list[Hit]:
     introductions = [id for person in meant[:_MOST_LINES] for id in _introduction(person)]
     hits = hits_of_facts(library, view, with_later(library, [*introductions, *found]))
     hits = [hit if found.get(hit.id, True) else replace(hit, label="may be about someone else") for hit in hits]
-    return hits + (_in_passing(library, view, people, meant[0]) if meant and len(found) < _MOST_LINES else [])
+    return hits + (said_in_passing(library, view, people, meant[0]) if meant and len(found) < _MOST_LINES else [])
 
 
 def _introduction(person: Person) -> list[str]:
     """The first fact that says who the person is, if one holds."""
     return [id for id, holds in person.introductions.items() if holds][:1]
-
-
-def _in_passing(library: Library, view: View, people: People, person: Person) -> list[Hit]:
-    def is_about(message: Message, sentence: str) -> bool:
-        whose = message.speaker if view.in_chat else None
-        return any(list(each.people) == [person] for each in people.references(sentence, whose))
-
-    names = [*(part for name in person.names for part in sorted(parts_of(name))), *people.nicknames(person)]
-    return said_in_passing(library, view, [*names, *(tie.word for tie in person.ties)], is_about)
 
 
 def _strangers(people: People, prompt: str) -> list[Iterator[About]]:

@@ -9,7 +9,8 @@ from core.facts.finding import are_comparable
 from core.facts.records import Fact, facts_with_ids
 from core.library import Library
 from core.person.plans import Plan, every_plan
-from core.text.dates.pinning import without_dates
+from core.text.dates import Mention
+from core.text.dates.pinning import pinned_days, without_dates
 from core.text.words import content_terms
 
 if TYPE_CHECKING:
@@ -43,9 +44,10 @@ def plan_ended_by(library: Library, judge: "Judge", encoder: "Encoder", news: Fa
     facts = [fact for fact in facts_with_ids(library, plans) if fact.holds and are_comparable(fact, news)]
     signs = [signs_of(judge, encoder, fact.content, news.content, bool(plans[fact.id].days)) for fact in facts]
     odds = [math.exp(sum(WEIGHTS[name] * value for name, value in each.values.items())) for each in signs]
-    if not odds:
+    best = odds.index(max(odds)) if odds else None
+    # Nothing has been done yet on a day that is still to come.
+    if best is None or (signs[best].truth == "done" and _days_ahead(library, news)):
         return None
-    best = odds.index(max(odds))
     return Closing(facts[best], odds[best] / (1 + sum(odds)), signs[best].truth)
 
 
@@ -68,8 +70,14 @@ def _candidates(library: Library, news: Fact) -> list[Plan]:
     since = library.clock.day(news.time) - _AFTERWARDS
     earlier = (plan for plan in every_plan(library, news.scope) if plan.told.time < news.time)
     plans = [plan for plan in earlier if plan.state(since) == "open"][:_LOOKED_THROUGH]
+    if named := _days_ahead(library, news):
+        plans = [x for x in plans if any(a.first <= b.last and b.first <= a.last for a in x.days for b in named)]
     older = [plan for plan in plans[_NEWEST:] if _share_a_word(without_dates(plan.told.content), news.content)]
     return plans[:_NEWEST] + older[:_SHARING]
+
+
+def _days_ahead(library: Library, news: Fact) -> list[Mention]:
+    return [each for each in pinned_days(news.content) if each.first > library.clock.day(news.time)]
 
 
 def _share_a_word(first: str, second: str) -> bool:

@@ -76,10 +76,14 @@ def _read(told: Told) -> Mentions:
     taken = beside.values()
     names = (x.text for x in plain_names(content) if not any(x.start < y.end and y.start < x.end for y in taken))
     unnamed = tuple(related for related in relations if related not in beside and related.own is not None)
-    found = _PRONOUN.search(folded(content))
-    pronoun = found and Pronoun(found.start(), "f" if found.lastindex else "m", "")
+    pronoun = first_pronoun(content)
     searched = _searchable(f"{told.speaker or ''} {content}")
     return Mentions(told, searched, unnamed, introduced, tuple(names), tuple(words_used_as_names(content)), pronoun)
+
+
+def first_pronoun(text: str) -> Pronoun | None:
+    found = _PRONOUN.search(folded(text))
+    return found and Pronoun(found.start(), "f" if found.lastindex else "m", "")
 
 
 def _searchable(text: str) -> bytes:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from core.library import Library
 from core.person.following import Follower
-from core.person.mentions import LONGEST_READ, Mentions, read_mentions
+from core.person.mentions import LONGEST_READ, Mentions, first_pronoun, read_mentions
 from core.person.names import is_a_thing, is_chinese, name_beside, parts_of
 from core.person.relations import Related, find_relations, folded
 from core.person.roster import Person, Roster, Tie
@@ -66,6 +66,13 @@ class People(Roster):
         related = [each for each in find_relations(text) if each.own is not None]
         unnamed = [each for each in related if not name_beside(text, each)]
         return sorted([*self._by_name(text), *self._by_relation(unnamed, whose)], key=lambda x: x.start)
+
+    def speaks_of(self, person: Person, text: str, part: str, whose: str | None) -> bool:
+        """Whether `part`, which is the text with all else blanked out, means this person and no namesake."""
+        meant = [each.people for each in self.references(part, whose)]
+        if pronoun := first_pronoun(part):
+            meant.append(self._antecedent(text[: pronoun.start], pronoun.gender, whose))
+        return any(list(each) == [person] for each in meant)
 
     def _candidates(self, words: Iterable[str]) -> Iterator[Mentions]:
         """The facts that hold, and have any of the words in them or in what they refer back to. Newest first."""

@@ -126,6 +126,6 @@ def test_a_prompt_is_answered_from_the_person(library, say, prompt, count):
 
 def test_what_was_said_in_passing_follows_the_facts_unless_it_was_deleted(call, library, say):
     call("memory_fragment_delete", id=say("My sister Catherine is a pilot", "Catherine hates figs").id)
-    call.say("Ugh, rain. Catherine won the quiz again. Would Catherine like a kite?")
+    call.say("Ugh, rain. Catherine won the quiz again. She was smug. Would Catherine like a kite?")
     texts = [hit.text for hit in answer(library, View(), "person", "tell me about my sister")]
-    assert texts == ["My sister Catherine is a pilot", "Catherine won the quiz again."]
+    assert texts == ["My sister Catherine is a pilot", "Catherine won the quiz again.", "She was smug."]

@@ -3,7 +3,9 @@ from datetime import date
 import pytest
 
 from core.facts.records import update_fact
+from core.models.model import Model
 from core.person.answers import answer
+from core.person.closing import plan_ended_by
 from core.person.reminding import remind
 from core.scopes import View
 from core.settings import change_settings
@@ -133,3 +135,20 @@ def test_one_reminder_on_the_morning_of_a_plan(call, plan, library, clock, wante
     assert [notice[1] for notice in notices(library, events)] == [
         "Plans and to-dos for today: 2. Open memtray to see them."
     ] * wanted
+
+
+@pytest.mark.parametrize(
+    ("news", "ended"),
+    [
+        ("paid Ngozi back this morning", ("I owe Ngozi £30 for the taxi", "done")),
+        ("the Italy trip is cancelled", ("We fly to Rome on 2 May", "withdrawn")),
+        ("having the windows done in three weeks (2026-03-30 – 2026-04-05)", None),
+    ],
+)
+def test_news_ends_the_plan_that_it_is_about(encoder_on, library, clock, plan, keep, news, ended):
+    for text in ("I owe Ngozi £30 for the taxi", "I owe Piet £200", "We fly to Rome on 2 May", "Eye test on Friday"):
+        plan(text)
+    clock.advance(hours=1)
+    model = library.part(Model)
+    found = plan_ended_by(library, model.judge, model.encoder, keep(news, category="outcome"))
+    assert ((found.plan.content, found.truth) if found and found.chance >= 0.5 else None) == ended
