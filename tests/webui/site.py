@@ -39,6 +39,7 @@ PAGES = {
     "notes": "/hot/notes",
     "archives": "/hot/archives",
     "history": "/hot/history",
+    "about": "/about",
     "projects": "/projects",
     "project": "/projects/project?project=willow-shop",
     "sessions": "/projects/project?project=willow-shop&tab=sessions",

@@ -90,7 +90,7 @@ def edit() -> Response:
 @blueprint.post("/move")
 def move() -> Response:
     id = typed("id")
-    (fragment,) = call("fragment_edit", ids=[id], revision=seen_version(), **_where_it_applies())["fragments"]
+    (fragment,) = call("fragment_edit", ids=[id], **_where_it_applies())["fragments"]
     step_back = Undo(url_for(".undo"), {"id": id, "revision": fragment["revision"]})
     return saved(str(fragment["revision"]) != seen_version(), undo=step_back)
 

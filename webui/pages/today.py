@@ -15,7 +15,7 @@ blueprint = Blueprint("today", __name__)
 _THREADS_SHOWN = 30
 _QUIET_THREADS_SHOWN = 3
 _FRAGMENTS_SHOWN = 8
-_UNSURE_SHOWN = 5
+_UNSURE_SHOWN = 3
 
 
 @blueprint.get("/")
