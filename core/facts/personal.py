@@ -19,12 +19,12 @@ class Told(NamedTuple):
     speaker: str | None
     message: str | None
     time: float
-    applies: str
-    truth: Truth
-    superseded_by: str | None
-    amended_by: str | None
-    imported: bool
-    pinned: bool
+    applies: str = "life"
+    truth: Truth = "current"
+    superseded_by: str | None = None
+    amended_by: str | None = None
+    imported: bool = False
+    pinned: bool = False
 
 
 _TOLD = f"SELECT {', '.join(Told._fields)} FROM facts WHERE role = 'user' AND origin != 'note' AND NOT deleted"

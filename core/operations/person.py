@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from core.errors import UserError
 from core.facts.finding import find_fact
-from core.facts.records import Fact, attributed, facts_with_ids
+from core.facts.records import Fact, attributed, facts_with_ids, get_fact
 from core.jobs.intake import lead_with_profile
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name
@@ -99,10 +99,10 @@ def plans(library: Library, view: View, *, state: planning.State = "open", limit
     """
     refresh(library)
     found = planning.plans_in(library, view.home, state)
-    linked = (id for plan in found[:limit] for id in (plan.told.id, _later_id(plan)))
-    facts, today = {fact.id: fact for fact in facts_with_ids(library, linked)}, library.clock.today()
+    facts = {fact.id: fact for fact in facts_with_ids(library, (plan.told.id for plan in found[:limit]))}
+    today = library.clock.today()
     return {
-        "plans": [_plan(library, plan, facts, today) for plan in found[:limit] if plan.told.id in facts],
+        "plans": [_plan(library, plan, facts[plan.told.id], today) for plan in found[:limit] if plan.told.id in facts],
         "total": len(found),
     }
 
@@ -156,13 +156,10 @@ def _as_text(person: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _later_id(plan: planning.Plan) -> str:
-    return plan.told.superseded_by or plan.told.amended_by or ""
-
-
-def _plan(library: Library, plan: planning.Plan, facts: dict[str, Fact], today: date) -> dict[str, Any]:
-    when, later = plan.when(today), facts.get(_later_id(plan))
-    return _line(library, facts[plan.told.id]) | {
+def _plan(library: Library, plan: planning.Plan, fact: Fact, today: date) -> dict[str, Any]:
+    when = plan.when(today)
+    later = profiling.latest_word(library, fact) if fact.holds else get_fact(library, fact.superseded_by)
+    return _line(library, fact) | {
         "words": without_dates(plan.told.content),
         "when": when and str(when.first),
         "until": when and str(when.last),

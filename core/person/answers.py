@@ -1,7 +1,7 @@
 """Answer "what do you know about me?", "…about my sister?" and "what's coming up?" with hits that lead a context."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice, zip_longest
 
 from msgspec.structs import replace
@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from core.facts.records import Fact, facts_with_ids
 from core.library import Library
 from core.models.verdicts import Need
-from core.person.passing import said_in_passing
-from core.person.people import About, People, people_in
+from core.person.passing import said_in_passing, with_introductions
+from core.person.people import People, people_in
 from core.person.plans import Plan, is_about_owing, plans_in
 from core.person.profile import latest_word, profile_facts
 from core.person.relations import find_relations
@@ -61,11 +61,12 @@ def _whole_profile(library: Library, view: View) -> list[Hit]:
 
 def _person(library: Library, view: View, prompt: str) -> list[Hit]:
     people = people_in(library, view.scope)
-    meant = [person for each in people.references(prompt, None) for person in each.people]
-    if not meant and view.in_chat:
-        # Nothing says which of a chat's speakers is asking.
-        meant = [person for each in find_relations(prompt) if each.own for person in people.related(each.relation)]
-    lists = [people.about(person) for person in dict.fromkeys(meant)] or _strangers(people, prompt)
+    meant, names = _meant(people, view, prompt), _likely_names(prompt)
+    if not any(person.names and person.ties for person in meant):
+        asked = [each.word for each in find_relations(prompt)] or names
+        people = with_introductions(library, view, people, asked)
+        meant = _meant(people, view, prompt)
+    lists = [people.about(person) for person in meant] or [people.naming(name) for name in names]
     in_turn = (each for row in zip_longest(*lists) for each in row if each)
     found = dict(islice(in_turn, _MOST_LINES))
     introductions = [id for person in meant[:_MOST_LINES] for id in _introduction(person)]
@@ -74,18 +75,26 @@ def _person(library: Library, view: View, prompt: str) -> list[Hit]:
     return hits + (said_in_passing(library, view, people, meant[0]) if meant and len(found) < _MOST_LINES else [])
 
 
+def _meant(people: People, view: View, prompt: str) -> list[Person]:
+    meant = [person for each in people.references(prompt, None) for person in each.people]
+    if not meant and view.in_chat:
+        # Nothing says which of a chat's speakers is asking.
+        meant = [person for each in find_relations(prompt) if each.own for person in people.related(each.relation)]
+    return list(dict.fromkeys(meant))
+
+
 def _introduction(person: Person) -> list[str]:
     """The first fact that says who the person is, if one holds."""
     return [id for id, holds in person.introductions.items() if holds][:1]
 
 
-def _strangers(people: People, prompt: str) -> list[Iterator[About]]:
-    """The facts that name whichever word of the prompt is likeliest to be a name."""
+def _likely_names(prompt: str) -> list[str]:
+    """For a prompt about someone who is not known: the words that are likeliest to be their name."""
     telling = [word for word in words.keywords(prompt) if word not in words.LIGHT_WORDS]
     capitals = {word.casefold() for word in _PLAIN.findall(prompt)[1:] if word.istitle()}
     names = [word for word in telling if word in capitals]
     names = names or [word for word in telling if word.isascii() or words.commonness(word) < _RARE_WORD][-1:]
-    return [people.naming(name) for name in names[:2]]
+    return names[:2]
 
 
 def _plans(library: Library, view: View, prompt: str) -> list[Hit]:

@@ -9,7 +9,7 @@ from core.facts.spans import spans_in
 from core.journal.cuts import cut_out
 from core.journal.messages import Message, messages_before, messages_with_ids
 from core.library import Library
-from core.person.names import name_beside, plain_names, words_used_as_names
+from core.person.names import name_beside, plain_names, word_beside, words_used_as_names
 from core.person.relations import Related, find_relations, folded
 from core.scopes import OWNER
 from core.text.dates.pinning import without_dates
@@ -36,6 +36,7 @@ class Pronoun(NamedTuple):
 class Mentions(NamedTuple):
     """`introduced` pairs relations with the names given for them, and `relations` are those with no name.
 
+    `perhaps` pairs them with a word in small letters, which is a name if other facts use it as one.
     `searched` is the speaker, the text and what its pronoun may refer to, in lower case.
     """
 
@@ -43,6 +44,7 @@ class Mentions(NamedTuple):
     searched: bytes
     relations: tuple[Related, ...]
     introduced: tuple[tuple[Related, str], ...]
+    perhaps: tuple[tuple[Related, str], ...]
     names: tuple[str, ...]
     name_like: tuple[str, ...]
     pronoun: Pronoun | None
@@ -69,7 +71,7 @@ def read_mentions(library: Library, facts: Sequence[Told]) -> dict[str, Mentions
 def _read(told: Told) -> Mentions:
     content = told.content[:LONGEST_READ]
     if told.category == CHOICE:
-        return Mentions(told, b"", (), (), (), (), None)
+        return Mentions(told, b"", (), (), (), (), (), None)
     relations = find_relations(content)
     beside = {related: name for related in relations if (name := name_beside(content, related))}
     introduced = tuple((related, name.text) for related, name in beside.items())
@@ -78,7 +80,9 @@ def _read(told: Told) -> Mentions:
     unnamed = tuple(related for related in relations if related not in beside and related.own is not None)
     pronoun = first_pronoun(content)
     searched = _searchable(f"{told.speaker or ''} {content}")
-    return Mentions(told, searched, unnamed, introduced, tuple(names), tuple(words_used_as_names(content)), pronoun)
+    perhaps = tuple((related, word) for related in unnamed if (word := word_beside(content, related)))
+    name_like = tuple(words_used_as_names(content))
+    return Mentions(told, searched, unnamed, introduced, perhaps, tuple(names), name_like, pronoun)
 
 
 def first_pronoun(text: str) -> Pronoun | None:

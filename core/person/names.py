@@ -35,7 +35,7 @@ _CHINESE_BEFORE = re.compile(r"(?:是|[，,]就?是?|（)我的?\Z")
 _KIN_AFTER_NAME = frozenset({"akka", "didi", "chechi", "bhaiya", "bhabhi", "jiju", "aunty", "auntie", "uncle"})
 _NOT_NAMES = re.compile(
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|january|february|march|july|september|october|november|december"
-    r"|christmas|easter|im|ive|id|ill|ok|btw"
+    r"|christmas|easter|im|ive|id|ill|ok|btw|already|sometimes|almost|kinda|also"
 )
 # After "my husband is", a capital may begin a nationality or a faith.
 _ADJECTIVE = re.compile(r"\w+(?:ian|ish|ese|ic|can|man|ean|ist|ch|sh|im|du|ek|ai|ni|li|ss)")
@@ -44,6 +44,9 @@ _THING = re.compile(r"\b(?:the|an?|my|his|her|their|your|this|that|some|no|new|o
 _AS_A_NAME = re.compile(
     r"(?:(?:^|[.!?,] |\b(?:and|but|so|our|that|cos|because|when|now|btw|also) )([a-z]{2,9})"
     r"(?= (?:is|has|had|was|got|just|says|said|told|wants|rang|[a-z]{2,}ed)\b)|\b([a-z]{2,9})(?=['’]s\b))"
+)
+_SMALL_NAME = re.compile(
+    r" ([a-z]{3,12})(?<!ly)(?<!ed)(?<!ing)(?=[,(]| \(|['’]s | (?:is|has|was|who|[a-z]{2,}(?:s|ed))\b)"
 )
 _FAMILIAR = re.compile("[老小阿](?=[\u4e00-\u9fff])")
 _CHINESE_TITLES = ("老师", "阿姨", "师傅", "医生", "大夫", "教练", "经理", "主任", "总", "姐", "哥", "叔")
@@ -102,6 +105,12 @@ def name_beside(text: str, related: Related) -> Name | None:
         is_set_off = text[name.end : name.end + 1] in ",，.。()（）"
         return name if is_set_off or not beside[0].strip(" (（") else _name_before(text, related)
     return _name_before(text, related)
+
+
+def word_beside(text: str, related: Related) -> str | None:
+    """The word in small letters that stands where a name would, as in "my brother kwame is"."""
+    found = _SMALL_NAME.match(text, related.end) if related.relation.use != "house" else None
+    return found[1] if found and _may_be_name(found[1]) else None
 
 
 def _is_adjective(word: str) -> bool:
@@ -229,7 +238,11 @@ def short_forms(name: str) -> set[str]:
     first = "" if _TITLED.match(name) else folded(name).split(" ")[0]
     stems = {first[:length] for length in range(3, len(first) - 1)}
     stems |= {first[0] + first[at : at + 2] for at in range(2, len(first) - 2) if first[at] in "aeiou"}
-    made = {stem + end for stem in stems for end in ("", "s", "y", "ie", "i", "a", stem[-1] + "y", stem[-1] + "ie")}
+    made = {
+        stem + end
+        for stem in stems
+        for end in ("", "s", "y", "ie", "i", "a", "o", "z", stem[-1] + "y", stem[-1] + "ie")
+    }
     made |= {first[at:] for at in range(2, len(first) - 3)}
     # Eric is not short for Erica.
     return {form for form in made if form not in _given_names() and _may_be_name(form)} | {

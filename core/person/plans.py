@@ -103,13 +103,15 @@ def _read(library: Library, facts: Sequence[Told]) -> dict[str, Plan]:
 
 
 def _gather(plans: list[Plan]) -> list[Plan]:
-    """Newest first. News that a plan is done or off is not a plan itself, unless it names a day for another."""
+    """Newest first. A remark on a plan, or news that it is done or off, is not a plan unless it names another day."""
     closing = {plan.told.superseded_by for plan in plans}
-    linked = {plan.told.amended_by for plan in plans}
+    linked = {plan.told.amended_by: plan.told.message for plan in plans}
 
-    def is_news(plan: Plan) -> bool:
+    def is_remark(plan: Plan) -> bool:
         if plan.told.category == OUTCOME:
             return plan.told.id in closing or plan.told.id in linked
+        if not (plan.days or plan.is_debt) and plan.told.message and linked.get(plan.told.id) == plan.told.message:
+            return True
         return plan.told.id in closing and not any(each.first > plan.said for each in plan.days)
 
-    return sorted(filterfalse(is_news, plans), key=lambda plan: (plan.told.time, plan.told.id), reverse=True)
+    return sorted(filterfalse(is_remark, plans), key=lambda plan: (plan.told.time, plan.told.id), reverse=True)

@@ -60,7 +60,9 @@ def profile_facts(library: Library, tokens: int = TOKENS) -> list[Fact]:
 def latest_word(library: Library, fact: Fact) -> Fact | None:
     """The statement that may have changed a fact or, if that was replaced in its turn, the one that holds now."""
     later = get_fact(library, fact.amended_by)
-    return next((each for each in (later, *successors(library, later)) if each.holds), None) if later else None
+    if later is None or (later.message and later.message == fact.message):
+        return None
+    return next((each for each in (later, *successors(library, later)) if each.holds), None)
 
 
 def put_in(library: Library, fact: Fact) -> Fact:

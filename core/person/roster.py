@@ -79,15 +79,16 @@ class Roster:
         ordered = sorted(mentions, key=lambda each: each.told.time)
         choices = [each.told.content for each in ordered if each.told.category == CHOICE]
         stated = [each for each in ordered if each.told.category != CHOICE]
-        self.newest_first = stated[::-1]
+        self.mentions, self.newest_first = mentions, stated[::-1]
         # The words that the facts use for each family of relations.
         self.words_for = defaultdict[str, set[str]](set)
         self.people = list[Person]()
         self._by_form = defaultdict[str, list[Person]](list)
         self._by_family = defaultdict[str, list[Person]](list)
         self._apart = {_pair(*each.split(DIFFERENT, 1)) for each in choices if DIFFERENT in each}
-        self._introduce([each for each in stated if each.introduced])
-        self._add_nicknames(set[str]().union(*(each.name_like for each in stated)))
+        name_like = set[str]().union(*(each.name_like for each in stated))
+        self._introduce([each for each in stated if each.introduced or each.perhaps], name_like)
+        self._add_nicknames(name_like)
         self._add_the_rest(stated)
         for first, second in (each.split(SAME, 1) for each in choices if SAME in each):
             self._join(first, second)
@@ -120,10 +121,10 @@ class Roster:
         family = self._by_family.get(relation.family, ())
         return [each for each in family if any(tie.relation.fits(relation) for tie in each.ties)]
 
-    def _introduce(self, stated: list[Mentions]) -> None:
+    def _introduce(self, stated: list[Mentions], name_like: set[str]) -> None:
         former, met = set[tuple[Person, Tie]](), dict[tuple[str, Tie], Person]()
         for each in stated:
-            for related, name in each.introduced:
+            for related, name in (*each.introduced, *(pair for pair in each.perhaps if pair[1] in name_like)):
                 self.words_for[related.relation.family].add(related.word)
                 if related.own is False or (related.own is None and related.relation.use != "many"):
                     continue

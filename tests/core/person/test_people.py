@@ -129,3 +129,16 @@ def test_what_was_said_in_passing_follows_the_facts_unless_it_was_deleted(call, 
     call.say("Ugh, rain. Catherine won the quiz again. She was smug. Would Catherine like a kite?")
     texts = [hit.text for hit in answer(library, View(), "person", "tell me about my sister")]
     assert texts == ["My sister Catherine is a pilot", "Catherine won the quiz again.", "She was smug."]
+
+
+def test_a_name_that_was_given_only_in_a_question_still_joins(call, library, say):
+    call.say("what do I get my sister Catherine for her birthday?")
+    say("cath's moved to Oban")
+    assert [hit.text for hit in answer(library, View(), "person", "how is my sister?")] == ["cath's moved to Oban"]
+
+
+def test_an_unlisted_name_in_small_letters_counts_once_it_is_used_as_one(call, say):
+    say("my brother kwame is a nurse", "my sister finally passed", "finally finished the shed")
+    assert handles(call) == ["brother", "sister"]
+    say("kwame's moved to Accra")
+    assert (handles(call), len(known(call, "my brother"))) == (["Kwame (brother)", "sister"], 2)
