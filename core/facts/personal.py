@@ -1,5 +1,6 @@
 """The facts that the profile, people and plans are drawn from."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -27,12 +28,20 @@ class Told(NamedTuple):
     pinned: bool = False
 
 
-_TOLD = f"SELECT {', '.join(Told._fields)} FROM facts WHERE role = 'user' AND origin != 'note' AND NOT deleted"
+# A duplicate that compaction merged into another fact is left out.
+_TOLD = f"""SELECT {", ".join(Told._fields)} FROM facts WHERE role = 'user' AND origin != 'note' AND NOT deleted
+            AND (superseded_by IS NULL OR truth != 'current')"""
+# Of older facts only the weighty are read, so that a very large store costs no more memory than this many.
+_NEWEST = 30_000
 
 
 def told_in(library: Library, scope: str) -> list[Told]:
     """What people have told in a scope, whether or not it still holds. The trash is left out."""
-    return list(map(Told._make, library.db.run(f"{_TOLD} AND +scope = ?", (scope,))))
+    oldest = library.db.value(
+        "SELECT time FROM facts WHERE scope = ? ORDER BY time DESC LIMIT 1 OFFSET ?", (scope, _NEWEST)
+    )
+    wanted = "scope = ? AND (time >= ? OR layer = 'deep' OR pinned OR category = 'people')"
+    return list(map(Told._make, library.db.run(f"{_TOLD} AND {wanted}", (scope, oldest or -math.inf))))
 
 
 def told_among(library: Library, ids: Iterable[str]) -> list[Told]:
@@ -46,7 +55,7 @@ def important_facts(library: Library, least: float, limit: int) -> list[Fact]:
     The pinned come first, then the deep, each by importance and then newest first. Plans and projects are left out.
     """
     own = """+scope = 'owner' AND role = 'user' AND +state IN ('active', 'archived') AND sure
-             AND applies != 'project' AND category NOT IN ('task', 'outcome', 'people')"""
+             AND superseded_by IS NULL AND applies != 'project' AND category NOT IN ('task', 'outcome', 'people')"""
     stated = "origin IN ('talk', 'added') AND (layer = 'deep' OR importance >= ? OR pinned)"
     written = "origin = 'entry' AND section = 'profile' AND hot = 'block'"
     order = "ORDER BY pinned DESC, layer = 'deep' DESC, importance DESC, asserted DESC, seq DESC LIMIT ?"

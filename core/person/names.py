@@ -24,10 +24,10 @@ _LATIN_NAME = re.compile(rf"(?:{_TITLE})?{_CAPITALISED}(?: {_CAPITALISED})?|{_WO
 _WORDS = re.compile(rf"(?<![{_LETTER}\d]){_WORD}")
 _TITLED = re.compile(rf"\b{_TITLE}{_CAPITALISED}")
 _CALLED = re.compile(
-    r"(?i),? (?:(?:who )?is |who['’]s )?(?:called|named) |['’]?s name(?: is|['’]s) "
+    r"(?i),? (?:(?:who )?is |who['’]s )?(?:called|named) |(?:['’]?s|,(?: his| her)?) name(?: is| was|['’]s) "
     r"|[，,]? ?(?:[他她它]|的?名字|小名)?(?:名?叫做?) ?"
 )
-_IS = re.compile(r"(?i) is (?:now |one )?|(?:现在)?(?:是|换成了?) ?")
+_IS = re.compile(r"(?i) is (?:now |one )?|, s?he['’]s |(?:现在)?(?:是|换成了?) ?")
 _BESIDE = re.compile(r"[,，:：]? ?[(（]?")
 _NAME_BEFORE = re.compile(rf"({_WORD})(?:, | \(| is | was |['’]s |是|，|，?就是)(?i:my |our |我的?)\Z")
 _NAME_THEN_KIN = re.compile(rf"({_CAPITALISED}) \Z")
@@ -56,7 +56,9 @@ _TO_PUNCTUATION = re.compile("[\u4e00-\u9fff]{2,3}(?![\u4e00-\u9fff])")
 # A word that is commoner than this in Chinese text is not taken for a name.
 _EVERYDAY = 2.5e-6
 _COMMON_SURNAMES = 120
-_LOOSE_CHARACTERS = frozenset("一三五大小天有可多来同向和加发开成才时年生真本行其原全高长家女儿太学养先定如包管应常那")
+_LOOSE_CHARACTERS = frozenset(
+    "一三五名尔大小天有可多来同向和加发开成才时年生真本行其原全高长家女儿太学养先定如包管应常那"
+)
 
 
 def _listed(name: str) -> list[str]:
@@ -139,6 +141,7 @@ def _name_before(text: str, related: Related) -> Name | None:
 def _name_at(text: str, start: int, *, announced: bool = False) -> Name | None:
     if is_chinese(text[start:]):
         whole = _TO_PUNCTUATION.match(text, start) if announced else None
+        whole = whole if whole and whole[0][0] not in STOP_WORDS else None
         return _chinese_at(text, start) or (whole and Name(*whole.span(), whole[0])) or None
     if not (found := _LATIN_NAME.match(text, start)):
         return None
@@ -170,7 +173,8 @@ def _is_chinese_name(name: str) -> bool:
     if relation_called(name) or (relation_called(rest) and rest not in _CHINESE_TITLES):
         return False
     if first in surnames and rest in _CHINESE_TITLES:
-        return first not in _LOOSE_CHARACTERS and (_is_common_surname(first) or commonness(name[:2]) < _EVERYDAY)
+        is_word = first in _LOOSE_CHARACTERS or (len(name) == 3 and commonness(name) > _EVERYDAY / 2)
+        return not is_word and (_is_common_surname(first) or commonness(name[:2]) < _EVERYDAY)
     if len(name) == 3:
         is_word = commonness(name[:2]) > _EVERYDAY or commonness(rest) > _EVERYDAY * 8
         is_loose = name[-1] in _LOOSE_CHARACTERS or first in _LOOSE_CHARACTERS
@@ -181,7 +185,7 @@ def _is_chinese_name(name: str) -> bool:
         fits = rest in surnames if first == "老" else rest in given
         return fits and rest not in _LOOSE_CHARACTERS and commonness(name) < _EVERYDAY
     fits = rest in given and (first in given or first in surnames) and _LOOSE_CHARACTERS.isdisjoint(name.lstrip("一"))
-    return fits and commonness(name) < _EVERYDAY
+    return fits and first not in "刚中" and commonness(name) < _EVERYDAY
 
 
 def plain_names(text: str) -> Iterator[Name]:

@@ -48,7 +48,7 @@ def said_in_passing(library: Library, view: View, people: People, person: Person
 
 
 def with_introductions(library: Library, view: View, people: People, words: Sequence[str]) -> People:
-    """The people, joined also by sentences with these words that are no fact, as "what do I get my son Arlo?" is not."""
+    """The people, joined also by what is no fact, such as "what do I get my son Arlo?", if it has these words."""
     told = [
         Told(f"{x.id} {number}", x.scope, text, "", x.speaker, None, x.time)
         for number, (_, x, text, _) in enumerate(_sentences(library, view, words))

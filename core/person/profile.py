@@ -1,5 +1,6 @@
 """The profile: what a new assistant should know first, in the owner's own words. It needs no model."""
 
+import re
 from collections import Counter
 from typing import Literal, NamedTuple
 
@@ -18,11 +19,13 @@ TOKENS = 300
 # For a line's bullet and its end.
 _LINE_TOKENS = 2
 _LONGEST_LINE = 90
-_CONSIDERED = 150
+_CONSIDERED = 200
 # A fact that is not deep fills room that is left, if it is at least this important.
 _FILLING, _LEFT_OUT = 0.6, 0.4
 # For each line that the people and the wishes get, the owner gets this many.
 _TURNS: dict[Part, int] = {"self": 2, "people": 1, "wishes": 1}
+# The name was said first, and would otherwise be the first to make room.
+_NAMING = re.compile(r"(?i:\bmy name|\bcall me |^name\b)|\b[Ii](?:['’]?m| am) [A-Z][a-z]|我叫|叫我|我的?名字")
 
 
 class Line(NamedTuple):
@@ -79,7 +82,8 @@ def leave_out(library: Library, fact: Fact) -> Fact:
 def _by_rank(library: Library) -> list[Line]:
     """The pinned, then the deep, then the rest. Among equals the parts take turns, so that none crowds out another."""
     ranked, taken = [], Counter[tuple[int, Part]]()
-    for fact in important_facts(library, _FILLING, _CONSIDERED):
+    facts = important_facts(library, _FILLING, _CONSIDERED)
+    for fact in sorted(facts, key=lambda fact: not _NAMING.search(fact.content)):
         tier, part = 0 if fact.pinned else 1 if fact.layer == "deep" or fact.is_entry else 2, _part(fact)
         if tier < 2 or part == "wishes":
             later = latest_word(library, fact)

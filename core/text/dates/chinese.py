@@ -11,6 +11,8 @@ _POWERS = {"十": 10, "百": 100, "千": 1000}
 _NEAR_DAYS = {"大前": -3, "前": -2, "昨": -1, "今": 0, "明": 1, "后": 2, "大后": 3}
 _NEAR_YEARS = _NEAR_DAYS | {"去": -1}
 _STEPS = {"上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
+# The month, first day and length of the holidays that keep their date.
+_HOLIDAYS = {"元旦": (1, 1, 1), "五一": (5, 1, 5), "国庆": (10, 1, 7), "圣诞": (12, 25, 1)}
 _SEASONS = {"春": 3, "夏": 6, "秋": 9, "冬": 12}
 _PARTS = {"初": 0, "上旬": 0, "中旬": 1, "下旬": 2, "底": 2, "末": 2}
 _UNITS: dict[str, Unit] = {
@@ -105,6 +107,11 @@ def _from_now(found: re.Match[str], reference: Reference) -> Period:
     return (reference.ahead() if found[0][0] == "过" else reference).roughly(_UNITS[found["unit"]], *_counts(found))
 
 
+def _holiday(found: re.Match[str], reference: Reference) -> Period:
+    month, day, length = _HOLIDAYS[found[1]]
+    return reference.ahead().yearly(lambda year: Period(date(year, month, day), date(year, month, day + length - 1)))
+
+
 def _stretch(found: re.Match[str], reference: Reference) -> Period:
     return reference.within(_UNITS[found["unit"]], _counts(found)[1] * (1 if found["ahead"] else -1))
 
@@ -131,6 +138,7 @@ FORMS = (
         rf"(?<![每月第])(?<!每个){_START}(?P<day>{_SMALL})号(?![线楼院门房床位码店馆厅机球电])",
         lambda found, reference: reference.ahead().monthly(read_number(found["day"])),
     ),
+    _form(rf"(?<![周期拜年]){_START}({'|'.join(_HOLIDAYS)})节?(?![路街广起直般样])", _holiday),
     _form(rf"(?:最?近|过去的?|(?<!提)前|这|(?P<ahead>未来|接下来的?)){_COUNT}{_UNIT}", _stretch),
     _form(
         rf"{_NOT_WORD_END}(大?[前后](?=天)|[昨今明])[天日晚早]",

@@ -141,8 +141,18 @@ FORMS = (
     _form(rf"after {_COUNT} {_UNIT}s?(?! of\b)", _from_now),
     _form(rf"{_COUNT} {_UNIT}s? (?:away|to go)", _from_now),
     _form(
-        rf"(?<=\b(?:on|by) )the (?P<day>[0-3]?[0-9])(?:st|nd|rd|th)(?! (?:of|floor|{_MONTH})\b)",
+        r"the (?P<day>[0-3]?[0-9])(?:st|nd|rd|th)(?= *(?:[^\w ]|$)| (?:at|in|for|to|with|and|so|but|if|from|until)\b)",
         lambda found, reference: reference.ahead().monthly(int(found["day"])),
+    ),
+    _form(
+        rf"(?:(?<=\bfor )|(?<=\bto )){_PART}{_MONTH}(?<!may)(?<!mar)(?<!to march){_OF_YEAR}?",
+        lambda found, reference: _part_of_year(found, reference.ahead()),
+        relative=False,
+    ),
+    _form(r"(?:the )?week after next", lambda _, reference: reference.away("week", 2)),
+    _form(
+        r"(?:(?<=\bfor )|(?<=\bat )|(?<=\bby )|(?<=\bover )|(?<=\bbefore ))(?:christmas|xmas)",
+        lambda _, reference: reference.ahead().yearly(lambda year: one_day(date(year, 12, 25))),
     ),
     _form("|".join(_NEAR_DAYS), lambda found, reference: reference.away("day", _NEAR_DAYS[found[0]])),
     _form("the other day", lambda _, reference: reference.roughly("day", -7, -1)),

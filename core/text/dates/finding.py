@@ -10,15 +10,17 @@ from typing import NamedTuple
 from core.text.dates import chinese, english
 from core.text.dates.periods import Form, Lean, Period, Reference, one_day
 
-# Unlike str.lower, this keeps every position.
-_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+# Unlike str.lower, this keeps every position. It also reads the traditional characters that dates use.
+_LOWER = str.maketrans(
+    string.ascii_uppercase + "個禮號後週兩這幾過還來國慶聖誕", string.ascii_lowercase + "个礼号后周两这几过还来国庆圣诞"
+)
 _RANGE_WORD = re.compile(r" ?(?:to|through|until|till|[-–~到至]) ?")
 # Most text holds none of these, and is then spared a pass for each form.
 _ENGLISH_HINT = re.compile(
-    r"[0-9]|day|week|month|quarter|year|night|morning|noon|evening|tom|tmr|spring|summer|autumn|fall|winter"
+    r"[0-9]|day|week|month|quarter|year|night|morning|noon|evening|tom|tmr|spring|summer|autumn|fall|winter|christmas|xmas"
     r"|\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri)"
 )
-_CHINESE_HINT = re.compile("[年月周期拜季天日晚早号]")
+_CHINESE_HINT = re.compile("[年月周期拜季天日晚早号庆旦诞一]")
 
 
 class Mention(NamedTuple):

@@ -22,13 +22,14 @@ def test_the_profile_has_only_what_is_sure_holds_and_is_the_owners(call, say, en
 
 
 def test_it_stays_within_its_tokens_and_no_part_crowds_out_another(call, say):
-    pinned = say("I am Odile")
+    say("I am Odile", **CORE)
+    pinned = say("I keep bees")
     call("profile_set", id=pinned.id, shown=True)
     say("My son Arlo is six", **CORE)
     say(*(f"我的第{number}件要紧事，说起来有一点长" for number in range(25)), **CORE)
     profile = call("profile")
     assert 240 < profile["tokens"] <= 300
-    assert "I am Odile" in profile["text"] and "Arlo" in profile["text"]
+    assert all(words in profile["text"] for words in ("Odile", "bees", "Arlo"))
 
 
 def test_a_doubtful_change_stands_before_the_line(call, say, library):
