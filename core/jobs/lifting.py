@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 _ENTRY_TOKENS = range(3, 200)
 _TOPIC_TOKENS = 12
 _DAILY_LINES_OF_A_TOPIC = 5
-_LIKELY = 0.5
+_LONG_LIST = 10
+# A note's terse lines are harder to judge than talk.
+_LIKELY, _SURE = 0.5, 0.9
 _IMPORTANCE: dict[Section, float] = {"major": 0.7, "learning": 0.6, "daily": 0.4}
 _CORE_IMPORTANCE, _PASSING_IMPORTANCE = 0.8, 0.3
 _LEADING_TIME = re.compile(r"[\W\d_]*+")
@@ -50,12 +52,13 @@ class Line(NamedTuple):
 
 def lift(judge: "Judge | None", passages: Sequence[Passage]) -> Iterator[Line]:
     """A topic's section counts once as a major event and once as a lesson, besides the lines that are labelled so."""
-    counts = Counter[tuple[str, Section]]()
+    counts, sizes = Counter[tuple[str, Section]](), Counter(passage.heading for passage in passages)
     for passage in passages:
         if passage.speaker == "user":
             yield from _from_talk(judge, passage)
         elif not (passage.speaker or passage.is_code or _BOLD_LINE.fullmatch(passage.text)):
-            line = _from_note(judge, passage, counts)
+            in_list = bool(_topic(passage)) and sizes[passage.heading] > _LONG_LIST
+            line = _from_note(judge, passage, counts, in_list)
             counts[passage.heading, line.section] += 1
             is_spare = line.section == "daily" and counts[passage.heading, "daily"] > _DAILY_LINES_OF_A_TOPIC
             if count_tokens(line.text) in _ENTRY_TOKENS and not (is_spare and _topic(passage)):
@@ -70,11 +73,14 @@ def _from_talk(judge: "Judge | None", passage: Passage) -> Iterator[Line]:
             yield Line(text, section, _importance(section, [statement]), passage)
 
 
-def _from_note(judge: "Judge | None", passage: Passage, counts: Counter[tuple[str, Section]]) -> Line:
+def _from_note(judge: "Judge | None", passage: Passage, counts: Counter[tuple[str, Section]], in_list: bool) -> Line:
     said, topic = without_stamp(passage.text), _topic(passage)
     is_read = judge and count_tokens(said) in _ENTRY_TOKENS
     statements = read_message(judge, Turn("user", said), [], in_project=True).statements if is_read else []
-    section = _section([each for each in statements if each.sure])
+    # Among a long list of details, one will always read like a decision or a lesson.
+    section = _section(
+        [each for each in statements if each.confidence >= _SURE and (not in_list or each.core >= _LIKELY)]
+    )
     if section == "daily" and _NEWS.match(said) and (statements or not judge):
         section = "major"
     heading = _LEADING_TIME.sub("", passage.heading, count=1)
