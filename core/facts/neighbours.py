@@ -27,7 +27,7 @@ _CANDIDATES, _LOOSE_CANDIDATES = 24, 96
 _NEIGHBOURS, _NEWS_NEIGHBOURS, _OF_CATEGORY = 3, 12, 4
 _SHARED_TERMS = 0.2
 # Not worth the judge's time: a fact that scores this far below the best, or this low for a plain statement.
-_BEHIND, _FAR = 0.2, 0.66
+_BEHIND, _FAR = 0.25, 0.66
 
 
 class Neighbours:

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 Ending = Literal["earlier", "withdrawn", "done"]
 Effect = Literal["none", "repeats", "amends"] | Ending
 _ENDINGS: dict[Relation, Ending] = {"replaces": "earlier", "cancels": "withdrawn", "done": "done"}
-_PLAINLY_A_STATE, _LIKELY_ENDED = 0.7, 0.5
-_MOST_LINKS = 2
+_PLAINLY_A_STATE, _LIKELY = 0.7, 0.5
+_MOST_GUESSES = 2
 _NUMBER = re.compile(r"\d+")
 
 
@@ -94,10 +94,11 @@ def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact
     if fact.category == OUTCOME and fact.sure:
         plans = [pair for pair in pairs if pair.earlier.category == TASK and pair.earlier.holds]
         # News that something is off or done must be about some plan, however loosely it names it.
-        if plans and plans[0].change >= max([_LIKELY_ENDED, *(2 * pair.change for pair in plans[1:])]):
+        if plans and plans[0].change >= max([_LIKELY, *(2 * pair.change for pair in plans[1:])]):
             pairs[pairs.index(plans[0])] = plans[0]._replace(effect=plans[0].ending)
-    spare = [pair for pair in pairs if pair.effect == "amends"][_MOST_LINKS:]
-    return [pair for pair in pairs if pair not in spare]
+    # Vague news may be about anything, and is linked only to what it most likely is about.
+    spare = [pair for pair in pairs[_MOST_GUESSES:] if pair.effect == "amends" and pair.change < _LIKELY]
+    return [pair._replace(effect="none") if pair in spare else pair for pair in pairs]
 
 
 def _judged(judge: "Judge", earlier: Fact, later: Fact) -> Pair:

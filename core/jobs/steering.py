@@ -3,6 +3,7 @@
 Facts go to the trash, and the words stay in the journal, marked. Nothing said in a conversation erases for good.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 
 from core.events import add_event
@@ -24,7 +25,9 @@ from core.text.sentences import sentence_spans
 
 _LOOKED_BACK = 6
 # A fact is on a subject if it has this share of its terms or, where none has, comes this close in meaning.
-_ON_THE_SUBJECT, _CLOSE = 0.6, 0.68
+_ON_THE_SUBJECT, _CLOSE = 0.6, 0.72
+# With this left on, "my brother" comes close to anything that starts with "my".
+_DETERMINER = re.compile(r"(?i)^(?:my |our |the |我们?的?)")
 _IDS_IN_EVENT = 50
 
 
@@ -96,7 +99,7 @@ def _nearest(library: Library, request: Message, subject: str) -> Iterator[Fact]
     if encoder := library.part(Model).encoder:
         neighbours = library.part(Neighbours)
         neighbours.encode_waiting(encoder)
-        scored = neighbours.near(encoder, f"{request.scope} user", subject)
+        scored = neighbours.near(encoder, f"{request.scope} user", _DETERMINER.sub("", subject))
         yield from (fact for score, fact in scored[:1] if score >= _CLOSE and not fact.deleted)
 
 

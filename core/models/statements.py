@@ -19,6 +19,8 @@ _FOREIGN, _MAYBE_FOREIGN = 0.5, 0.35
 # A wrong request to forget loses more than a wrong one to keep off the record.
 _OFF_RECORD, _FORGET = 0.6, 0.8
 _ENDING = 0.5
+# An assistant says far more than it finds out.
+_SURE_REPORT = 0.8
 _REPLY_TOKENS, _PROJECT_REPLY_TOKENS = 48, 96
 _REPORTED: tuple[Kind, ...] = ("decision", "lesson", "plan", "todo")
 _SHORT_MESSAGE, _NEARBY_TURNS, _ASIDE_TOKENS, _FEWEST_TOKENS = 500, 6, 4, 3
@@ -167,12 +169,14 @@ def _statements(
 ) -> Iterator[Statement]:
     asked = _asked(text, clauses)
 
-    def is_kept(number: int, clause: Clause) -> bool:
-        if number in commanding or commands.is_remember_that(text[clause.start : clause.end]):
-            return False
-        return asked[number] < clause.end if number in asked else clause.lasting >= DOUBTFUL
+    def is_barred(number: int, clause: Clause) -> bool:
+        is_request = number in commanding or commands.is_remember_that(text[clause.start : clause.end])
+        return is_request or asked.get(number, 0) >= clause.end
 
-    groups = wording.group_clauses(text, clauses, [n for n, clause in enumerate(clauses) if is_kept(n, clause)])
+    barred = {number for number, clause in enumerate(clauses) if is_barred(number, clause)}
+    lasting = [n for n, clause in enumerate(clauses) if clause.lasting >= DOUBTFUL and n not in barred]
+    whole = wording.with_dependents(clauses, [n for n in lasting if n not in asked], barred | asked.keys())
+    groups = wording.group_clauses(text, clauses, sorted({*whole, *asked.keys() - barred}))
     for before, group in pairwise([range(0), *groups]):
         own = clauses[group.start : group.stop]
         tokens, was_asked = sum(clause.tokens for clause in own), any(number in asked for number in group)
@@ -193,7 +197,8 @@ def _statements(
             words = f"{question} {words}"
         elif tokens < _FEWEST_TOKENS and not was_asked and len(clauses) > 1:
             continue
-        yield _statement(start, end, words, own, was_asked, in_project)
+        if (statement := _statement(start, end, words, own, was_asked, in_project)).confidence >= DOUBTFUL:
+            yield statement
 
 
 def _asked(text: str, clauses: Sequence[Clause]) -> dict[int, int]:
@@ -244,7 +249,7 @@ def _reported(judge: "Judge", text: str, in_project: bool) -> list[Statement]:
         own = [clause for clause in clauses if start <= clause.start < end]
         if own and own[-1].end == end and sum(clause.tokens for clause in own) > _ASIDE_TOKENS * 2:
             statements.append(_statement(start, end, text[start:end], own, False, in_project))
-    return [statement for statement in statements if statement.sure and statement.kind in _REPORTED]
+    return [statement for statement in statements if statement.confidence >= _SURE_REPORT and statement.kind in _REPORTED]
 
 
 def _statement(start: int, end: int, words: str, own: Sequence[Clause], asked: bool, in_project: bool) -> Statement:

@@ -1,13 +1,14 @@
 """Join a message's lasting clauses into statements that can be understood by themselves."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from core.models.verdicts import Clause, Turn
 from core.text.sentences import sentence_spans
 
 # How sure the judge must be that a clause starts something new, within a sentence and at the start of one.
-_FRESH_CLAUSE, _FRESH_SENTENCE = 0.5, 0.25
+_FRESH_CLAUSE, _FRESH_SENTENCE, _PLAINLY_FRESH = 0.5, 0.25, 0.9
+_DEPENDENT, _SHARES_SUBJECT = 0.3, 0.85
 _LONGEST_TOKENS, _STUB_TOKENS, _SHORT_ANSWER_TOKENS = 70, 3, 12
 _FURTHEST_NAME, _LONGEST_QUESTION = 200, 160
 
@@ -21,13 +22,30 @@ _PERSON = re.compile(
     r"|[我咱俺]们?(?:家|的|那个?)?[爸妈媽爹娘哥姐弟妹儿兒女老闺男对室同朋领孩外奶爷婆公姑舅叔姨侄孙表堂猫狗]"
     r"|[老小阿][\u4e00-\u9fff]|[爸妈媽]|[儿兒]子|女[儿兒]"
 )
+_OWN_SUBJECT = re.compile(r"(?i:i|im|ive|my|we|weve|our)\b|[我咱俺]|[A-Z][a-z]+(?:'s| is| has| was| [a-z]+s)\b")
 _SUBJECT = re.compile(r"(?i)(?:i|we)(?=\b|m\b|ve\b)|我[们們]?")
 _LEADING = re.compile(
-    r"(?i)(?>(?:(?:and|but|so|also|oh|btw|fyi|anyway|plus|well|ok|okay|yeah|because|since|by the way|as i said"
-    r"|like i said)[,:\s]++"
+    r"(?i)(?>(?:(?:and|but|so|also|oh|btw|fyi|anyway|plus|well|ok|okay|yeah|because|since"
+    r"|considering(?: that)?|given that|by the way|as i said|like i said)[,:\s]++"
     r"|(?:另外|还有啊?|還有|对了|對了|顺便说一?[下句]|而且|不过|但是|然后|所以|因为)[，,：\s]*+|[,，、:：\s–—]++)*)"
 )
 _TRAILING = re.compile(r"(?i)(?:\s(?:and|but|so)\b|[,，、;；:：\s–—-])+$")
+
+
+def with_dependents(clauses: Sequence[Clause], kept: Sequence[int], barred: Container[int]) -> list[int]:
+    """The kept clauses, and those of the same sentence from which the judge does not part them."""
+
+    def is_joined(later: int) -> bool:
+        return not clauses[later].opens_sentence and clauses[later].fresh < _DEPENDENT
+
+    whole = set(kept)
+    for number in kept:
+        first = last = number
+        while first > 0 and is_joined(first) and first - 1 not in barred and first - 1 not in whole:
+            whole.add(first := first - 1)
+        while last + 1 < len(clauses) and is_joined(last + 1) and last + 1 not in barred and last + 1 not in whole:
+            whole.add(last := last + 1)
+    return sorted(whole)
 
 
 def group_clauses(text: str, clauses: Sequence[Clause], kept: Sequence[int]) -> list[range]:
@@ -47,23 +65,24 @@ def _goes_on(text: str, before: Sequence[Clause], clause: Clause) -> bool:
         return text[before[-1].end - 1] in ":：" and clause.start - before[-1].end < _STUB_TOKENS * 2
     if length + clause.tokens > _LONGEST_TOKENS * (1 if clause.opens_sentence else 2):
         return False
+    if shared_subject(text, before[0], clause):
+        return False
     if _has_bare_pronoun(words) or min(length, clause.tokens) <= _STUB_TOKENS:
         return True
     if clause.opens_sentence:
         return clause.fresh < _FRESH_SENTENCE and not _FIRST_PERSON.search(words)
-    if shared_subject(text, before[0], clause):
-        return False
     # Without a subject of its own, the second half of a sentence would say nothing once parted from the first.
-    speaks_for_itself = _FIRST_PERSON.search(words) or _PERSON.search(words) or _kind(clause) != _kind(before[-1])
-    return clause.fresh < _FRESH_CLAUSE or not speaks_for_itself
+    has_subject = _OWN_SUBJECT.match(text, *trimmed(text, clause.start, clause.end))
+    is_apart = _kind(clause) != _kind(before[-1]) and clause.fresh >= _PLAINLY_FRESH and not words[0].isascii()
+    return clause.fresh < _FRESH_CLAUSE or not (has_subject or is_apart)
 
 
 def shared_subject(text: str, first: Clause, clause: Clause) -> str:
     """The "I " or "we " that opens `first`, if `clause` is a new statement that leaves it out."""
-    if clause.opens_sentence or min(clause.fresh, clause.shares_subject) < _FRESH_CLAUSE:
+    if clause.opens_sentence or clause.fresh < _FRESH_CLAUSE or clause.shares_subject < _SHARES_SUBJECT:
         return ""
     found = _SUBJECT.match(text, *trimmed(text, first.start, first.end))
-    if not found or _SUBJECT.match(text, *trimmed(text, clause.start, clause.end)):
+    if not found or _OWN_SUBJECT.match(text, *trimmed(text, clause.start, clause.end)):
         return ""
     return f"{found[0]} " if found[0].isascii() else found[0]
 

@@ -12,7 +12,7 @@ from core.models import judge, windows
 from core.models.verdicts import NEEDS, NEWS, RELATIONS
 from tests.benchmarks.judging import examples
 from tests.benchmarks.judging.examples import LASTING, LETTERS, Said, Span
-from tests.benchmarks.judging.subjects import Subjects
+from tests.benchmarks.judging.subjects import UNCHANGED, Subjects
 
 TRADITIONAL = OpenCC("s2twp")
 PAUSE = re.compile(r"[,.!?;:](?=\s|$)|[，。！？；：、]")
@@ -29,11 +29,11 @@ NEWS_OF = {"replaces": "change", "amends": "change", "cancels": "ending", "done"
 REPLY_TOKENS = 96
 # The tokenizer numbers its tokens from the commonest to the rarest.
 UNKNOWN, COMMON_TOKENS = 0, 8000
-DRAWN_PAIRS = 2600
+DRAWN_PAIRS, DRAWN_STATEMENTS = 4500, 300
 LASTING_WEIGHT = 1.5
-REPEATED_TOPICS = ("casual", "chatty", "requirements", "stories", "oneoff10", "oneoff11", "coding10", "coding11")
+REPEATED_TOPICS = ("casual", "wordy", "chatty", "requirements", "stories", "oneoff10", "oneoff11", "coding10", "coding11")
 # A neighbour this close to a pair's own earlier statement may well be changed by the later one too.
-SAME_SUBJECT = 0.42
+SAME_SUBJECT = 0.14
 
 
 class Case(NamedTuple):
@@ -77,9 +77,9 @@ class Composer:
 
     def written(self):
         for language, topic, turns in self.talks:
-            if topic != "short" or self.maybe(0.5):
+            if self.maybe(0.5 if topic == "short" else 0.8):
                 yield from self.conversation(language, turns)
-            if topic in REPEATED_TOPICS and self.maybe(0.5):
+            if topic in REPEATED_TOPICS and self.maybe(0.7):
                 yield from self.conversation(language, turns)
 
     def conversation(self, language, turns, last_only=False):
@@ -88,7 +88,7 @@ class Composer:
         for number, said in list(enumerate(turns))[-1 if last_only else 0 :]:
             earlier = [turn.turn for turn in turns[:number]]
             if said.role != "user":
-                if last_only or not said.only("-") or self.maybe(0.15):
+                if len(turns) == 1 or last_only or not said.only("-") or self.maybe(0.15):
                     yield self.marked(windows.reply_window(self.encoder, said.text, REPLY_TOKENS), said)
                 continue
             if not earlier and self.maybe(0.12):
@@ -111,7 +111,7 @@ class Composer:
             spans = self.joined(language, [self.chance.choice(pool[language]) for pool in pools])
             yield from self.conversation(language, [Said("user", spans)])
         for language in JOINS:
-            for spans in self.compounds(language, len(self.talks) // 50):
+            for spans in self.compounds(language, len(self.talks) // 30):
                 yield from self.conversation(language, [Said("user", spans)])
         for language, _, pair in self.chance.sample(self.pairs, len(self.pairs) // 4):
             yield from self.half(language, pair, self.chance.choice([pair.earlier, pair.later, pair.later]))
@@ -130,7 +130,7 @@ class Composer:
         own = [each for each in short if SUBJECT.match(each.text)]
         others = [each for each in short if not SUBJECT.match(each.text)]
         for _ in range(count):
-            shares = self.maybe(0.6)
+            shares = self.maybe(0.45)
             first, second = self.chance.choice(own), self.chance.choice(own if shares else others)
             text = SUBJECT.sub("", second.text, 1) if shares else second.text
             yield self.joined(language, [first, second._replace(text=text, shares_subject=shares)], VERB_JOINS)
@@ -179,25 +179,27 @@ class Composer:
                 yield self.pair(language, *pair)
                 yield from self.news(language, pair, 0.3)
         for language in JOINS:
-            pairs = [pair for each, _, pair in self.pairs if each == language]
-            for earlier, later in self.neighbours(pairs, len(pairs) // 2):
+            # The short pairs share a few subjects, so that another's earlier statement is too often changed as well.
+            pairs = [pair for each, topic, pair in self.pairs if each == language and topic != "short"]
+            for earlier, later in self.neighbours(pairs, len(pairs) // 3):
                 yield self.pair(language, ["none"], earlier, later)
             subjects = Subjects(language, self.chance, self.vectors)
             for _ in range(DRAWN_PAIRS):
                 drawn = subjects.pair()
                 yield self.pair(language, *drawn)
-                if drawn.labels in (["cancels"], ["done"]):
-                    yield from self.news(language, drawn, 0.3)
-                if drawn.labels in (["replaces"], ["cancels"], ["done"]) and self.maybe(0.2):
+                yield from self.news(language, drawn, 0.2 if drawn.labels in (["cancels"], ["done"]) else 0.03)
+                if drawn.labels in (["replaces"], ["cancels"], ["done"]) and self.maybe(0.08):
                     yield from self.half(language, drawn, drawn.later)
+            for _ in range(DRAWN_STATEMENTS):
+                yield from self.conversation(language, examples.parse_talk(subjects.marked()))
             for span in self.chance.sample(self.statements[language], len(pairs) // 60):
                 yield self.pair(language, ["repeat"], span.text, self.noise(language)(span.text))
 
     def news(self, language, pair, share):
-        """The later half of a pair that changes something is news. The earlier half of any pair is not."""
+        """The later half of a pair that changes something is news. The earlier half is not."""
         if set(pair.labels) <= NEWS_OF.keys() and self.maybe(share):
             yield self.sounding(language, pair.later, {NEWS_OF[label] for label in pair.labels})
-        if self.maybe(share / 2):
+        if pair.labels != UNCHANGED and self.maybe(share):
             yield self.sounding(language, pair.earlier, {"state"})
 
     def sounding(self, language, text, labels):
@@ -226,13 +228,13 @@ class Composer:
         return self.answered(window, [RELATIONS.index(label) for label in labels])
 
     def needs(self):
-        for language, prompt in self.prompts:
+        for language, prompt in self.chance.sample(self.prompts, len(self.prompts) * 2 // 3):
             text = prompt.text
             if self.maybe(0.02):
                 text = f"{self.chance.choice(self.pastes[language])}\n\n{text}"
             yield self.need(prompt.labels, self.noise(language)(text))
         for language, topic, turns in self.talks:
-            share = 0.6 if topic.startswith("oneoff") else 0 if turns[0].only("-") else 0.15
+            share = 0.35 if topic.startswith("oneoff") else 0 if turns[0].only("-") else 0.1
             if turns[0].role == "user" and turns[0].only("-hr") and self.maybe(share):
                 yield self.need(["none"], self.noise(language)(turns[0].text))
 
@@ -252,7 +254,10 @@ class Composer:
                 continue
             for message, turn, earlier in examples.with_earlier(case["messages"]):
                 context = earlier if self.maybe(0.5) else []
-                if message.get("lasting") is False and self.maybe(0.6):
+                if turn.role != "user" and self.maybe(0.5):
+                    reply = Said(turn.role, [Span(turn.text, "-l")])
+                    yield self.marked(windows.reply_window(self.encoder, turn.text, REPLY_TOKENS), reply)
+                elif message.get("lasting") is False and self.maybe(0.6):
                     yield from self.message(Said("user", [Span(turn.text, "-h")]), context)[:1]
                 elif (
                     message.get("lasting")
@@ -263,7 +268,7 @@ class Composer:
     def noise(self, language):
         """A way of writing: as it is, dictated, without capitals, or in Traditional Chinese."""
         steps = []
-        if self.maybe(0.12):
+        if self.maybe(0.16):
             gap = self.chance.choice(["", " "]) if language == "zh" else ""
             steps.append(lambda text: PAUSE.sub(gap, text))
         if language == "en" and self.maybe(0.15):
@@ -308,9 +313,9 @@ class Composer:
             if span.lasting and span.flag != "?":
                 case.each[among, judge.APPLIES_COLUMNS.start + PLACES[span.place]] = 1
                 case.each[among, judge.CORE_COLUMN] = 1 if span.flag else -1
-            if span.shares_subject is not None:
+            if span.shares_subject is not None or (span.lasting and FIRST_PERSON.search(span.text[:12])):
                 case.each[among, judge.SUBJECT_COLUMN] = 1 if span.shares_subject else -1
-            if span.letters not in ("", "-h", "-hr"):
+            if span.letters not in ("", "-h", "-hr", "-l"):
                 case.each[among[1:], judge.FRESH_COLUMN] = -1
             if number - 1 in rows and (span.lasting or span.letters != said.spans[number - 1].letters):
                 case.each[among[0], judge.FRESH_COLUMN] = 1

@@ -114,10 +114,10 @@ def losses(network, encoder, batch):
     found = {
         "marks": ((0.7 * coarse + 0.3 * among(marks, allowed)) * weight).sum(),
         "applies": 0.2 * (among(each[..., judge.APPLIES_COLUMNS], wanted[..., judge.APPLIES_COLUMNS]) * weight).sum(),
-        "core": 0.2 * (yes_or_no(judge.CORE_COLUMN) * weight).sum(),
-        "subject": 0.3 * (yes_or_no(judge.SUBJECT_COLUMN) * weight).sum(),
+        "core": 0.4 * (yes_or_no(judge.CORE_COLUMN) * weight).sum(),
+        "subject": 0.6 * (yes_or_no(judge.SUBJECT_COLUMN) * weight).sum(),
         "fresh": 0.15 * (yes_or_no(judge.FRESH_COLUMN) * (1 + (wanted[..., judge.FRESH_COLUMN] > 0))).sum(),
-        "relation": 1.5 * among(whole[:, judge.RELATION_COLUMNS], answers[:, judge.RELATION_COLUMNS]).sum(),
+        "relation": 2 * among(whole[:, judge.RELATION_COLUMNS], answers[:, judge.RELATION_COLUMNS]).sum(),
         "need": 0.7 * among(whole[:, judge.NEED_COLUMNS], answers[:, judge.NEED_COLUMNS]).sum(),
         "news": 0.5 * among(whole[:, judge.NEWS_COLUMNS], answers[:, judge.NEWS_COLUMNS]).sum(),
     }

@@ -14,7 +14,7 @@ PATTERNS = [
     ("is", "now", CHANGED, 6),
     ("now", "now", CHANGED, 1),
     ("is", "is", CHANGED, 1.5),
-    ("is", "is", ["repeat"], 2),
+    ("is", "is", ["repeat"], 2.5),
     ("is", "over", ["cancels"], 3),
     ("now", "over", ["cancels"], 0.5),
     ("is", "done", ["done"], 4),
@@ -42,6 +42,13 @@ class Subjects:
         thing, value = (self.two(subject.get(slot))[0] for slot in "XV")
         return self.filled(field, self.chance.choice(subject[field]), thing, value)
 
+    def marked(self):
+        """A line as in `talk.*`, on a subject that has a mark."""
+        subject = self.chance.choice([each for each in self.subjects if "mark" in each])
+        (mark,) = subject["mark"]
+        fields = ("is", "is", "now", *(("over", "done") if mark in "pt" else ()))
+        return "{" + mark + "}" + self.drawn(subject, self.chance.choice([each for each in fields if each in subject]))
+
     def pair(self):
         number = self.chance.randrange(len(self.subjects))
         subject, other = self.subjects[number], self.subjects[self.chance.choice(self.alike[number])]
@@ -63,7 +70,7 @@ class Subjects:
         return Pair(labels, *map(self.filled, (first, second), (earlier, later), things, values))
 
     def overlap(self, subject, other):
-        return bool(set(subject.get("X", ())) & set(other.get("X", ())))
+        return any(set(subject.get(field, ())) & set(other.get(field, ())) for field in ("X", "is"))
 
     def two(self, values):
         return self.chance.sample(values, 2) if values and len(values) > 1 else ["", ""]
