@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 # Only so many of a voice's newest facts are looked through, so that a save costs no more in a very large store.
 _NEWEST = 20_000
 _ENCODED_AT_ONCE = 256
-_CANDIDATES, _LOOSE_CANDIDATES = 24, 96
+_CANDIDATES = 24
 # News of a change often shares few words with what it changes, so it is held against more facts.
-_NEIGHBOURS, _NEWS_NEIGHBOURS, _OF_CATEGORY = 3, 12, 4
+_NEIGHBOURS, _NEWS_NEIGHBOURS = 3, 12
 _SHARED_TERMS = 0.2
 # Not worth the judge's time: a fact that scores this far below the best, or this low for a plain statement.
 _BEHIND, _FAR = 0.25, 0.66
@@ -48,31 +48,25 @@ class Neighbours:
             vectors.delete_vectors(self._library, waiting.keys() - {fact.id for fact in facts})
         return len(waiting) < _ENCODED_AT_ONCE
 
-    def of(self, encoder: "Encoder", fact: Fact, *, is_news: bool, also: str | None = None) -> list[Fact]:
-        """The same speaker's nearest facts that have been compared, and that held when this one was said.
-
-        The nearest few of the category `also` are among them, however far they are.
-        """
+    def of(self, encoder: "Encoder", fact: Fact, *, is_news: bool) -> list[Fact]:
+        """The same speaker's nearest facts that have been compared, and that held when this one was said."""
 
         def counts(other: Fact) -> bool:
             if other.id == fact.id or not other.compared or not are_comparable(other, fact):
                 return False
             return other.holds or other.id in retired_after(self._library, other.scope, other.wording, fact.time)
 
-        near = self.near(encoder, fact.voice, fact.content, _LOOSE_CANDIDATES if also else _CANDIDATES)
-        others = [(score, other) for score, other in near if counts(other)]
+        others = [(score, other) for score, other in self.near(encoder, fact.voice, fact.content) if counts(other)]
         least = max(others[0][0] - _BEHIND, 0 if is_news else _FAR) if others else 0
-        nearest = [other for score, other in others[: _NEWS_NEIGHBOURS if is_news else _NEIGHBOURS] if score >= least]
-        of_category = [other for _, other in others if other.category == also][:_OF_CATEGORY]
-        return nearest + [other for other in of_category if other not in nearest]
+        return [other for score, other in others[: _NEWS_NEIGHBOURS if is_news else _NEIGHBOURS] if score >= least]
 
-    def near(self, encoder: "Encoder", voice: str, text: str, count: int = _CANDIDATES) -> list[tuple[float, Fact]]:
+    def near(self, encoder: "Encoder", voice: str, text: str) -> list[tuple[float, Fact]]:
         """The facts of a voice that are nearest to a text, each with its score, best first."""
         self._load(voice)
         if not self._ids:
             return []
         closeness = 1 - np.asarray(simsimd.cdist(self._vectors, _rounded(encoder, text)[None], "cosine"))[:, 0]
-        nearest = np.argsort(-closeness, kind="stable")[:count]
+        nearest = np.argsort(-closeness, kind="stable")[:_CANDIDATES]
         # A reworded fact is here twice, and its later vector wins.
         cosines = {self._ids[place]: float(closeness[place]) for place in sorted(nearest)}
         terms = content_terms(without_dates(text))

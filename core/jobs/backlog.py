@@ -98,6 +98,9 @@ def _as_judged(library: Library, judge: "Judge", fact: Fact) -> Fact | None:
         add_spans(library, [FactSpan(span.source, *each[:2], NO_FACT, each[2]) for each in judged.reading.foreign])
         same = [each for each in judged.reading.statements if overlap(each[:2], span.extent)]
         found += [fact_from(library, judged, each) for each in same] or [replace(fact, sure=False, confidence=0.0)]
+        # What the user asked for stands, unless the words were another's.
+        if fact.source == "explicit" and not any(overlap(each[:2], span.extent) for each in judged.reading.foreign):
+            found.append(replace(found[-1], sure=True, confidence=1.0))
     return max(found, key=lambda each: (each.sure, each.confidence), default=None)
 
 

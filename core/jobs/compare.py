@@ -14,7 +14,8 @@ from core.facts.revisions import revise
 from core.jobs.distil import OUTCOME, TASK
 from core.library import Library
 from core.models.model import Model
-from core.models.verdicts import Relation, effect
+from core.models.verdicts import SURE_CHANGE, Relation, effect
+from core.person.closing import Closing, plan_ended_by
 from core.text.dates.pinning import without_dates
 from core.text.restating import ECHOED_SHARE, terms_in, wording_of
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 Ending = Literal["earlier", "withdrawn", "done"]
 Effect = Literal["none", "repeats", "amends"] | Ending
 _ENDINGS: dict[Relation, Ending] = {"replaces": "earlier", "cancels": "withdrawn", "done": "done"}
-_PLAINLY_A_STATE, _LIKELY = 0.7, 0.5
+_PLAINLY_A_STATE, _LIKELY, _MAYBE_ENDED = 0.7, 0.5, 0.2
 _MOST_GUESSES = 2
 _NUMBER = re.compile(r"\d+")
 
@@ -68,6 +69,8 @@ def compare_facts(library: Library, limit: int, just_added: Collection[str] = ()
     for id in (each.id for each in waiting):
         if fact := get_fact(library, id):
             pairs = pairs_for(judge, encoder, neighbours, fact) if fact.holds else []
+            if fact.holds and fact.role == "user" and fact.category == OUTCOME:
+                pairs = _with_closing(plan_ended_by(library, judge, encoder, fact), fact, pairs)
             if fact.role == "assistant":
                 told = neighbours.near(encoder, f"{fact.scope} user", fact.content)
                 pairs = [Pair(other, fact, "repeats") for _, other in told if _is_echo(fact, other)] + pairs
@@ -85,20 +88,25 @@ def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact
     """The fact with each of its neighbours, the likeliest change first."""
     is_news = fact.role == "user" and judge.news(without_dates(fact.content))["state"] < _PLAINLY_A_STATE
     pairs = []
-    for other in neighbours.of(encoder, fact, is_news=is_news, also=TASK if fact.category == OUTCOME else None):
+    for other in neighbours.of(encoder, fact, is_news=is_news):
         # Old history that comes in late is the earlier of the two.
         earlier, later = (fact, other) if other.asserted > fact.asserted else (other, fact)
         kept_together = fact.asserted == other.asserted > max(fact.time, other.time)
         pairs += [] if kept_together else [_judged(judge, earlier, later)]
     pairs.sort(key=lambda pair: -pair.change)
-    if fact.category == OUTCOME and fact.sure:
-        plans = [pair for pair in pairs if pair.earlier.category == TASK and pair.earlier.holds]
-        # News that something is off or done must be about some plan, however loosely it names it.
-        if plans and plans[0].change >= max([_LIKELY, *(2 * pair.change for pair in plans[1:])]):
-            pairs[pairs.index(plans[0])] = plans[0]._replace(effect=plans[0].ending)
     # Vague news may be about anything, and is linked only to what it most likely is about.
     spare = [pair for pair in pairs[_MOST_GUESSES:] if pair.effect == "amends" and pair.change < _LIKELY]
     return [pair._replace(effect="none") if pair in spare else pair for pair in pairs]
+
+
+def _with_closing(closing: Closing | None, news: Fact, pairs: list[Pair]) -> list[Pair]:
+    """News that something is off or done ends at most one plan, however loosely it names it."""
+    others = [pair for pair in pairs if pair.earlier.category != TASK or pair.effect == "repeats"]
+    if closing is None or closing.chance < _MAYBE_ENDED:
+        return others
+    ends = closing.chance >= (_LIKELY if news.sure else SURE_CHANGE)
+    others = [pair for pair in others if pair.earlier.id != closing.plan.id and not (ends and pair.effect == "amends")]
+    return [Pair(closing.plan, news, closing.truth if ends else "amends"), *others]
 
 
 def _judged(judge: "Judge", earlier: Fact, later: Fact) -> Pair:

@@ -28,20 +28,23 @@ _LOOKED_BACK = 6
 _ON_THE_SUBJECT, _CLOSE = 0.6, 0.72
 # With this left on, "my brother" comes close to anything that starts with "my".
 _DETERMINER = re.compile(r"(?i)^(?:my |our |the |我们?的?)")
-_IDS_IN_EVENT = 50
+
+# The facts that went to the trash, and the other words that were marked.
+_Hidden = tuple[list[Fact], list[FactSpan]]
 
 
 def obey(library: Library, message: Message, reading: Reading) -> None:
     """Carry out what a message asks. Call this inside a transaction."""
     if reading.off_record or reading.forget:
-        trashed = _keep_off_record(library, _previous(library, message)) if reading.off_record == "previous" else []
-        trashed += [fact for subject in reading.forget for fact in _forget_subject(library, message, subject)]
+        hidden = [_keep_off_record(library, _previous(library, message))] if reading.off_record == "previous" else []
+        hidden += [_forget_subject(library, message, subject) for subject in reading.forget]
+        trashed = [fact.id for facts, _ in hidden for fact in facts]
         wanted = [each[:2] for each in reading.statements]
         extents = [span for span in sentence_spans(message.text) if not any(overlap(span, each) for each in wanted)]
         add_spans(library, [FactSpan(message.id, *extent, NO_FACT, "unwanted") for extent in extents])
         if trashed or reading.forget:
-            ids = [fact.id for fact in trashed]
-            add_event(library, "asked_to_forget", message.scope, message=message.id, trashed=ids[:_IDS_IN_EVENT])
+            marked = [span[:3] for _, spans in hidden for span in spans]
+            add_event(library, "asked_to_forget", message.scope, message=message.id, trashed=trashed, marked=marked)
     if reading.off_record or reading.forget or PRIVATE in message.text:
         cover_replies(library, message)
 
@@ -57,7 +60,7 @@ def _previous(library: Library, message: Message) -> list[Message]:
     return [each for each in earlier if (each.role, each.speaker) == (message.role, message.speaker)][:1]
 
 
-def _keep_off_record(library: Library, messages: list[Message]) -> list[Fact]:
+def _keep_off_record(library: Library, messages: list[Message]) -> _Hidden:
     """Trash the facts that only these messages said, as if they had not been said."""
     ids = {message.id for message in messages}
     said = {span.fact for span in spans_in(library, ids) if span.kind == "said"}
@@ -67,11 +70,11 @@ def _keep_off_record(library: Library, messages: list[Message]) -> list[Fact]:
     ]
     for fact in facts:
         editing.trash(library, fact)
-    _mark_whole(library, [*messages, *(reply for message in messages for reply in replies_to(library, message))])
-    return facts
+    replies = [reply for message in messages for reply in replies_to(library, message)]
+    return facts, _mark_whole(library, [*messages, *replies])
 
 
-def _forget_subject(library: Library, request: Message, subject: str) -> list[Fact]:
+def _forget_subject(library: Library, request: Message, subject: str) -> _Hidden:
     """Trash the speaker's facts on a subject, earlier values too, and mark their other words on it."""
     parts, terms = words.searchable_parts(subject), telling_terms(subject)
 
@@ -85,12 +88,14 @@ def _forget_subject(library: Library, request: Message, subject: str) -> list[Fa
     facts = list(filter(is_theirs, facts)) or list(filter(is_theirs, _nearest(library, request, subject)))
     for fact in facts:
         revise(library, fact, "trashed", deleted=True)
+    marked = []
     for message in filter(is_theirs, messages_holding(library, request.scope, parts, len(parts))):
         with_facts = [span.extent for span in spans_in(library, [message.id]) if span.fact]
         about = (span for span in sentence_spans(message.text) if is_on_subject(message.text[slice(*span)]))
         loose = [span for span in about if message.seq < request.seq and not any(overlap(span, x) for x in with_facts)]
-        add_spans(library, [FactSpan(message.id, *span, NO_FACT, "unwanted") for span in loose])
-    return facts
+        marked += [FactSpan(message.id, *span, NO_FACT, "unwanted") for span in loose]
+    add_spans(library, marked)
+    return facts, marked
 
 
 def _nearest(library: Library, request: Message, subject: str) -> Iterator[Fact]:
@@ -103,5 +108,7 @@ def _nearest(library: Library, request: Message, subject: str) -> Iterator[Fact]
         yield from (fact for score, fact in scored[:1] if score >= _CLOSE and not fact.deleted)
 
 
-def _mark_whole(library: Library, messages: Iterable[Message]) -> None:
-    add_spans(library, [FactSpan(message.id, 0, len(message.text), NO_FACT, "unwanted") for message in messages])
+def _mark_whole(library: Library, messages: Iterable[Message]) -> list[FactSpan]:
+    spans = [FactSpan(message.id, 0, len(message.text), NO_FACT, "unwanted") for message in messages]
+    add_spans(library, spans)
+    return spans

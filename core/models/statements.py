@@ -19,6 +19,8 @@ _FOREIGN, _MAYBE_FOREIGN = 0.5, 0.35
 # A wrong request to forget loses more than a wrong one to keep off the record.
 _OFF_RECORD, _FORGET = 0.6, 0.8
 _ENDING = 0.5
+# The judge is not told where a thing was said, and in a project most things are about the work.
+_PLAINLY_PRIVATE = 0.9
 # An assistant says far more than it finds out.
 _SURE_REPORT = 0.8
 _REPLY_TOKENS, _PROJECT_REPLY_TOKENS = 48, 96
@@ -257,8 +259,10 @@ def _statement(start: int, end: int, words: str, own: Sequence[Clause], asked: b
     confidence = sum(clause.tokens * clause.lasting for clause in own) / tokens
     kind = max(KINDS, key=lambda kind: sum(clause.tokens * clause.marks[kind] for clause in own))
     places = {place: sum(clause.tokens * clause.applies[place] for clause in own) for place in APPLIES}
-    applies = max(APPLIES, key=lambda place: (places[place], in_project and place == "project"))
-    if applies == "project" and not in_project:
+    applies = max(APPLIES, key=places.__getitem__)
+    if in_project and places["life"] < _PLAINLY_PRIVATE * tokens:
+        applies = "work" if places["work"] > places["project"] else "project"
+    elif applies == "project" and not in_project:
         applies = "life"
     core = max(clause.core for clause in own)
     return Statement(

@@ -84,7 +84,7 @@ def test_judging_never_holds_the_write_lock(arrive, tell, keep, call, library, m
 def test_an_earlier_versions_facts_are_judged_once_and_none_is_deleted(arrive, keep, space, call, library):
     junk, touched = "Write a limerick about a goat.", "Run the tests and fix the import."
     facts = {text: keep(text, confidence=None, layer="deep") for text in ("I'm allergic to peanuts.", junk, touched)}
-    call("memory_fragment_update", id=facts[touched].id, importance=0.9)
+    call("memory_fragment_update", id=facts[touched].id, weight=0.9)
     call("heartbeat", force=True)
     assert "limerick" in space.block
     assert arrive() == {"I'm allergic to peanuts.": "active", junk: "unsure", touched: "active"}

@@ -87,7 +87,7 @@ def test_a_subject_is_forgotten_and_can_be_restored(tell, call, kept, gone, requ
     facts = tell(request_, thread="later")
     assert states(facts) == {kept: "active", gone: "trashed"}
     assert word not in handed_over(call, prompt)
-    call("fragment_restore", id=facts[1].id)
+    call("fragment_restore", ids=[facts[1].id])
     assert states(tell())[gone] == "active"
 
 
