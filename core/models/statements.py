@@ -251,7 +251,9 @@ def _reported(judge: "Judge", text: str, in_project: bool) -> list[Statement]:
         own = [clause for clause in clauses if start <= clause.start < end]
         if own and own[-1].end == end and sum(clause.tokens for clause in own) > _ASIDE_TOKENS * 2:
             statements.append(_statement(start, end, text[start:end], own, False, in_project))
-    return [statement for statement in statements if statement.confidence >= _SURE_REPORT and statement.kind in _REPORTED]
+    return [
+        statement for statement in statements if statement.confidence >= _SURE_REPORT and statement.kind in _REPORTED
+    ]
 
 
 def _statement(start: int, end: int, words: str, own: Sequence[Clause], asked: bool, in_project: bool) -> Statement:

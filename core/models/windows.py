@@ -15,7 +15,7 @@ GAPS = 3
 
 _WINDOW = 128
 # In a long message a person's own words come first or last. The middle is not read.
-_HEAD_TOKENS, _TAIL_TOKENS = 1024, 384
+_HEAD_TOKENS, _TAIL_TOKENS = 640, 256
 _OPENING_TOKENS, _CLOSING_TOKENS = 24, 20
 _EARLIER_TOKENS, _REPLY_HEAD, _REPLY_TAIL = 24, 10, 18
 _STATEMENT_TOKENS = 64

@@ -29,9 +29,20 @@ NEWS_OF = {"replaces": "change", "amends": "change", "cancels": "ending", "done"
 REPLY_TOKENS = 96
 # The tokenizer numbers its tokens from the commonest to the rarest.
 UNKNOWN, COMMON_TOKENS = 0, 8000
-DRAWN_PAIRS, DRAWN_STATEMENTS = 4500, 300
+DRAWN_PAIRS, DRAWN_STATEMENTS = 4200, 300
 LASTING_WEIGHT = 1.5
-REPEATED_TOPICS = ("casual", "wordy", "chatty", "requirements", "stories", "oneoff10", "oneoff11", "coding10", "coding11")
+REPEATED_TOPICS = (
+    "articles",
+    "casual",
+    "wordy",
+    "chatty",
+    "requirements",
+    "stories",
+    "oneoff10",
+    "oneoff11",
+    "coding10",
+    "coding11",
+)
 # A neighbour this close to a pair's own earlier statement may well be changed by the later one too.
 SAME_SUBJECT = 0.14
 
@@ -51,7 +62,7 @@ class Composer:
         self.pairs = [(language, topic, examples.parse_pair(line)) for language, topic, line in examples.lines("pairs")]
         self.prompts = [(language, examples.parse_prompt(line)) for language, _, line in examples.lines("prompts")]
         self.frames = [(language, line) for language, _, line in examples.lines("frames")]
-        self.statements, self.requests, self.pastes, self.openings = (defaultdict(list) for _ in range(4))
+        self.statements, self.requests, self.pastes, self.prose, self.openings = (defaultdict(list) for _ in range(5))
         for language, _, turns in self.talks:
             self.collect(language, turns)
         for language, _, pair in self.pairs:
@@ -66,12 +77,21 @@ class Composer:
             self.openings[language].append([turn.turn for turn in turns[:2]])
         for turn in turns:
             self.pastes[language] += [span.text.strip() for span in turn.spans if span.letters == "h"]
+            others = [span.text for span in turn.spans if span.letters == "h" or turn.role != "user"]
+            self.prose[language] += [text.strip() for text in others if len(text.encode()) > 170]
             if turn.role == "user" and turn is first:
                 self.statements[language] += [s for s in turn.spans if s.lasting and len(s.text.encode()) > 20]
 
     def round(self):
         """One pass over the written examples, with composed ones among them."""
-        cases = [*self.written(), *self.composed(), *self.relations(), *self.needs(), *self.from_public()]
+        cases = [
+            *self.written(),
+            *self.composed(),
+            *self.relations(),
+            *self.strangers(),
+            *self.needs(),
+            *self.from_public(),
+        ]
         self.chance.shuffle(cases)
         return cases
 
@@ -145,6 +165,9 @@ class Composer:
     def filled(self, language, span):
         if "<>" not in span.text:
             return [span]
+        if span.letters == "h" and self.maybe(0.08):
+            document = self.chance.choice(["\n", "\n\n", " "]).join(self.chance.sample(self.prose[language], 4))
+            return [span._replace(text=span.text.replace("<>", document))]
         if span.letters == "h" and self.maybe(0.3):
             return [span._replace(text=span.text.replace("<>", self.chance.choice(self.pastes[language])))]
         count = self.chance.choice([1, 1, 1, 1, 2, 2, 3]) if span.letters != "h" or self.maybe(0.96) else 14
@@ -194,6 +217,15 @@ class Composer:
                 yield from self.conversation(language, examples.parse_talk(subjects.marked()))
             for span in self.chance.sample(self.statements[language], len(pairs) // 60):
                 yield self.pair(language, ["repeat"], span.text, self.noise(language)(span.text))
+
+    def strangers(self):
+        """Two statements in different languages, taken at random, and so on different subjects."""
+        sides = [
+            [pair for each, topic, pair in self.pairs if each == language and topic != "short"] for language in JOINS
+        ]
+        for _ in range(len(self.pairs) // 30):
+            first, second = map(self.chance.choice, self.chance.sample(sides, 2))
+            yield self.pair("en", ["none"], first.earlier, second.later)
 
     def news(self, language, pair, share):
         """The later half of a pair that changes something is news. The earlier half is not."""
@@ -275,6 +307,8 @@ class Composer:
             steps.append(lambda text: text.lower().replace("'", ""))
         elif language == "en" and self.maybe(0.15):
             steps.append(lambda text: re.sub(r"^[a-z]|\bi\b", lambda found: found[0].upper(), text))
+        if language == "zh" and self.maybe(0.1):
+            steps.append(lambda text: text.replace("，", ","))
         if language == "zh" and self.maybe(0.12):
             steps.append(TRADITIONAL.convert)
 
