@@ -5,6 +5,7 @@ import random
 import tempfile
 import time
 from contextlib import closing
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -53,11 +54,20 @@ def environ(tmp_path, monkeypatch):
     return dict(os.environ)
 
 
+@cache
+def shared_encoders():
+    """Loading the tokeniser for each test would take a third of a second."""
+    from core.models.encoder import Encoder
+
+    return cache(Encoder)
+
+
 @pytest.fixture
-def encoder_on(environ):
+def encoder_on(environ, monkeypatch):
     """Use the real encoder, which is fetched once and cached. Name this before `library`, `call` or `program`."""
     from core.models.model import Model
 
+    monkeypatch.setattr("core.models.encoder.Encoder", shared_encoders())
     environ.update(MEMTRAY_SEMANTIC="1", MEMTRAY_MODEL_DIR=str(cache_folder() / "model"))
     with closing(Library(environ)) as preparing:
         try:

@@ -60,3 +60,9 @@ def move_spans(library: Library, source: str, target: str, wording: str | None =
 def delete_spans(library: Library, *, facts: Iterable[str] = (), sources: Iterable[str] = ()) -> None:
     library.db.run(f"DELETE FROM spans WHERE fact {AMONG}", (among(fact for fact in facts if fact),))
     library.db.run(f"DELETE FROM spans WHERE source {AMONG}", (among(sources),))
+
+
+def delete_unwanted(library: Library, stretches: Iterable[tuple[str, int, int]]) -> None:
+    """Take back the request not to remember these stretches, each a source with its start and stop."""
+    sql = "DELETE FROM spans WHERE source = ? AND start = ? AND stop = ? AND kind = 'unwanted'"
+    library.db.run_many(sql, stretches)

@@ -18,6 +18,7 @@ from core.jobs.export import layout
 from core.jobs.forget.erasing import follow_up
 from core.jobs.merge import Merge
 from core.journal import gaps
+from core.journal.finding import message_count, speakers_since
 from core.library import Library
 from core.scopes import OWNER
 from core.settings import change_settings
@@ -45,6 +46,7 @@ def _run(job: Job) -> None:
         _copy_files(job, files, theirs)
         # Edits that were made by hand just before the export are taken in there.
         sync(theirs)
+        _count_barred(job, theirs)
         merge = Merge(library, theirs, job.writing)
         with nullcontext() if job.dry_run else updating(library):
             merge.run()
@@ -58,6 +60,14 @@ def _run(job: Job) -> None:
             follow_up(library, erased)
     if not job.dry_run:
         _take_preferences(job, files, manifest)
+
+
+def _count_barred(job: Job, theirs: Library) -> None:
+    """Name the messages of chats that were erased here, or lift those bars. The merge counts them as skipped."""
+    for scope, until in dict(sorted(gaps.barred_pasts(job.library))).items():
+        past = message_count(theirs, scope) - sum(speakers_since(theirs, scope, until).values())
+        if past and job.barred_until(scope):
+            job.left_out["erased"] += past
 
 
 def _files(job: Job) -> dict[PurePosixPath, File]:

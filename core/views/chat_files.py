@@ -64,12 +64,12 @@ def log_line(library: Library, chat: Chat, file: str, content: str) -> tuple[Pat
 
 
 def describe_files(chat: Chat) -> list[dict[str, Any]]:
-    return [_describe(path) for path in _files(chat)]
+    return [_describe(path) for path in files_of(chat)]
 
 
 def replace_file(library: Library, chat: Chat, name: str, text: str, version: str | None) -> dict[str, Any]:
-    if not (path := next((each for each in _files(chat) if name in (each.name, each.stem)), None)):
-        files = ", ".join(each.name for each in _files(chat))
+    if not (path := next((each for each in files_of(chat) if name in (each.name, each.stem)), None)):
+        files = ", ".join(each.name for each in files_of(chat))
         raise UserError("This chat has no file `{file}`.", "Its files are: {files}.", file=name[:80], files=files)
     new = mask_secrets(well_formed(text)).replace("\r\n", "\n")
 
@@ -95,7 +95,7 @@ def update_meta(library: Library, chat: Chat, changes: Meta) -> Chat:
     return chat
 
 
-def _files(chat: Chat) -> list[Path]:
+def files_of(chat: Chat) -> list[Path]:
     return list(dict.fromkeys([*map(chat.file, FILES[chat.type]), *chat.markdown()]))
 
 
