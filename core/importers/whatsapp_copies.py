@@ -7,8 +7,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import groupby, islice
+from typing import NamedTuple
 
 from core.importers.job import DateOrder
 from core.importers.whatsapp_dating import ORDERS
@@ -21,15 +22,19 @@ from core.library import Library
 from core.text.secrets import mask_secrets
 from core.text.strings import hex_digest
 
-# When an earlier export may have dated an entry.
-Timing = Callable[[Entry], float | None]
-
 # One message may have gone to several chats in the same minute; this many make it the same chat.
 MESSAGES_IN_COMMON = 3
 _MOST_AT_ONCE = 500
 _MINUTE, _ZONE_STEP, _HOUR, _DAY = 60, 900, 3600, 86_400
 # A mention holds the contact's name as it was on the day of the export.
 _MENTION = re.compile("@\u2068[^\u2069]*+\u2069")
+
+
+class Timing(NamedTuple):
+    """How an earlier export may have dated the entries: in which order, and how many seconds later."""
+
+    order: DateOrder
+    shift: int = 0
 
 
 def said_digest(sender: str, text: str) -> str:
@@ -57,7 +62,9 @@ class Copies:
         self._probes = survey.probes(times_to_watch(library, scope)) if self._stored else []
         # What this import stores comes from here on, and is a copy of nothing.
         self._stop = ranges.next_seq(library)
-        self._taken: set[int] = set()
+        self._taken: set[str] = set()
+        self._as_read = Timing(survey.dating.order)
+        self._shared: dict[Timing, list[tuple[Entry, Message]]] = {}
 
     def take(self, minute: Mapping[str, Entry]) -> set[int]:
         """Return the lines of those entries that are stored. They are of one minute, and given by their own ids."""
@@ -65,13 +72,13 @@ class Copies:
         if not self._stored:
             return found
         ids = {journal_id(self._scope, overlap.EXPORT_THREAD, id): entry for id, entry in minute.items()}
-        for id, copy in messages_with_ids(self._library, ids).items():
+        for id in messages_with_ids(self._library, ids):
             found.add(ids[id].line)
-            self._taken.add(copy.seq)
+            self._taken.add(id)
         for timing in self._timings:
             for entry, copy in self._pairs([each for each in minute.values() if each.line not in found], timing):
                 found.add(entry.line)
-                self._taken.add(copy.seq)
+                self._taken.add(copy.id)
         return found
 
     def is_same_chat(self, retitled: bool) -> bool:
@@ -85,7 +92,7 @@ class Copies:
         """The other order of day, month and year in which these messages were stored, if there is one."""
         order = self._survey.dating.order
         orders = (order, *(other for other in ORDERS if other != order))
-        common = {each: len(self._common(partial(self._time, order=each))) for each in orders}
+        common = {each: len(self._common(Timing(each))) for each in orders}
         best = max(common, key=common.__getitem__)
         if best == order or common[best] < self._enough:
             return None
@@ -95,15 +102,15 @@ class Copies:
 
     @cached_property
     def _timings(self) -> list[Timing]:
-        shifted = [partial(self._time, shift=shift) for shift in self._shifts()]
-        misread = [partial(self._time, order=self.misread_as)] if self.misread_as else []
-        return [self._time, *misread, *shifted]
+        shifted = [self._as_read._replace(shift=shift) for shift in self._shifts()]
+        misread = [Timing(self.misread_as)] if self.misread_as else []
+        return [self._as_read, *misread, *shifted]
 
     def _shifts(self) -> list[int]:
         """A phone writes all of a chat in its present time zone. Summer time moves part of it by another hour."""
-        matched, texts = {entry.line for entry, _ in self._common(self._time)}, defaultdict[int, set[str]](set)
+        matched, texts = {entry.line for entry, _ in self._common(self._as_read)}, defaultdict[int, set[str]](set)
         for entry in (each for each in self._probes if each.line not in matched and each.kind == "text"):
-            time, digest = self._time(entry) or 0, said_digest(entry.sender, entry.text)
+            time, digest = self._time(entry, self._as_read) or 0, said_digest(entry.sender, entry.text)
             near = overlap.exported_between(self._library, self._scope, time - _DAY + _MINUTE, time + _DAY - 1)
             for copy in messages_with_ids(self._library, [id for id, own, _ in near if digest in own]).values():
                 if (shift := int(copy.time - time) // _MINUTE * _MINUTE) and not shift % _ZONE_STEP:
@@ -111,10 +118,10 @@ class Copies:
         shifts = [shift for shift in sorted(texts) if len(texts[shift]) >= MESSAGES_IN_COMMON]
         return list(dict.fromkeys(shift + summer for summer in (0, -_HOUR, _HOUR) for shift in shifts))
 
-    def _time(self, entry: Entry, order: DateOrder | None = None, shift: int = 0) -> float | None:
+    def _time(self, entry: Entry, timing: Timing) -> float | None:
         """The start of the entry's minute."""
-        dating = self._survey.dating
-        time = dating.stamps.time(entry.header, order) if order and order != dating.order else entry.time
+        dating, (order, shift) = self._survey.dating, timing
+        time = dating.stamps.time(entry.header, order) if order != dating.order else entry.time
         return None if time is None else self._library.clock.moment(time.replace(second=0)) + shift
 
     @property
@@ -124,16 +131,20 @@ class Copies:
 
     def _common(self, timing: Timing) -> list[tuple[Entry, Message]]:
         """The distinct messages that the probes share with the chat."""
-        pairs = (pair for minute in by_minute(self._probes) for pair in self._pairs(minute, timing))
-        return list({(copy.time // _MINUTE, copy.speaker, copy.text): (entry, copy) for entry, copy in pairs}.values())
+        if timing not in self._shared:
+            pairs = (pair for minute in by_minute(self._probes) for pair in self._pairs(minute, timing))
+            distinct = {(copy.time // _MINUTE, copy.speaker, copy.text): (entry, copy) for entry, copy in pairs}
+            self._shared[timing] = list(distinct.values())
+        return self._shared[timing]
 
     def _pairs(self, minute: Sequence[Entry], timing: Timing) -> Iterator[tuple[Entry, Message]]:
         """The surest matches are made first, so that one person's "ok" does not take another's."""
-        if not minute or (start := timing(minute[0])) is None:
+        if not minute or (start := self._time(minute[0], timing)) is None:
             return
-        ids = [id for id, _, _ in overlap.exported_between(self._library, self._scope, start, start + _MINUTE - 1)]
+        near = overlap.exported_between(self._library, self._scope, start, start + _MINUTE - 1)
+        ids = [id for id, _, _ in near if id not in self._taken]
         stored = messages_with_ids(self._library, ids).values() if ids else ()
-        free = {copy.seq: copy for copy in stored if copy.seq < self._stop and copy.seq not in self._taken}
+        free = {copy.seq: copy for copy in stored if copy.seq < self._stop}
         names = {copy.speaker or "" for copy in free.values()}
         tests: list[tuple[Callable[[Entry], Iterable[object]], Callable[[Message], object]]] = [
             (lambda entry: [said_digest(entry.sender, entry.text)], _stored_digest),
