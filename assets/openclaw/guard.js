@@ -4,6 +4,8 @@ import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
+import { shared } from "./shared.js";
+
 export const OWNER = "owner";
 
 const CHAT_KEY = /^(?:([^:]+):(?:[^:]+:)??)??(group|channel|direct|dm):(.+?)(?::(?:thread|topic|sender):.*)?$/;
@@ -30,8 +32,8 @@ const expanded = (file) => file.replace(/^~(?=$|[\\/])/, () => os.homedir());
 const spellings = (file) => (fs.existsSync(file) ? [file, fs.realpathSync.native(file)] : [file]);
 
 export class Guard {
-  #spawned = new Map();
-  #visited = new Set();
+  #spawned = shared("spawned", new Map());
+  #visited = shared("visited", new Set());
 
   /** `link` returns what `memtray connect` wrote; `config`, the host's settings as they are now. */
   constructor(link, config) {

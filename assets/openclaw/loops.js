@@ -1,6 +1,8 @@
 // Asks memtray's loop rules about each message that arrives or leaves.
 import { setTimeout as sleep } from "node:timers/promises";
 
+import { shared } from "./shared.js";
+
 const RUNS_KEPT = 200;
 
 function keepNewest(list, item) {
@@ -10,7 +12,7 @@ function keepNewest(list, item) {
 
 /** A message is silenced before it is dispatched, and a reply with all that its run sends: other ways post an error. */
 export function relayLoopRules(api, guard, ask) {
-  const [waiting, silenced] = [[], []];
+  const [waiting, silenced] = [shared("waiting", []), shared("silenced", [])];
   const scopeOf = ({ sessionKey, channelId, senderId }) =>
     channelId && channelId !== "webchat" && guard.scopeOf({ sessionKey, channel: channelId, senderId });
 

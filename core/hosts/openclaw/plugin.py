@@ -1,6 +1,7 @@
 """The plugin's files, and whether OpenClaw is set to run its guards."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ TOOLS = (
     *(f"chat_{verb}" for verb in ("init", "log", "context", "search", "list", "digest")),
 )
 _SOURCE = FOLDER / "openclaw"
+_OWN_FILE = re.compile(rb'"\./([a-z]+\.js(?:on)?)"')
 _MANIFEST = "openclaw.plugin.json"
 
 
@@ -59,13 +61,21 @@ def switched_off(config: Config) -> str | None:
 def is_guarding(connection: Connection, config: Config) -> bool:
     folder, allowed = plugin_folder(connection), setting(config, "plugins.allow")
     return (
-        all((folder / source.name).exists() for source in _SOURCE.glob("*.js*"))
+        _is_whole(folder)
         and str(folder) in (setting(config, "plugins.load.paths") or ())
         and setting(config, f"{ENTRY}.enabled") is True
         and (not allowed or ID in allowed)
         and not switched_off(config)
         # The host would put the latest daily notes into any chat's first turn.
         and setting(config, "agents.defaults.startupContext.enabled") is False
+    )
+
+
+def _is_whole(folder: Path) -> bool:
+    """Whether the plugin has every file that it loads. An earlier version's, which has fewer, still guards."""
+    imported = (name for script in folder.glob("*.js") for name in _OWN_FILE.findall(read_bytes(script)))
+    return all(
+        (folder / name).exists() for name in ("package.json", _MANIFEST, "index.js", *map(bytes.decode, imported))
     )
 
 

@@ -42,7 +42,8 @@ def test_followed_read_only_a_conversation_is_saved_by_its_triggers(rig):
     rig.say(OWNER, "ok")
     assert rig.wait(lambda: reasons(rig)) == ["messages"]
 
-    rig.say(OWNER, "我住在杭州。 TOKENS:150000")
+    rig.say(OWNER, "我住在杭州。")
+    rig.say(OWNER, "TOKENS:150000")
     assert rig.wait(lambda: "tokens" in reasons(rig))
     rig.wait(lambda: any("杭州" in note.read_text() for note in rig.folder.glob("memtray/workspace/memory/*.md")))
     notes = "".join(note.read_text() for note in rig.folder.glob("memtray/workspace/memory/*.md"))

@@ -146,6 +146,18 @@ def test_a_connection_that_cannot_be_undone_is_named_until_it_is_disconnected(co
     assert settings(host) == SETTINGS and "cut short" not in findings(call)
 
 
+def test_an_earlier_plugin_still_guards_but_one_with_a_file_missing_does_not(command, host, call, library):
+    call("connect", host="openclaw")
+    folder = host.folder / "memtray-plugin"
+    (folder / "index.js").write_text('import { Guard } from "./guard.js";')
+    (folder / "loops.js").unlink()
+    call("check")
+    assert "not this memtray's" in findings(call) and library.workspace == host.folder / "workspace"
+    (folder / "shared.js").unlink()
+    call("check")
+    assert "guards are not active" in findings(call) and library.workspace == library.places.own_workspace
+
+
 def test_doctor_says_what_openclaw_leaves_out(command, host, call):
     call("connect", host="openclaw")
     (memory := host.folder / "workspace" / "MEMORY.md").parent.mkdir(exist_ok=True)

@@ -19,10 +19,15 @@ OWNER_IDS = ["+1 555 000 0001", "telegram:77", "tg:78"]
 BOBS_KEY = f"agent:main:whatsapp:direct:{BOB}"
 FILES = [{"name": name, "path": f"/agent/{name}"} for name in ("SOUL.md", "MEMORY.md")]
 DRIVER = """
-import plugin from "./index.js";
+import forRuns from "./index.js";
+import forChannels from "../copy/index.js";
 const { config, calls } = JSON.parse(process.argv[2]), hooks = {}, answers = [];
-const on = (name, handler) => (hooks[name] ??= []).push(handler);
-plugin.register({ config, pluginConfig: { timeoutMs: 200 }, logger: {}, on, registerHook: on });
+// As in the gateway, the channels' hooks go to one copy of the plugin, and a run's hooks to another.
+for (const plugin of [forRuns, forChannels]) {
+  const isOwn = (name) => /dispatch|sending|subagent/.test(name) === (plugin === forChannels);
+  const on = (name, handler) => isOwn(name) && (hooks[name] ??= []).push(handler);
+  plugin.register({ config, pluginConfig: { timeoutMs: 200 }, logger: {}, on, registerHook: on });
+}
 for (const [name, event, ctx] of calls) {
   let answer;
   for (const handler of hooks[name]) answer ??= await handler(event, ctx);
@@ -41,6 +46,7 @@ def node(tmp_path):
     link = {"home": str(tmp_path), "workspace": "/agent", "ownerIds": OWNER_IDS, "agentHeader": "X", "tools": []}
     link["stateFolder"] = "/state"
     (folder / "link.json").write_text(json.dumps(link))
+    shutil.copytree(folder, tmp_path / "copy")
 
     def run(script, **given):
         (folder / "run.js").write_text(script)
