@@ -30,6 +30,7 @@ Effect = Literal["none", "repeats", "amends"] | Ending
 _ENDINGS: dict[Relation, Ending] = {"replaces": "earlier", "cancels": "withdrawn", "done": "done"}
 _PLAINLY_A_STATE, _LIKELY, _MAYBE_ENDED = 0.7, 0.5, 0.2
 _MOST_GUESSES = 2
+_NEVER_CERTAIN = 0.003
 _NUMBER = re.compile(r"\d+")
 
 
@@ -110,7 +111,12 @@ def _with_closing(closing: Closing | None, news: Fact, pairs: list[Pair]) -> lis
 
 
 def _judged(judge: "Judge", earlier: Fact, later: Fact) -> Pair:
-    chances = judge.relate(without_dates(earlier.content), without_dates(later.content))
+    texts = without_dates(earlier.content), without_dates(later.content)
+    chances, (old, new) = judge.relate(*texts), map(_NUMBER.findall, texts)
+    if len(old) == len(new) and old != new:
+        # The judge can take 900 for 950. We know that they differ, so its other answers share that chance.
+        rest = 1 - chances["repeat"] + _NEVER_CERTAIN
+        chances = {name: chance / rest for name, chance in chances.items()} | {"repeat": 0.0}
     ending = _ENDINGS[max(_ENDINGS, key=chances.__getitem__)]
     ending = "earlier" if ending == "done" and earlier.category != TASK else ending
     # A fact in doubt hides nothing, and one project's way does not end a wish for all of the user's work.

@@ -18,8 +18,9 @@ from core.models.statements import Reading, Statement, read_message
 from core.models.verdicts import Turn
 from core.scopes import OWNER
 from core.text.dates.pinning import with_dates
-from core.text.restating import overlap, sentences_naming, telling_terms
+from core.text.restating import overlap, telling_terms, terms_in
 from core.text.secrets import MASK
+from core.text.sentences import sentence_spans
 from core.views.chat_files import file_for
 
 if TYPE_CHECKING:
@@ -131,14 +132,19 @@ def _is_news(library: Library, reply: Message, statement: Statement) -> bool:
 
 def _note_echoes(library: Library, message: Message, replies: Sequence[Message]) -> None:
     said = [span for span in spans_in(library, [message.id]) if span.kind == "said"] if replies else []
-    add_spans(library, list(_echoes(message, said, replies)))
+    add_spans(library, list(_echoes(message, said, replies)) if said else [])
 
 
 def _echoes(message: Message, said: list[FactSpan], replies: Sequence[Message]) -> Iterator[FactSpan]:
     """The sentences of the replies that name something which only one of the message's facts does."""
     terms = [telling_terms(message.text[span.start : span.stop]) for span in said]
+    sentences = [
+        (reply.id, extent, terms_in(reply.text[slice(*extent)]))
+        for reply in replies
+        for extent in sentence_spans(reply.text)
+    ]
     for number, span in enumerate(said):
         own = terms[number].difference(*terms[:number], *terms[number + 1 :]) or terms[number]
-        for reply in replies:
-            for start, stop in sentences_naming(reply.text, own):
-                yield FactSpan(reply.id, start, stop, span.fact, "echo", span.wording)
+        for reply, extent, named in sentences:
+            if own & named:
+                yield FactSpan(reply, *extent, span.fact, "echo", span.wording)

@@ -157,7 +157,8 @@ def _off_record(text: str, clauses: Sequence[Clause], run: range) -> Literal["th
         or commands.points_ahead(request)
     ):
         return "this"
-    return "previous" if commands.points_back(request) or before + after <= _ASIDE_TOKENS else "this"
+    is_bare = len(run) == 1 and before + after <= _ASIDE_TOKENS
+    return "previous" if commands.points_back(request) or is_bare else "this"
 
 
 def _was_announced_off_record(earlier: Sequence[Turn]) -> bool:
@@ -177,7 +178,7 @@ def _statements(
 
     barred = {number for number, clause in enumerate(clauses) if is_barred(number, clause)}
     lasting = [n for n, clause in enumerate(clauses) if clause.lasting >= DOUBTFUL and n not in barred]
-    whole = wording.with_dependents(clauses, [n for n in lasting if n not in asked], barred | asked.keys())
+    whole = wording.with_dependents(text, clauses, [n for n in lasting if n not in asked], barred | asked.keys())
     groups = wording.group_clauses(text, clauses, sorted({*whole, *asked.keys() - barred}))
     for before, group in pairwise([range(0), *groups]):
         own = clauses[group.start : group.stop]
@@ -199,7 +200,9 @@ def _statements(
             words = f"{question} {words}"
         elif tokens < _FEWEST_TOKENS and not was_asked and len(clauses) > 1:
             continue
-        if (statement := _statement(start, end, words, own, was_asked, in_project)).confidence >= DOUBTFUL:
+        statement = _statement(start, end, words, own, was_asked, in_project)
+        # A doubtful scrap is not worth the user's time to check.
+        if statement.sure or (statement.confidence >= DOUBTFUL and wording.is_whole(text, own)):
             yield statement
 
 

@@ -10,7 +10,7 @@ from core.text.sentences import sentence_spans
 _FRESH_CLAUSE, _FRESH_SENTENCE, _PLAINLY_FRESH = 0.5, 0.25, 0.9
 _DEPENDENT, _SHARES_SUBJECT = 0.3, 0.85
 _LONGEST_TOKENS, _STUB_TOKENS, _SHORT_ANSWER_TOKENS = 70, 3, 12
-_FURTHEST_NAME, _LONGEST_QUESTION = 200, 160
+_FURTHEST_NAME, _LONGEST_QUESTION, _SUBJECT_WITHIN = 200, 160, 20
 
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|im|ive|my|we|weve|our)\b|[我咱俺]")
 _PRONOUN = re.compile(
@@ -32,16 +32,23 @@ _LEADING = re.compile(
 _TRAILING = re.compile(r"(?i)(?:\s(?:and|but|so)\b|[,，、;；:：\s–—-])+$")
 
 
-def with_dependents(clauses: Sequence[Clause], kept: Sequence[int], barred: Container[int]) -> list[int]:
+def with_dependents(text: str, clauses: Sequence[Clause], kept: Sequence[int], barred: Container[int]) -> list[int]:
     """The kept clauses, and those of the same sentence from which the judge does not part them."""
 
     def is_joined(later: int) -> bool:
         return not clauses[later].opens_sentence and clauses[later].fresh < _DEPENDENT
 
+    def is_torn(later: int) -> bool:
+        """Cut from the middle of a clause, and left with no subject."""
+        before, clause = clauses[later - 1], clauses[later]
+        is_punctuated = any(not text[each.end - 1].isalnum() for each in clauses[later:])
+        has_subject = _FIRST_PERSON.search(text, clause.start, min(clause.end, clause.start + _SUBJECT_WITHIN))
+        return not clause.opens_sentence and text[before.end - 1].isalnum() and is_punctuated and not has_subject
+
     whole = set(kept)
     for number in kept:
         first = last = number
-        while first > 0 and is_joined(first) and first - 1 not in barred and first - 1 not in whole:
+        while first and (is_joined(first) or is_torn(first)) and first - 1 not in barred and first - 1 not in whole:
             whole.add(first := first - 1)
         while last + 1 < len(clauses) and is_joined(last + 1) and last + 1 not in barred and last + 1 not in whole:
             whole.add(last := last + 1)
@@ -75,6 +82,13 @@ def _goes_on(text: str, before: Sequence[Clause], clause: Clause) -> bool:
     has_subject = _OWN_SUBJECT.match(text, *trimmed(text, clause.start, clause.end))
     is_apart = _kind(clause) != _kind(before[-1]) and clause.fresh >= _PLAINLY_FRESH and not words[0].isascii()
     return clause.fresh < _FRESH_CLAUSE or not (has_subject or is_apart)
+
+
+def is_whole(text: str, clauses: Sequence[Clause]) -> bool:
+    """Whether these clauses begin as a statement does, and are no question."""
+    first, last = clauses[0], clauses[-1]
+    begins = first.opens_sentence or _OWN_SUBJECT.match(text, *trimmed(text, first.start, first.end))
+    return bool(begins) and text[last.end - 1] not in "?？" and sum(each.tokens for each in clauses) >= _STUB_TOKENS
 
 
 def shared_subject(text: str, first: Clause, clause: Clause) -> str:

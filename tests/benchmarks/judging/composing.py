@@ -1,22 +1,15 @@
 """Turn the labelled text into training cases, composing new ones afresh for each round."""
 
-import random
 import re
 from collections import defaultdict
-from typing import NamedTuple
-
-import numpy as np
-from opencc import OpenCC
 
 from core.models import judge, windows
-from core.models.verdicts import NEEDS, NEWS, RELATIONS
+from core.models.verdicts import NEEDS
 from tests.benchmarks.judging import examples
-from tests.benchmarks.judging.examples import LASTING, LETTERS, Said, Span
-from tests.benchmarks.judging.subjects import UNCHANGED, Subjects
+from tests.benchmarks.judging.cases import FIRST_PERSON
+from tests.benchmarks.judging.examples import LASTING, Said, Span
+from tests.benchmarks.judging.pairing import PairMaker
 
-TRADITIONAL = OpenCC("s2twp")
-PAUSE = re.compile(r"[,.!?;:](?=\s|$)|[，。！？；：、]")
-FIRST_PERSON = re.compile(r"(?i)\b(i|im|ive|my|we|our)\b|我")
 # "I" before a verb, and 我 before anything but a noun that it owns.
 SUBJECT = re.compile(r"I (?=[a-z])|我(?=[在住是有不对每喜爱养开吃喝会叫从打决要最现平一已刚今])")
 VERB_JOINS = {"en": [" and ", " and ", ", and ", ", ", " but "], "zh": ["，", "，", "，", " ", "，而且"]}
@@ -24,13 +17,8 @@ JOINS = {
     "en": [". ", ". ", ". ", ", ", ", ", " ", " ", "\n", ". Also, ", ". btw ", " and ", ", and ", " so "],
     "zh": ["。", "。", "，", "，", "，", " ", "", "\n", "。另外，", "，还有"],
 }
-PLACES = {"": 0, "@a": 1, "@p": 2}
-NEWS_OF = {"replaces": "change", "amends": "change", "cancels": "ending", "done": "ending"}
 REPLY_TOKENS = 96
-# The tokenizer numbers its tokens from the commonest to the rarest.
-UNKNOWN, COMMON_TOKENS = 0, 8000
-DRAWN_PAIRS, DRAWN_STATEMENTS = 4200, 300
-LASTING_WEIGHT = 1.5
+DRAWN_STATEMENTS = 300
 REPEATED_TOPICS = (
     "articles",
     "casual",
@@ -43,23 +31,13 @@ REPEATED_TOPICS = (
     "coding10",
     "coding11",
 )
-# A neighbour this close to a pair's own earlier statement may well be changed by the later one too.
-SAME_SUBJECT = 0.14
 
 
-class Case(NamedTuple):
-    window: windows.Window
-    each: np.ndarray
-    weights: np.ndarray
-    whole: np.ndarray
-    lasting_somewhere: bool = False
-
-
-class Composer:
+class Composer(PairMaker):
     def __init__(self, encoder, public, seed):
-        self.encoder, self.public, self.chance = encoder, public, random.Random(seed)
+        super().__init__(encoder, seed)
+        self.public = public
         self.talks = [(language, topic, examples.parse_talk(line)) for language, topic, line in examples.lines("talk")]
-        self.pairs = [(language, topic, examples.parse_pair(line)) for language, topic, line in examples.lines("pairs")]
         self.prompts = [(language, examples.parse_prompt(line)) for language, _, line in examples.lines("prompts")]
         self.frames = [(language, line) for language, _, line in examples.lines("frames")]
         self.statements, self.requests, self.pastes, self.prose, self.openings = (defaultdict(list) for _ in range(5))
@@ -139,6 +117,13 @@ class Composer:
             if not {"none", "advice", "recall"} & set(prompt.labels):
                 yield from self.conversation(language, [Said("user", [Span(prompt.text)])])
 
+    def drawn(self):
+        for language, subjects in self.subjects.items():
+            for _ in range(DRAWN_STATEMENTS):
+                yield from self.conversation(language, examples.parse_talk(subjects.marked()))
+                if (pair := subjects.pair()).labels in (["replaces"], ["cancels"], ["done"]):
+                    yield from self.half(language, pair, pair.later)
+
     def half(self, language, pair, text):
         """One statement of a pair, as a message. Only a plan or a to-do can be done."""
         letters = "pt" if pair.labels == ["done"] else LASTING
@@ -196,69 +181,6 @@ class Composer:
             lead = word
         return joined
 
-    def relations(self):
-        for language, topic, pair in self.pairs:
-            if topic != "short" or self.maybe(0.6):
-                yield self.pair(language, *pair)
-                yield from self.news(language, pair, 0.3)
-        for language in JOINS:
-            # The short pairs share a few subjects, so that another's earlier statement is too often changed as well.
-            pairs = [pair for each, topic, pair in self.pairs if each == language and topic != "short"]
-            for earlier, later in self.neighbours(pairs, len(pairs) // 3):
-                yield self.pair(language, ["none"], earlier, later)
-            subjects = Subjects(language, self.chance, self.vectors)
-            for _ in range(DRAWN_PAIRS):
-                drawn = subjects.pair()
-                yield self.pair(language, *drawn)
-                yield from self.news(language, drawn, 0.2 if drawn.labels in (["cancels"], ["done"]) else 0.03)
-                if drawn.labels in (["replaces"], ["cancels"], ["done"]) and self.maybe(0.08):
-                    yield from self.half(language, drawn, drawn.later)
-            for _ in range(DRAWN_STATEMENTS):
-                yield from self.conversation(language, examples.parse_talk(subjects.marked()))
-            for span in self.chance.sample(self.statements[language], len(pairs) // 60):
-                yield self.pair(language, ["repeat"], span.text, self.noise(language)(span.text))
-
-    def strangers(self):
-        """Two statements in different languages, taken at random, and so on different subjects."""
-        sides = [
-            [pair for each, topic, pair in self.pairs if each == language and topic != "short"] for language in JOINS
-        ]
-        for _ in range(len(self.pairs) // 30):
-            first, second = map(self.chance.choice, self.chance.sample(sides, 2))
-            yield self.pair("en", ["none"], first.earlier, second.later)
-
-    def news(self, language, pair, share):
-        """The later half of a pair that changes something is news. The earlier half is not."""
-        if set(pair.labels) <= NEWS_OF.keys() and self.maybe(share):
-            yield self.sounding(language, pair.later, {NEWS_OF[label] for label in pair.labels})
-        if pair.labels != UNCHANGED and self.maybe(share):
-            yield self.sounding(language, pair.earlier, {"state"})
-
-    def sounding(self, language, text, labels):
-        window = windows.statement_window(self.encoder, self.noise(language)(text))
-        return self.answered(window, [judge.NEWS_COLUMNS.start + NEWS.index(label) for label in labels])
-
-    def neighbours(self, pairs, count):
-        """Later statements, each with a near neighbour from another pair, as a store would offer it."""
-        earlier, later = (self.vectors([pair[side] for pair in pairs]) for side in (1, 2))
-        for number in self.chance.sample(range(len(pairs)), count):
-            # A person's store is small, so its nearest statements are not very near.
-            store = np.array(self.chance.sample(range(len(pairs)), min(len(pairs), 250)))
-            store = store[earlier[store] @ earlier[number] < SAME_SUBJECT]
-            nearest = store[np.argsort(earlier[store] @ -later[number])[:5]]
-            yield pairs[self.chance.choice(nearest)].earlier, pairs[number].later
-
-    def vectors(self, texts):
-        known = self.encoder.__dict__.setdefault("training_vectors", {})
-        known.update({text: self.encoder.vector(text) for text in texts if text not in known})
-        vectors = np.stack([known[text] for text in texts])
-        vectors -= vectors.mean(axis=0)
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-    def pair(self, language, labels, earlier, later):
-        window = windows.pair_window(self.encoder, self.noise(language)(earlier), self.noise(language)(later))
-        return self.answered(window, [RELATIONS.index(label) for label in labels])
-
     def needs(self):
         for language, prompt in self.chance.sample(self.prompts, len(self.prompts) * 2 // 3):
             text = prompt.text
@@ -296,67 +218,3 @@ class Composer:
                     and len(found := self.message(Said("user", [Span(turn.text, "")]), context)) == 1
                 ):
                     yield from [found[0]._replace(lasting_somewhere=True)] * 2
-
-    def noise(self, language):
-        """A way of writing: as it is, dictated, without capitals, or in Traditional Chinese."""
-        steps = []
-        if self.maybe(0.16):
-            gap = self.chance.choice(["", " "]) if language == "zh" else ""
-            steps.append(lambda text: PAUSE.sub(gap, text))
-        if language == "en" and self.maybe(0.15):
-            steps.append(lambda text: text.lower().replace("'", ""))
-        elif language == "en" and self.maybe(0.15):
-            steps.append(lambda text: re.sub(r"^[a-z]|\bi\b", lambda found: found[0].upper(), text))
-        if language == "zh" and self.maybe(0.1):
-            steps.append(lambda text: text.replace("，", ","))
-        if language == "zh" and self.maybe(0.12):
-            steps.append(TRADITIONAL.convert)
-
-        def change(text):
-            for step in steps:
-                text = step(text)
-            return text
-
-        return change
-
-    def maybe(self, share):
-        return self.chance.random() < share
-
-    def answered(self, window, columns):
-        case = blank(window)
-        case.whole[columns] = 1
-        return case
-
-    def smudged(self, window):
-        """With a few tokens unreadable, so that no line can be known by one rare word."""
-        ids = [UNKNOWN if each > COMMON_TOKENS and self.maybe(0.15) else each for each in window.ids]
-        return window._replace(ids=ids)
-
-    def marked(self, window, said):
-        case = blank(self.smudged(window) if self.maybe(0.5) else window)
-        ends = np.cumsum([len(span.text) for span in said.spans])
-        rows = defaultdict(list)
-        for row, token in enumerate(window.judged, window.first):
-            if token.end > token.start:
-                rows[int(np.searchsorted(ends, token.end))].append(row)
-        for number, among in rows.items():
-            span = said.spans[number]
-            case.each[np.ix_(among, [list(LETTERS).index(letter) for letter in span.letters])] = 1
-            # A long span counts for more than a short one, but not in proportion.
-            case.weights[among] = min(len(among) / 12, 3) ** 0.5 / len(among) * (LASTING_WEIGHT if span.lasting else 1)
-            if span.lasting and span.flag != "?":
-                case.each[among, judge.APPLIES_COLUMNS.start + PLACES[span.place]] = 1
-                case.each[among, judge.CORE_COLUMN] = 1 if span.flag else -1
-            if span.shares_subject is not None or (span.lasting and FIRST_PERSON.search(span.text[:12])):
-                case.each[among, judge.SUBJECT_COLUMN] = 1 if span.shares_subject else -1
-            if span.letters not in ("", "-h", "-hr", "-l"):
-                case.each[among[1:], judge.FRESH_COLUMN] = -1
-            if number - 1 in rows and (span.lasting or span.letters != said.spans[number - 1].letters):
-                case.each[among[0], judge.FRESH_COLUMN] = 1
-        return case
-
-
-def blank(window):
-    length = len(window.roles)
-    shapes = [(length, judge.TOKEN_COLUMNS), length, judge.NEWS_COLUMNS.stop]
-    return Case(window, *(np.zeros(shape, np.float32) for shape in shapes))

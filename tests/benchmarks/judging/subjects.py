@@ -13,8 +13,9 @@ CHANGED, UNCHANGED = ["replaces"], ["none", "adds"]
 PATTERNS = [
     ("is", "now", CHANGED, 6),
     ("now", "now", CHANGED, 1),
-    ("is", "is", CHANGED, 1.5),
+    ("is", "is", CHANGED, 2),
     ("is", "is", ["repeat"], 2.5),
+    ("is", "now", ["repeat", "adds"], 1.2),
     ("is", "over", ["cancels"], 3),
     ("now", "over", ["cancels"], 0.5),
     ("is", "done", ["done"], 4),
@@ -59,7 +60,7 @@ class Subjects:
         first, second, labels, _ = self.chance.choices(possible, [each[3] for each in possible])[0]
         earlier, later = self.chance.choice(subject[first]), self.chance.choice(subject[second])
         things, values = self.two(subject.get("X")), self.two(subject.get("V"))
-        if labels == CHANGED and (values[0] == values[1] or "V" not in later):
+        if (labels == CHANGED and values[0] == values[1]) or (second == "now" and "V" not in later):
             return self.pair()
         if labels != CHANGED and (labels != UNCHANGED or self.chance.random() < 0.3):
             values[1] = values[0]

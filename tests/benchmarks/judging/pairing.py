@@ -1,0 +1,81 @@
+"""Training cases on what one statement does to another, and on whether a statement is news."""
+
+import numpy as np
+
+from core.models import judge, windows
+from core.models.verdicts import NEWS, RELATIONS
+from tests.benchmarks.judging import examples
+from tests.benchmarks.judging.cases import CaseMaker
+from tests.benchmarks.judging.subjects import UNCHANGED, Subjects
+
+LANGUAGES = ("en", "zh")
+NEWS_OF = {"replaces": "change", "amends": "change", "cancels": "ending", "done": "ending"}
+DRAWN_PAIRS = 4200
+# A neighbour this close to a pair's own earlier statement may well be changed by the later one too.
+SAME_SUBJECT = 0.14
+
+
+class PairMaker(CaseMaker):
+    def __init__(self, encoder, seed):
+        super().__init__(encoder, seed)
+        self.pairs = [(language, topic, examples.parse_pair(line)) for language, topic, line in examples.lines("pairs")]
+        self.subjects = {language: Subjects(language, self.chance, self.vectors) for language in LANGUAGES}
+
+    def relations(self):
+        for language, topic, pair in self.pairs:
+            if topic != "short" or self.maybe(0.6):
+                yield self.pair(language, *pair)
+                yield from self.news(language, pair, 0.3)
+        for language in LANGUAGES:
+            # The short pairs share a few subjects, so that another's earlier statement is too often changed as well.
+            pairs = [pair for each, topic, pair in self.pairs if each == language and topic != "short"]
+            for earlier, later in self.neighbours(pairs, len(pairs) // 3):
+                yield self.pair(language, ["none"], earlier, later)
+            for _ in range(DRAWN_PAIRS):
+                drawn = self.subjects[language].pair()
+                yield self.pair(language, *drawn)
+                yield from self.news(language, drawn, 0.2 if drawn.labels in (["cancels"], ["done"]) else 0.03)
+            for pair in self.chance.sample(pairs, len(pairs) // 60):
+                yield self.pair(language, ["repeat"], pair.earlier, pair.earlier)
+
+    def strangers(self):
+        """Two statements in different languages, taken at random, and so on different subjects."""
+        sides = [
+            [pair for each, topic, pair in self.pairs if each == language and topic != "short"]
+            for language in LANGUAGES
+        ]
+        for _ in range(len(self.pairs) // 30):
+            first, second = map(self.chance.choice, self.chance.sample(sides, 2))
+            yield self.pair("en", ["none"], first.earlier, second.later)
+
+    def news(self, language, pair, share):
+        """The later half of a pair that changes something is news. The earlier half is not."""
+        if set(pair.labels) <= NEWS_OF.keys() and self.maybe(share):
+            yield self.sounding(language, pair.later, {NEWS_OF[label] for label in pair.labels})
+        if pair.labels != UNCHANGED and self.maybe(share):
+            yield self.sounding(language, pair.earlier, {"state"})
+
+    def sounding(self, language, text, labels):
+        window = windows.statement_window(self.encoder, self.noise(language)(text))
+        return self.answered(window, [judge.NEWS_COLUMNS.start + NEWS.index(label) for label in labels])
+
+    def neighbours(self, pairs, count):
+        """Later statements, each with a near neighbour from another pair, as a store would offer it."""
+        earlier, later = (self.vectors([pair[side] for pair in pairs]) for side in (1, 2))
+        for number in self.chance.sample(range(len(pairs)), count):
+            # A person's store is small, so its nearest statements are not very near.
+            store = np.array(self.chance.sample(range(len(pairs)), min(len(pairs), 250)))
+            store = store[earlier[store] @ earlier[number] < SAME_SUBJECT]
+            nearest = store[np.argsort(earlier[store] @ -later[number])[:5]]
+            yield pairs[self.chance.choice(nearest)].earlier, pairs[number].later
+
+    def vectors(self, texts):
+        known = self.encoder.__dict__.setdefault("training_vectors", {})
+        known.update({text: self.encoder.vector(text) for text in texts if text not in known})
+        vectors = np.stack([known[text] for text in texts])
+        vectors -= vectors.mean(axis=0)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def pair(self, language, labels, earlier, later):
+        window = windows.pair_window(self.encoder, self.noise(language)(earlier), self.noise(language)(later))
+        return self.answered(window, [RELATIONS.index(label) for label in labels])
