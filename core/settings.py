@@ -130,7 +130,7 @@ def change_settings(path: Path, changes: Mapping[str, object], own_port: int | N
         for name, value in changes.items():
             section, dot, key = name.partition(".")
             if value is None and name in written:
-                del (document[section] if dot else document)[key or section]  # type: ignore[union-attr]
+                del (document[section] if dot else document)[key or section]
             elif fault := _fault(name, value, path) if value is not None or name not in _defaults() else None:
                 raise fault
             elif value is not None:
