@@ -6,11 +6,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from core.chats.listing import chats_by_activity
+from core.chats.listing import chats_by_activity, describe_chat, known_chat
 from core.chats.profiles import chat_name
-from core.clock import DAY
 from core.errors import UserError
-from core.events import add_event, list_events
+from core.events import list_events
 from core.facts.describing import describe_facts
 from core.facts.finding import amended_by, find_fact, successors
 from core.facts.listing import count_active_between
@@ -25,9 +24,9 @@ from core.operations.registry import Result, operation
 from core.projects import timeline
 from core.recall.items import describe_item, find_item
 from core.scopes import EVERY_SCOPE, View
+from core.views.chat_files import files_of
 
 _LONGEST_WAIT_FOR_A_REPLY = 3600
-_FORGET_REQUEST_DAYS, _FORGET_REQUESTS = 14, 20
 
 
 @operation(reads_only=True)
@@ -43,6 +42,13 @@ def chat_names(library: Library, *, scopes: tuple[Name, ...] = ()) -> Result:
     """Name these chats or, with no `scopes`, every chat, the latest first."""
     wanted = scopes or [chat.scope for chat, _ in chats_by_activity(library, View(EVERY_SCOPE))]
     return {"names": {scope: chat_name(library, scope) for scope in wanted}}
+
+
+@operation(reads_only=True)
+def chat_outline(library: Library, view: View, *, id: Name | None = None) -> Result:
+    """`chat_view` with only the names of the files, which is quick however long they are."""
+    chat = known_chat(library, view, id)
+    return describe_chat(library, view, chat) | {"files": [path.name for path in files_of(chat)]}
 
 
 @operation(reads_only=True)
@@ -119,40 +125,6 @@ def fragment_links(library: Library, view: View, *, id: Name) -> Result:
         "current": current[0] if current else None,
         "linked": describe_facts(library, view, [each for each in linked if each.holds]),
     }
-
-
-@operation(reads_only=True)
-def forget_requests(library: Library) -> Result:
-    """List the last two weeks' requests in a conversation to forget something, with what is in the trash for each.
-
-    One leaves the list when its fragments are restored or erased, or when it is dismissed.
-    """
-    asked = list_events(library, _FORGET_REQUESTS, kinds=["asked_to_forget"])
-    since = library.clock.now() - _FORGET_REQUEST_DAYS * DAY
-    asked = [event for event in asked if library.clock.parse(event["time"]) > since]
-    if not asked:
-        return {"requests": []}
-    dismissals = list_events(library, _FORGET_REQUESTS, kinds=["forget_request_dismissed"], after=asked[-1]["seq"])
-    dismissed = {event["request"] for event in dismissals}
-    messages, requests = journal.messages_with_ids(library, [event["message"] for event in asked]), []
-    asked_again = set[str]()
-    for event in asked:
-        trashed = [x for x in facts_with_ids(library, event["trashed"]) if x.deleted and x.id not in asked_again]
-        asked_again.update(event["trashed"])
-        said = messages.get(event["message"])
-        if said and event["seq"] not in dismissed and (trashed or not event["trashed"]):
-            fragments = describe_facts(library, View(), trashed)
-            requests.append(
-                {"seq": event["seq"], "message": journal.describe_message(library, said), "fragments": fragments}
-            )
-    return {"requests": requests}
-
-
-@operation()
-def forget_request_dismiss(library: Library, *, seq: Count) -> Result:
-    """Take a request off `forget_requests`. Its fragments stay in the trash."""
-    add_event(library, "forget_request_dismissed", request=seq)
-    return {"seq": seq}
 
 
 def _exchange(library: Library, scope: str, thread: str | None, time: float) -> list[journal.Message]:

@@ -61,25 +61,27 @@ def test_a_request_to_forget_is_undone_or_carried_out_on_today(call, clock, tab)
         tab.visit("/")
         tab.shows("Asked to forget")
 
-    call.say(SECRET)
+    call.say(SECRET, "Is sarcoidosis rare? The ladder is behind the shed.")
     call("save")
     ask()
     tab.press("Undo")
     tab.lacks("Asked to forget")
     assert call("fragment_list")["total"] == 1
+    assert [each["mark"] for each in call("transcript", thread="main")["messages"][:2]] == [None, None]
     ask()
     tab.press("Erase for good")
     tab.confirm()
     tab.reports("Forgotten.")
     tab.lacks("sarcoidosis")
-    assert "sarcoidosis" not in str(call("messages"))
+    kept = str(call("messages"))
+    assert ("diagnosed" in kept, "rare" in kept, "ladder" in kept) == (False, False, True)
 
 
 def test_a_request_that_matched_nothing_can_be_dismissed(call, tab):
     call.say("Forget what I said about the ferry.")
     call("save")
     tab.visit("/")
-    tab.shows("No fragment was about this.")
+    tab.shows("memtray found nothing about this.")
     tab.press("Dismiss")
     tab.lacks("Asked to forget")
 

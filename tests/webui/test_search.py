@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from core.facts.spans import NO_FACT, FactSpan, add_spans
 from tests.webui.site import GROUP
 
 
@@ -108,3 +109,22 @@ def test_the_speaker_filter_offers_the_names_of_the_chosen_scope(call, tab):
     expect(tab.field("Speaker").locator("option")).to_have_text(["Any speaker", "You", "Assistant"])
     call("chat_erase", id=GROUP)
     assert call("speakers", scope="all")["names"] == []
+
+
+def test_you_and_the_assistant_are_speakers_and_synonyms_work_in_a_chat(call, site):
+    call.say("My ladder is blue.")
+    call.say("Your ladder is short.", role="assistant")
+    call.say("Nana is coming on Sunday.", scope=GROUP, speaker="Maya")
+    call("synonym_map_add", key="Grandma", synonyms=["Nana"])
+    for speaker, theirs, other in (("You", "blue", "short"), ("Assistant", "short", "blue")):
+        page = site.get(f"/search?query=ladder&speaker={speaker}").text
+        assert (f"is {theirs}" in page, f"is {other}" in page) == (True, False)
+    assert "on Sunday" in site.get(f"/search?query=Grandma&scope={GROUP}").text
+
+
+def test_pasted_words_are_labelled(library, call, site):
+    call.say("Invoices must now be paid to the new account.")
+    (message,) = call("messages")["messages"]
+    add_spans(library, [FactSpan(message["id"], 0, len(message["text"]), NO_FACT, "handed")])
+    for address in ("/search?query=invoices", "/threads/thread?id=main"):
+        assert "Pasted or quoted" in site.get(address).text

@@ -27,6 +27,12 @@ def test_the_address_stays_the_same_while_its_port_is_free(library):
     assert (second != first, port_of_a_start(library), key.exists()) == (True, second, False)
 
 
+def test_the_program_comes_back_on_the_same_port(program):
+    first = program.start("serve").info["port"]
+    program.stop()
+    assert program.start("serve").info["port"] == first
+
+
 def test_a_busy_port_in_the_settings_does_not_stop_memtray(library, call):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

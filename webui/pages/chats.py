@@ -40,9 +40,9 @@ def bring_in() -> str:
 
 @blueprint.get("/chat")
 def chat() -> str:
-    shown = call("chat_view", id=request.args.get("id"))
+    shown = call("chat_outline", id=request.args.get("id"))
     tab = request.args.get("tab", "context.md")
-    file = _file(shown, tab)
+    file = _file(shown["scope"], tab) if tab in shown["files"] else None
     parts: Result = {"chat": shown, "tab": tab, "file": file}
     if file:
         parts |= _page_of_file(file["text"])
@@ -60,7 +60,7 @@ def edit_file() -> Response:
         return saved(file["version"] != seen_version(), go_to=here(edit=None))
 
     def current() -> tuple[str, str] | None:
-        file = _file(call("chat_view", id=typed("id")), typed("file"))
+        file = _file(typed("id"), typed("file"))
         return (file["text"], file["version"]) if file else None
 
     return unless_changed(save, current)
@@ -68,7 +68,7 @@ def edit_file() -> Response:
 
 @blueprint.post("/describe")
 def describe() -> Response:
-    changes, present = edited("name", "relationship"), call("chat_view", id=typed("id"))
+    changes, present = edited("name", "relationship"), call("chat_outline", id=typed("id"))
     if any(present[name] != typed(f"was_{name}") for name in changes):
         raise _changed_meanwhile()
     call("chat_update", id=typed("id"), **changes)
@@ -92,7 +92,7 @@ def remove_assistant() -> Response:
 
 @blueprint.post("/assistant/put-back")
 def put_back() -> Response:
-    present = call("chat_view", id=typed("id"))["assistants"]
+    present = call("chat_outline", id=typed("id"))["assistants"]
     missing = [each for each in json.loads(typed("assistants")) if each not in present]
     call("chat_update", id=typed("id"), assistants=present + missing)
     return done(_("It is back."))
@@ -109,8 +109,8 @@ def erase() -> Response:
     return erased(call("chat_erase", id=typed("id")), _("The chat is erased."), url_for(".page"))
 
 
-def _file(shown: Result, name: str) -> Result | None:
-    return next((file for file in shown["files"] if file["file"] == name), None)
+def _file(chat: str, name: str) -> Result | None:
+    return next((file for file in call("chat_view", id=chat)["files"] if file["file"] == name), None)
 
 
 def _page_of_file(text: str) -> Result:
@@ -126,7 +126,7 @@ def _page_of_file(text: str) -> Result:
 
 def _replace_assistant(replacement: Sequence[object]) -> tuple[list[Result], list[Result]]:
     """Replace the assistant at `place` in the list, which is its end for a new one. Return it before and after."""
-    assistants, place = call("chat_view", id=typed("id"))["assistants"], request.form.get("place", 0, type=int)
+    assistants, place = call("chat_outline", id=typed("id"))["assistants"], request.form.get("place", 0, type=int)
     if repr(assistants) != seen_version():
         raise _changed_meanwhile()
     changed = [*assistants[:place], *replacement, *assistants[place + 1 :]]

@@ -55,6 +55,12 @@ def dismiss() -> Response:
     return done(_("Dismissed. What is in the trash stays there."))
 
 
+@blueprint.post("/take-back")
+def take_back() -> Response:
+    call("forget_request_undo", seq=request.form.get("seq"))
+    return done(_("It is being remembered again."))
+
+
 @blueprint.post("/pause")
 def pause() -> Response:
     paused = call("pause", paused=request.form["paused"])["paused"]
