@@ -18,12 +18,14 @@ TEXTS = ["", " \n", "a\0b", "~no-such-user/x", "%_\\'\"{0}[(*", "msg_0", "frag_0
 def sound_arguments(call):
     """A value that works, for each name that some operation requires."""
     call.say("Remember that I live in Lisbon", id="kept")
+    for project in ("shop", "blog"):
+        call.say("Fix the totals", thread=project, project=project)
     call("save")
     call("chat_log", type="dm", id=CHAT, content="Ana likes tea")
     call("synonym_map_add", key="tea", synonyms=["茶"])
     fragment = call("memory_fragment_add", content="The boat is called Petrel")["id"]
     entry = call("hot_add", kind="major", text="Bought a boat")["id"]
-    texts = dict.fromkeys(["query", "prompt", "content", "text", "key", "name", "hook"], "tea")
+    texts = dict.fromkeys(["query", "prompt", "content", "text", "key", "name", "hook", "other", "folder"], "tea")
     return texts | {
         "id": {"chat": CHAT, "hot": entry, "archive": entry, "": fragment},
         "ids": [fragment],
@@ -40,6 +42,11 @@ def sound_arguments(call):
         "commit": "abcd",
         "host": "codex",
         "seq": 1,
+        "thread": "main",
+        "project": "shop",
+        "into": "blog",
+        "shown": True,
+        "state": "done",
     }
 
 
