@@ -6,6 +6,7 @@ import msgspec
 
 from core.library import Library
 from core.operations.registry import Result, operation
+from core.problems import clear_problem, list_problems
 from core.settings import Settings, change_settings, inspect_settings
 from core.store.files import read_bytes
 from core.views.sync import sync
@@ -32,9 +33,13 @@ def settings_view(library: Library) -> Result:
 @operation()
 def settings_update(library: Library, *, changes: dict[str, Any]) -> Result:
     """Change settings, given as `{"triggers.messages": 30}`; null is the default. If one is bad, none changes."""
+    faults = {problem["error"] for problem in settings_view(library)["problems"]}
     with library.lock("files"):
         change_settings(library.places.settings, changes, _own_port(library))
     if not (listed := settings_view(library))["problems"]:
+        # Each background job that tripped over a fault reported it, and would only clear it on its next turn.
+        for problem in (each for each in list_problems(library) if each["error"] in faults):
+            clear_problem(library, problem["key"])
         # A new workspace gets memtray's lines at once.
         sync(library)
         library.wake.set()

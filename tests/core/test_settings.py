@@ -3,6 +3,7 @@ import socket
 import pytest
 
 from core.errors import UserError
+from core.problems import list_problems, watched
 
 
 def test_a_change_keeps_the_users_comments(call, library):
@@ -62,3 +63,12 @@ def test_the_command_mends_a_bad_file(program):
     program.run("settings", "heartbeat.hour", "21")
     program.run("settings", "general.theme", "dark")
     assert program.call("status")["problems"] == []
+
+
+def test_mending_a_value_clears_what_the_jobs_reported_of_it(call, library):
+    library.places.settings.write_text("[heartbeat]\nhour = 25\n")
+    with watched(library, "heartbeat"):
+        call("heartbeat")
+    assert list_problems(library)
+    call("settings_update", changes={"heartbeat.hour": None})
+    assert (call("status")["problems"], library.settings.heartbeat.hour) == ([], 22)
