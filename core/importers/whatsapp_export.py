@@ -26,7 +26,7 @@ _TITLE = re.compile(
     r"(?:WhatsApp[ -]Chat (?:with|mit|-)|Chat de WhatsApp con|[与與和]) ?(.+?)(?: ?的 ?WhatsApp.*)?(?: ?\(\d+\))?"
 )
 _LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b")
-_DATE_AND_TIME = re.compile(r"\D{0,20}+\d{1,4}+(?:[^\d:]{1,20}+\d{1,4}+|:\d{1,4}+){3,5}+\W{0,3}")
+_DATE_AND_TIME = re.compile(r"\D{0,20}+\d{1,4}+(?:[^\d:]{1,20}+\d{1,4}+|:\d{1,4}+){3,5}\W{0,3}")
 _LATEST_START = 10
 _LINES_TO_RECOGNISE = 500
 _SAMPLE_LINES, _SAMPLE_LINE_BYTES = 500, 2**14
