@@ -11,7 +11,7 @@ _DREAM = re.compile(
 )
 _WRAPPED = [
     re.compile(f"{opening}(?>(?:(?!{opening}|{closing}).)*){closing}", re.DOTALL)
-    for opening, closing in (map(re.escape, pair) for pair in (*WRAPPERS, ("<!--", "-->")))
+    for opening, closing in (map(re.escape, pair) for pair in WRAPPERS)
 ]
 _SESSION_FIELD = re.compile(r"^- \*\*(?:Session Key|Session ID|Source)\*\*:.*", re.MULTILINE)
 # The host promotes lines of notes to MEMORY.md with their scores, and now and then its own dreams too.

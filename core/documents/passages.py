@@ -2,6 +2,7 @@
 
 import re
 
+from core.documents.chunks import Chunk, chunks
 from core.documents.hiding import hidden_among
 from core.documents.listing import documents
 from core.documents.noise import without_noise
@@ -24,15 +25,29 @@ def passages(library: Library, document: Document) -> list[Passage]:
 
     A file that is gone has none. One that is too large, or not text, raises UserError.
     """
+    found: dict[str, Passage] = {}
+    for chunk in chunks_of(library, document):
+        for passage in passages_in(library, document, chunk):
+            found.setdefault(passage.id, passage._replace(line=passage.line + chunk.offset))
+    return list(found.values())
+
+
+def chunks_of(library: Library, document: Document) -> list[Chunk]:
     if not document.path.is_file():
         return []
+    return chunks(without_noise(_without_own_lines(library, document, document.read())))
+
+
+def passages_in(library: Library, document: Document, chunk: Chunk) -> list[Passage]:
+    """Their lines are counted from the chunk's offset."""
     file_day = day_in(document.path.name)
     found: dict[str, Passage] = {}
-    for piece in said_pieces(_without_own_lines(library, document, document.read())):
-        heading = piece.headings[-1] if piece.headings else ""
-        time = written_at(library.clock, piece.text, piece.headings, file_day)
-        id = document.id_prefix + hex_digest(f"{heading}\n{piece.text}", 6)
-        found.setdefault(id, Passage(id, piece.text, time, piece.line, heading, piece.role, piece.is_code))
+    for piece in said_pieces(chunk.text):
+        if (line := piece.line - chunk.preamble) > 0:
+            heading = piece.headings[-1] if piece.headings else ""
+            time = written_at(library.clock, piece.text, piece.headings, file_day)
+            id = document.id_prefix + hex_digest(f"{heading}\n{piece.text}", 6)
+            found.setdefault(id, Passage(id, piece.text, time, line, heading, piece.role, piece.is_code))
     hidden = hidden_among(library, document.scope, [passage.text for passage in found.values()])
     return [passage for passage in found.values() if passage.text not in hidden]
 

@@ -3,8 +3,8 @@
 Every figure, down to how rare a word is, comes from visible rows only: one chat never colours another's results.
 """
 
-from functools import cached_property, reduce
-from typing import Any
+from functools import reduce
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import simsimd
@@ -13,20 +13,40 @@ from numpy.typing import NDArray
 
 from core.clock import DAY
 from core.recall import postings
-from core.recall.entries import KINDS, Trait, facet
-from core.recall.index import Index, code_of, unit
+from core.recall.entries import KINDS, Trait, facet, speaker_facet
+from core.recall.index import Index, code_of
+from core.recall.meaning import meaning_of
 from core.recall.paged import DamagedIndexError
 from core.recall.postings import NO_ROWS, Rows
 from core.recall.query import Query
 from core.scopes import OWNER, View
 from core.text.words import term_digest
 
+if TYPE_CHECKING:
+    from core.models.encoder import Encoder
+
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
-_BY_KEYWORD, _BY_MEANING, _WITH_NEIGHBOURS = 80, 100, 20
+_BY_KEYWORD, _BY_MEANING, _WITH_NEIGHBOURS = 70, 70, 15
+# Replies are long and many, so they get places of their own and take nobody else's.
+_SHARE_FOR_REPLIES = 0.25
+# In bits of a sentence's code.
+_FAVOURED, _STATING, _REPLYING = 15, 8, -12
 _NAME_AS_WORD = 0.15
 _DAYS_TOLD_LATER = 7 * DAY
+
+
+class Reach(Struct, frozen=True):
+    """Whose memories a thread is handed: those of these `projects`, and all facts for work.
+
+    A thread outside any project also gets all that belongs to none, and facts about the owner's life.
+    With `across`, so does one `in_project`, while one outside gets every project's.
+    """
+
+    projects: frozenset[str]
+    in_project: bool
+    across: bool
 
 
 class Filters(Struct, frozen=True, kw_only=True):
@@ -45,16 +65,17 @@ class Filters(Struct, frozen=True, kw_only=True):
     chats_only: bool = False
     least: float = 0.0
     held: tuple[str, str] | None = None
+    reach: Reach | None = None
 
 
 class Field:
     """The visible rows, and what the query's terms, names and dates match among them."""
 
-    def __init__(self, index: Index, view: View, query: Query, filters: Filters) -> None:
+    def __init__(self, index: Index, view: View, query: Query, filters: Filters, encoder: "Encoder | None") -> None:
         self.index, self.view, self.query, self.filters = index, view, query, filters
         marks = index.marks()
-        self.facts, self.encoded = index.facts.read(marks["rows"]), marks["encoded"]
-        self.meaning = query.meaning if self.encoded > 1 else None
+        self.facts, self.encoded, self._codes = index.facts.read(marks["rows"]), marks["encoded"], marks["codes"]
+        self._traits = np.ascontiguousarray(self.facts["traits"])
         self._lists = postings.find(index.db, _terms_needed(query, filters), len(self.facts))
         if any(len(rows) and rows.max() >= len(self.facts) for rows in self._lists.values()):
             raise DamagedIndexError("postings")
@@ -62,24 +83,27 @@ class Field:
         self.size = int(np.count_nonzero(self.visible))
         self.terms = list(query.weights)
         self.matches = [self._rows(term) for term in self.terms]
+        self.phrases = [rows for phrase in query.phrases if len(rows := self._rows(phrase))]
         self.by_synonym = self._add_synonyms()
         self.in_project = self._rows(facet("project", filters.project)) if filters.project else NO_ROWS
         self.telling_of_days = _union([self._rows(day) for day in query.days])
         self.speakers = {term: rows for term in query.words if len(rows := self._rows(facet("name", term)))}
         self.weights = self._weights()
+        self.meaning = meaning_of(encoder, query.text, set(self.speakers)) if encoder and self._codes else None
 
     def _rows(self, term: str) -> Rows:
         rows = self._lists[term]
         return rows[self.visible[rows]]
 
     def _visible(self, view: View, filters: Filters) -> Mask:
-        facts = self.facts
-        traits = np.ascontiguousarray(facts["traits"])
+        facts, traits = self.facts, self._traits
         alive = (traits & Trait.ALIVE) > 0
         own = alive if view.everything else alive & (facts["scope"] == term_digest(view.scope))
         # A fragment that repeats a message stands in for it only where messages are not searched.
         with_messages = not filters.fragment_layer and (not filters.kinds or "message" in filters.kinds)
         visible: Mask = own & ((traits & Trait.ECHO) == 0) if with_messages else own.copy()
+        if filters.reach:
+            visible = self._within(filters.reach, visible, own)
         visible |= ~own & ((traits & Trait.SHARED) > 0)
         if kinds := ("fragment",) if filters.fragment_layer else filters.kinds:
             visible &= np.array([kind in kinds for kind in KINDS])[facts["kind"]]
@@ -101,6 +125,18 @@ class Field:
             rows = self._lists[facet("thread", thread)]
             visible[rows[(rows >= first) & (facts["kind"][rows] == KINDS.index("message"))]] = False
         return visible
+
+    def _within(self, reach: Reach, visible: Mask, own: Mask) -> Mask:
+        """A fact that applies beyond its project comes by itself, without the message in which it was said."""
+        of_project: Mask = (self._traits & Trait.IN_PROJECT) > 0
+        reached = np.zeros_like(own) if reach.in_project else ~of_project
+        if reach.across:
+            reached |= ~of_project if reach.in_project else of_project
+        for project in reach.projects:
+            reached[self._lists[facet("project", project)]] = True
+        beyond = Trait.FOR_WORK | Trait.FOR_LIFE * (reach.across or not reach.in_project)
+        within: Mask = (visible & reached) | (own & ~reached & ((self._traits & beyond) > 0))
+        return within
 
     def _add_synonyms(self) -> Rows:
         found = []
@@ -124,24 +160,21 @@ class Field:
             weights[[term in parts for term in self.terms]] *= _NAME_AS_WORD
         return weights
 
-    @cached_property
-    def stressed_meaning(self) -> NDArray[np.float32]:
-        assert self.meaning
-        return unit(self.meaning.stressed(dict(zip(self.terms, self.weights, strict=True))))
+    def first_rows(self, rows: Rows) -> Rows:
+        """The row of the first passage of each one's item."""
+        return rows - self.facts["part"][rows]
 
     def neighbours(self, rows: Rows, side: str) -> Rows:
-        """The visible row `before` or `after` each; 0 where there is none."""
-        found: Rows = self.facts[side][rows].astype(np.intp)
+        """The first row of the visible message `before` or `after` each one's; 0 where there is none."""
+        found: Rows = self.facts[side][self.first_rows(rows)].astype(np.intp)
         return found * self.visible[found]
 
     def candidates(self, wanted: int) -> Rows:
         favour = self._favour()
-        found = [self._by_keyword(favour, max(_BY_KEYWORD, 2 * wanted))]
-        if self.meaning:
-            found.append(
-                self._by_meaning(self.meaning.vector + self.stressed_meaning, favour, max(_BY_MEANING, 2 * wanted))
-            )
-        leading = np.concatenate([rows[:_WITH_NEIGHBOURS] for rows in found])
+        found = self._by_keyword(favour, max(_BY_KEYWORD, 2 * wanted))
+        for vector in self.meaning.sought if self.meaning else ():
+            found.append(self._by_meaning(vector, favour, max(_BY_MEANING, 2 * wanted)))
+        leading = np.concatenate([rows[: min(_WITH_NEIGHBOURS, len(rows) // 4 + 3)] for rows in found])
         following = self.neighbours(leading, "after")
         rows = _union([*found, self.neighbours(leading, "before"), following, self.neighbours(following, "after")])
         return rows[rows > 0]
@@ -158,37 +191,53 @@ class Field:
         favour[_union(list(self.speakers.values()))] += 1
         return favour * self.visible
 
-    def _by_keyword(self, favour: NDArray[np.uint8], count: int) -> Rows:
+    def _by_keyword(self, favour: NDArray[np.uint8], count: int) -> list[Rows]:
+        """The best of what people said or wrote, and the best replies."""
         scores = np.zeros(len(self.facts), np.float32)
         for rows, weight in zip(self.matches, self.weights, strict=True):
             scores[rows] += weight
         rows = np.flatnonzero((scores > 0) | (favour > 0))
         own = (scores[rows] + 0.3 * favour[rows]) * (1 + 0.5 * favour[rows])
+        is_reply = (self._traits[rows] & Trait.ASSISTANT) > 0
+        replies, reply_scores = rows[is_reply], own[is_reply]
+        rows, own = rows[~is_reply], own[~is_reply]
         best = _best(own, 20 * count)
         rows, own = rows[best], own[best]
         around = scores[self.facts["before"][rows]] + scores[self.facts["after"][rows]]
-        return rows[_best(own + 0.2 * np.minimum(around, own), count)]
+        others = rows[_best(own + 0.2 * np.minimum(around, own), count)]
+        return [others, replies[_best(reply_scores, count - int(len(others) * (1 - _SHARE_FOR_REPLIES)))]]
 
     def _by_meaning(self, vector: Floats, favour: NDArray[np.uint8], count: int) -> Rows:
-        codes = self.index.codes.read(self.encoded)
-        distances = np.asarray(
-            simsimd.cdist(codes, code_of(vector)[None], "hamming", dtype="bin8", out_dtype="float32")
-        )
-        closeness = (400 - distances[:, 0] + 15 * favour[: self.encoded]) * self.visible[: self.encoded]
-        rows = _best(closeness, count)
-        return rows[self.visible[rows]]
+        codes, rows = self.index.codes.read(self._codes), self.index.code_rows.read(self._codes)
+        distances = simsimd.cdist(codes, code_of(vector)[None], "hamming", dtype="bin8", out_dtype="float32")
+        closeness = (400 + _FAVOURED * favour.astype(np.int16)) * self.visible
+        closeness = closeness.take(rows) - np.asarray(distances)[:, 0]
+        best = _best(closeness, 8 * count)
+        best = best[closeness[best] > 0]
+        rows, closeness = rows[best].astype(np.intp), closeness[best]
+        closeness += _STATING * (self.facts["stating"][rows] > 0)
+        closeness += _REPLYING * ((self._traits[rows] & Trait.ASSISTANT) > 0)
+        rows = rows[np.argsort(-closeness, kind="stable")]
+        return rows[np.sort(np.unique(rows, return_index=True)[1])[:count]]
 
 
 def _terms_needed(query: Query, filters: Filters) -> list[str]:
-    terms = [*query.weights, *query.days, *(facet("name", word) for word in query.words), *_required_facets(filters)]
+    terms = [
+        *query.weights,
+        *query.phrases,
+        *query.days,
+        *(facet("name", word) for word in query.words),
+        *_required_facets(filters),
+    ]
     terms += [term for synonym in query.synonyms for alternative in synonym.alternatives for term in alternative]
-    terms += [facet("project", filters.project)] if filters.project else []
+    projects = [filters.project, *(filters.reach.projects if filters.reach else ())]
+    terms += [facet("project", project) for project in projects if project]
     return terms + ([facet("thread", filters.held[0])] if filters.held else [])
 
 
 def _required_facets(filters: Filters) -> list[str]:
-    named = {"speaker": filters.speaker and filters.speaker.casefold(), "thread": filters.thread}
-    return [facet(name, value) for name, value in named.items() if value]
+    speaker = [speaker_facet(filters.speaker)] if filters.speaker else []
+    return [*speaker, facet("thread", filters.thread)] if filters.thread else speaker
 
 
 def _union(lists: list[Rows]) -> Rows:

@@ -2,24 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
 from core.journal.finding import first_still_in_context
 from core.library import Library
-from core.models.model import Model
 from core.recall.engine import Recall
 from core.recall.hits import Hit
-from core.recall.need import Needs, is_small_talk, likeliest, need_of
+from core.recall.need import Needs, is_small_talk, need_of, wants_advice
 from core.recall.packing import Context, hand_over, pack
+from core.recall.projects import ProjectRules
+from core.recall.selecting import LEAST_RELEVANCE, select
 from core.scopes import View
 from core.text.sentences import sentence_spans
 from core.views.briefing import briefing
 
 __all__ = ["Context", "hand_over", "pack", "recall_context"]
 
-_CONSIDERED, _MOST_RECALLED = 12, 6
-# The hits together must be this relevant for anything to be said.
-_WORTH_SAYING, _WORTH_SAYING_BY_KEYWORD, _WORTH_ADDING = 0.06, 0.1, 0.005
+_CONSIDERED, _CONSIDERED_FOR_ADVICE = 10, 16
+_LONG_PROMPT, _LONGEST_REQUEST, _SHORTEST_REQUEST = 400, 300, 12
 
 
 def recall_context(
@@ -39,12 +37,26 @@ def recall_context(
 
     `need` is `need_of` the prompt, where the caller already has it.
     """
-    need = need or need_of(library, prompt)
-    hits = (
-        [] if is_small_talk(prompt) else _recalled(library, view, prompt, _held(library, view, thread), project, need)
-    )
+    held, hits = _held(library, view, thread), list[Hit]()
+    for request in requests_in(prompt):
+        if not is_small_talk(request):
+            known = need if request == prompt.strip() else None
+            hits += _recalled(library, view, request, known or need_of(library, request), held, project)
     notes = _latest_notes(library, view, hits) if recent else ()
     return hand_over(library, view, thread, [*lead, *hits], budget, notes, preview=preview)
+
+
+def requests_in(prompt: str) -> list[str]:
+    """What to search with. A long prompt is mostly a paste, so its first line and its end are read by themselves."""
+    if len(prompt := prompt.strip()) <= _LONG_PROMPT:
+        return [prompt]
+    tail = prompt[-_LONGEST_REQUEST:]
+    starts = [
+        start for start, _ in sentence_spans(tail) if len(tail[start:].encode(errors="replace")) > _SHORTEST_REQUEST
+    ]
+    closing = tail.rpartition("\n")[2] if "\n" in tail else tail[max(starts, default=0) :]
+    opening = prompt.partition("\n")[0]
+    return [closing, opening if len(opening) <= _LONGEST_REQUEST else prompt]
 
 
 def _held(library: Library, view: View, thread: str | None) -> tuple[str, str] | None:
@@ -53,35 +65,14 @@ def _held(library: Library, view: View, thread: str | None) -> tuple[str, str] |
 
 
 def _recalled(
-    library: Library, view: View, prompt: str, held: tuple[str, str] | None, project: str | None, need: Needs
+    library: Library, view: View, request: str, need: Needs, held: tuple[str, str] | None, project: str | None
 ) -> list[Hit]:
-    found = library.part(Recall).search(view, prompt, _CONSIDERED, project=project, held=held, least=_WORTH_ADDING)
-    history = likeliest(need) == "history"
-    found = [hit for hit in found if history or _tells_something(hit, prompt)]
-    hits = list(_as_it_stands(found, history))[:_MOST_RECALLED]
-    needed = _WORTH_SAYING if library.part(Model).encoder else _WORTH_SAYING_BY_KEYWORD
-    return hits if sum(hit.relevance for hit in hits) >= needed else []
-
-
-def _as_it_stands(hits: list[Hit], history: bool) -> Iterator[Hit]:
-    """Marked words are never handed over, but for an earlier value where the prompt asks about the past."""
-    for hit in hits:
-        if hit.mark is None:
-            yield hit
-        elif history and hit.history != hit.holding:
-            yield replace(hit, text=hit.history, mark="outdated")
-        elif hit.holding:
-            yield replace(hit, text=hit.holding, mark=None)
-
-
-def _tells_something(hit: Hit, prompt: str) -> bool:
-    """The prompt itself, and earlier questions, remind an agent of nothing."""
-    if hit.kind == "message" and hit.text == prompt.strip():
-        return False
-    if hit.fragment or hit.kind != "message":
-        return True
-    sentences = (hit.text[start:stop] for start, stop in sentence_spans(hit.text))
-    return not is_small_talk(hit.text) and any(not sentence.endswith(("?", "？")) for sentence in sentences)
+    rules = ProjectRules(library, project, request, need)
+    limit = _CONSIDERED_FOR_ADVICE if wants_advice(need) else _CONSIDERED
+    found = library.part(Recall).search(
+        view, request, limit, need, project=project, held=held, least=LEAST_RELEVANCE, reach=rules.reach
+    )
+    return select(library, list(rules.labelled(found)), request, need)
 
 
 def _latest_notes(library: Library, view: View, hits: list[Hit]) -> Iterator[Hit]:

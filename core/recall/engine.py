@@ -8,18 +8,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from msgspec.structs import replace
-
 from core.facts.synonyms import Synonyms
 from core.journal.cuts import showing_cuts
 from core.library import Library
 from core.models.model import Model
-from core.recall import following
+from core.recall import files, following
 from core.recall.background import Background
 from core.recall.candidates import Field, Filters
 from core.recall.hits import Hit, find_hits, mark_matches
 from core.recall.index import Index, needs_rebuilding
-from core.recall.query import Meaning, Query, both_ends, read_query
+from core.recall.need import Needs, need_of
+from core.recall.query import Query, both_ends, read_query
 from core.recall.sources import texts_of
 from core.scopes import View
 from core.store.state import get_state
@@ -46,27 +45,28 @@ class Recall:
         self._next_listing = self._last_recording = 0.0
         self._files_waiting = 0
 
-    def search(self, view: View, query: str, limit: int = 10, **filters: Any) -> list[Hit]:
-        """Return the best hits, best first. The keyword arguments are those of `Filters`."""
-        wanted, asked = Filters(**filters), self.read(view, query)
+    def search(self, view: View, query: str, limit: int = 10, need: Needs | None = None, **filters: Any) -> list[Hit]:
+        """Return the best hits, best first. The other keyword arguments are those of `Filters`."""
+        wanted, asked = Filters(**filters), self.read(view, query, need)
         if not asked.weights:
             return []
+        encoder = self._model.encoder
 
         def find(index: Index) -> list[Hit]:
             with _unless_disk_is_full():
                 self._get_ready(index)
             with self._searching, index.db.reading():
-                return find_hits(self._library, Field(index, view, asked, wanted), limit)
+                return find_hits(self._library, Field(index, view, asked, wanted, encoder), limit)
 
         hits = self._with_index(find)
         mark_matches(hits, asked)
         return hits
 
-    def read(self, view: View, query: str, semantic: bool = True) -> Query:
+    def read(self, view: View, query: str, need: Needs | None = None) -> Query:
         text = both_ends(query)
-        asked = read_query(text, self._library.clock, self._library.part(Synonyms).matches(text, view))
-        encoder = self._model.encoder if semantic and asked.weights else None
-        return replace(asked, meaning=Meaning(*encoder.encode_tokens(text))) if encoder else asked
+        # The synonyms are the owner's, in whichever chat they search.
+        synonyms = self._library.part(Synonyms).matches(text, View() if view.in_person else view)
+        return read_query(text, self._library.clock, synonyms, need or need_of(self._library, text))
 
     @property
     def index(self) -> Index:
@@ -118,8 +118,8 @@ class Recall:
 
     def status(self) -> dict[str, Any]:
         def count(index: Index) -> int:
-            files = len(self._changed_files(index)) or self._files_waiting
-            return following.backlog(self._library, index) + files + self._unencoded(index)
+            changed = len(self._changed_files(index)) or self._files_waiting
+            return following.backlog(self._library, index) + changed + self._unencoded(index)
 
         semantic, unindexed = self._model.state, self._with_index(count)
         if unindexed and self._background:
@@ -182,10 +182,10 @@ class Recall:
             with self._following:
                 following.follow_store(self._library, index)
 
-    def _changed_files(self, index: Index) -> following.ChangedFiles:
+    def _changed_files(self, index: Index) -> files.ChangedFiles:
         if time.monotonic() < self._next_listing and not self._files_waiting:
             return {}
-        count, changed = following.list_files(self._library, index)
+        count, changed = files.list_files(self._library, index)
         self._next_listing = time.monotonic() + _SECONDS_BETWEEN_LISTINGS * (count > _FEW_FILES)
         self._files_waiting = len(changed)
         return changed
@@ -196,7 +196,7 @@ class Recall:
         if changed and (most is None or len(changed) <= most) and refresh(self._library, thorough=True):
             for path, now in changed.items():
                 with self._following:
-                    following.follow_file(self._library, index, path, now)
+                    files.follow_file(self._library, index, path, now)
             self._files_waiting = 0
 
     def _unencoded(self, index: Index) -> int:

@@ -1,32 +1,39 @@
 """What the index holds about a passage of a message, a fragment or a file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from enum import IntEnum
+from itertools import pairwise
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from core.clock import Clock
 from core.documents.records import Document, Passage
 from core.facts.records import Fact
+from core.facts.spans import FactSpan
 from core.journal.messages import Message
 from core.recall import topics
+from core.recall.splitting import split
 from core.text import words
 from core.text.dates import Mention, find_dates
 from core.text.dates.pinning import without_dates
+from core.text.sentences import Span
 from core.text.tokens import count_tokens
 
 KINDS = ("message", "fragment", "memory", "note", "archive", "chat")
-# About what the encoder reads at once.
-_PASSAGE_TOKENS = 150
-_SENTENCE = re.compile(r".{1,200}?(?:[。！？；\n]{1,4}|[.!?]\s|\Z)|.{1,200}[\s，、]|.{1,200}", re.DOTALL)
+# Most of a long reply is general explanation, and encoding it all would take most of a save. The rest is found by its
+# words, and by the meaning of its opening and of the message that it answers.
+_ENCODED_REPLY_PASSAGES = 1
+_ROLE_NAMES = {"you": "user", "你": "user", "用户": "user", "助手": "assistant", "助理": "assistant"}
 _LONGEST_MENTION_DAYS = 31
 _FAMILY_LETTERS = 5
+_DAY_IN_NAME = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Trait(IntEnum):
-    """Bits that describe an entry. ECHO is a fragment that says only what its source message says."""
+    """Bits that describe an entry. ECHO is a fact that says only what its message says, and IDLE mere small talk."""
 
     ALIVE = 1 << 0
     SHARED = 1 << 1
@@ -42,6 +49,28 @@ class Trait(IntEnum):
     NAME = 1 << 11
     PAST = 1 << 12
     POINTS_BACK = 1 << 13
+    IN_PROJECT = 1 << 14
+    # Where a fact applies, if not to one project.
+    FOR_WORK = 1 << 15
+    FOR_LIFE = 1 << 16
+    IDLE = 1 << 17
+
+
+class Stated(IntEnum):
+    """Bits that describe the facts which an entry states."""
+
+    SURE = 1 << 0
+    CORE = 1 << 1
+    WISH = 1 << 2
+    TASK = 1 << 3
+
+
+class Verdicts(NamedTuple):
+    """What the judge made of an entry. `stating` and `foreign` have a bit for each sentence."""
+
+    stating: int = 0
+    foreign: int = 0
+    stated: int = 0
 
 
 _TRAIT_WORDS = {
@@ -53,6 +82,8 @@ _TRAIT_WORDS = {
     Trait.NUMBER: "two three four five six seven eight nine ten twice hundred 两 二 三 四 五 六 七 八 九 十 百 千 万",
 }
 _TRAIT_TERMS = {trait: frozenset(map(words.stem, listed.split())) for trait, listed in _TRAIT_WORDS.items()}
+_STOP_TERMS = frozenset(map(words.stem, words.STOP_WORDS))
+_IDLE_TERMS = frozenset(words.terms(" ".join(words.SMALL_TALK | words.STOP_WORDS)))
 _TRAIT_PATTERNS = {
     Trait.ASKS: re.compile(r"[?？]|[吗呢](?!\w)"),
     Trait.ENDS_ASKING: re.compile(r"[?？吗呢]\W{0,4}\Z"),
@@ -66,7 +97,11 @@ _TRAIT_PATTERNS = {
 
 
 class Entry(Struct, kw_only=True):
-    """`start` and `stop` mark the passage in its item's text. `thread` is set where neighbours matter."""
+    """A passage from `start` to `stop` of its item's text, and the `part`th of that item's `parts`.
+
+    `sentences` are those to encode, and `asking` has a bit for each that is a question.
+    `thread` is set where neighbours matter.
+    """
 
     item: str
     kind: str
@@ -74,12 +109,16 @@ class Entry(Struct, kw_only=True):
     time: float
     start: int
     stop: int
+    part: int
+    parts: int
+    sentences: list[Span]
     terms: set[str]
     length: int
     traits: int
-    voice: str
+    asking: int
+    verdicts: Verdicts = Verdicts()
+    voice: str = ""
     thread: str | None = None
-    same_meaning_as: str | None = None
 
 
 def facet(name: str, value: object) -> str:
@@ -92,6 +131,12 @@ def family(term: str) -> str | None:
     return facet("family", term[:_FAMILY_LETTERS]) if len(term) >= _FAMILY_LETTERS and term.isalpha() else None
 
 
+def phrases(terms: list[str]) -> list[str]:
+    """A term for each two telling words that follow one another. Chinese has its pairs of characters instead."""
+    telling = [term for term in terms if term.isascii() and term not in _STOP_TERMS]
+    return [facet("phrase", f"{first} {second}") for first, second in pairwise(telling)]
+
+
 def days(mention: Mention) -> list[str]:
     """A term for each day meant, so that "yesterday" is found by its date. None for more than a month."""
     count = (mention.last - mention.first).days + 1
@@ -100,26 +145,38 @@ def days(mention: Mention) -> list[str]:
     ]
 
 
-def spans(text: str) -> list[tuple[int, int]]:
-    """Cut a long text into passages, between sentences where it can."""
-    if count_tokens(text) <= _PASSAGE_TOKENS:
-        return [(0, len(text))]
-    found, start, size = [], 0, 0
-    for sentence in _SENTENCE.finditer(text):
-        tokens = count_tokens(sentence[0])
-        if size and size + tokens > _PASSAGE_TOKENS:
-            found.append((start, sentence.start()))
-            start, size = sentence.start(), 0
-        size += tokens
-    return [*found, (start, len(text))]
+def speaker_facet(speaker: str) -> str:
+    name = speaker.casefold().strip()
+    return facet("speaker", _ROLE_NAMES.get(name, name))
 
 
 def message_entries(clock: Clock, message: Message) -> Iterator[Entry]:
-    about = _facets(message.speaker, message.project, message.thread)
-    for entry in _entries(clock, message.id, "message", message.scope, message.time, message.text, about):
+    about = _facets(message.speaker, message.role, message.project, message.thread)
+    traits = Trait.ASSISTANT * (message.role == "assistant") | Trait.IN_PROJECT * bool(message.project)
+    for entry in _entries(clock, message.id, "message", message.scope, message.time, message.text, about, traits):
         entry.thread, entry.voice = message.thread, f"{message.role} {message.speaker}"
-        entry.traits |= Trait.ASSISTANT * (message.role == "assistant")
         yield entry
+
+
+def verdicts_on(sentences: Sequence[Span], spans: Sequence[FactSpan], facts: dict[str, Fact]) -> Verdicts:
+    """A sentence is foreign if any of it is, and it states no fact."""
+    stating = foreign = stated = 0
+    for place, (start, stop) in enumerate(sentences):
+        inside = [span for span in spans if span.start < stop and start < span.stop]
+        said = [facts[span.fact] for span in inside if span.kind == "said" and span.fact in facts]
+        for fact in said:
+            stating, stated = stating | 1 << place, stated | _stated(fact)
+        foreign |= (not said and any(span.kind in ("handed", "played") for span in inside)) << place
+    return Verdicts(stating, foreign, stated)
+
+
+def _stated(fact: Fact) -> int:
+    return (
+        Stated.SURE * fact.sure
+        | Stated.CORE * (fact.layer == "deep")
+        | Stated.WISH * (fact.category == "preference")
+        | Stated.TASK * (fact.category == "task")
+    )
 
 
 def is_searched(fact: Fact, *, archived_too: bool = False) -> bool:
@@ -134,15 +191,18 @@ def kind_of(fact: Fact) -> str:
 
 def fact_entries(clock: Clock, fact: Fact, source: Message | None) -> Iterator[Entry]:
     associated = set(words.terms(" ".join(fact.associations)))
-    about = associated | _facets(fact.speaker, fact.project, source.thread if source else None)
+    about = associated | _facets(fact.speaker, fact.role, fact.project, source.thread if source else None)
     traits = Trait.SHARED * fact.shared | Trait.DEEP * (fact.layer == "deep")
-    traits |= Trait.ASSISTANT * (fact.role == "assistant")
-    echoes = source is not None and source.scope == fact.scope and _adds_nothing(fact, source)
-    for entry in _entries(clock, fact.id, kind_of(fact), fact.scope, fact.time, fact.content, about):
-        entry.traits |= traits | Trait.ECHO * echoes
-        if source and echoes and len(source.text) * 0.8 <= len(fact.content) <= _PASSAGE_TOKENS * 3:
-            entry.same_meaning_as = source.id
+    traits |= Trait.ASSISTANT * (fact.role == "assistant") | Trait.IN_PROJECT * bool(fact.project)
+    traits |= Trait.FOR_WORK * (fact.applies == "work") | Trait.FOR_LIFE * (fact.applies == "life")
+    traits |= Trait.ECHO * (source is not None and source.scope == fact.scope and _adds_nothing(fact, source))
+    for entry in _entries(clock, fact.id, kind_of(fact), fact.scope, fact.time, fact.content, about, traits):
+        entry.verdicts = Verdicts(_all_of(entry), 0, _stated(fact))
         yield entry
+
+
+def _all_of(entry: Entry) -> int:
+    return (1 << len(entry.sentences)) - 1
 
 
 def _adds_nothing(fact: Fact, source: Message) -> bool:
@@ -154,28 +214,42 @@ def _adds_nothing(fact: Fact, source: Message) -> bool:
 
 
 def passage_entries(clock: Clock, document: Document, passage: Passage) -> Iterator[Entry]:
-    about = set(words.terms(passage.heading))
-    for entry in _entries(clock, passage.id, document.kind, document.scope, passage.time or 0, passage.text, about):
-        entry.traits |= Trait.ASSISTANT * (passage.speaker == "assistant")
+    name = _DAY_IN_NAME.sub(" ", document.path.stem) if document.kind == "note" else ""
+    about = set(words.terms(f"{passage.heading} {name}")) | _facets(None, passage.speaker, None, None)
+    traits = Trait.ASSISTANT * (passage.speaker == "assistant")
+    time = passage.time or 0
+    for entry in _entries(clock, passage.id, document.kind, document.scope, time, passage.text, about, traits):
+        # What someone wrote down was worth keeping, unlike every turn of a transcript.
+        if not passage.speaker and not passage.is_code:
+            entry.verdicts = Verdicts(_all_of(entry), 0, Stated.SURE)
         yield entry
 
 
-def _facets(speaker: str | None, project: str | None, thread: str | None) -> set[str]:
-    named = {"speaker": speaker and speaker.casefold(), "project": project, "thread": thread}
-    found = {facet(name, value) for name, value in named.items() if value}
+def _facets(speaker: str | None, role: str | None, project: str | None, thread: str | None) -> set[str]:
+    found = {facet(name, value) for name, value in (("project", project), ("thread", thread)) if value}
+    if role and (role == "assistant" or not speaker):
+        found.add(speaker_facet(role))
+    if speaker:
+        # A Chinese given name follows a surname of one character.
+        given = [speaker[1:]] if len(speaker) == 3 and not speaker.isascii() else []
+        found.update([speaker_facet(speaker), *(facet("speaker", x) for x in (*speaker.casefold().split(), *given))])
     if speaker and speaker.casefold() not in ("user", "assistant"):
         found.update(facet("name", term) for term in words.terms(speaker) if len(term) > 1)
     return found
 
 
 def _entries(
-    clock: Clock, item: str, kind: str, scope: str, time: float, text: str, about: set[str]
+    clock: Clock, item: str, kind: str, scope: str, time: float, text: str, about: set[str], shared_traits: int
 ) -> Iterator[Entry]:
-    for start, stop in spans(text):
+    is_reply = bool(shared_traits & Trait.ASSISTANT)
+    stretches = split(text, by_sentence=not is_reply)
+    for part, (start, stop, sentences) in enumerate(stretches):
         passage = text[start:stop]
-        terms = set(words.terms(passage))
-        traits = _traits(passage, terms)
-        terms.update([*filter(None, map(family, terms))], topics.told(terms), about)
+        terms = set(in_order := words.terms(passage))
+        traits = _traits(passage, terms) | shared_traits
+        terms.update(
+            [*filter(None, map(family, terms))], topics.told(terms), about, () if is_reply else phrases(in_order)
+        )
         if traits & Trait.TIME or (traits & Trait.NUMBER and re.search(r"\d[-/]\d|May", passage)):
             mentions = find_dates(passage, clock.day(time) if time else clock.today(), "nearest")
             terms.update(*(days(each) for each in mentions if time or not each.relative))
@@ -186,15 +260,22 @@ def _entries(
             time=time,
             start=start,
             stop=stop,
+            part=part,
+            parts=len(stretches),
+            sentences=[] if is_reply and part >= _ENCODED_REPLY_PASSAGES else sentences,
             terms=terms,
             length=count_tokens(passage),
             traits=traits,
-            voice="",
+            asking=sum(is_question(text[first:last]) << place for place, (first, last) in enumerate(sentences)),
         )
 
 
+def is_question(sentence: str) -> bool:
+    return bool(_TRAIT_PATTERNS[Trait.ENDS_ASKING].search(sentence[-5:]))
+
+
 def _traits(text: str, terms: set[str]) -> int:
-    traits: int = Trait.ALIVE
+    traits: int = Trait.ALIVE | Trait.IDLE * (terms <= _IDLE_TERMS)
     for trait, listed in _TRAIT_TERMS.items():
         if not listed.isdisjoint(terms):
             traits |= trait

@@ -1,16 +1,14 @@
-"""What the ranking knows about each candidate: its words, its meaning, its neighbours, its speaker and its date."""
+"""What the ranking knows about each candidate: its words, neighbours, speaker and date, and the judge's verdicts."""
 
 import numpy as np
 
 from core.clock import DAY
 from core.recall.candidates import Field, Floats, Mask
-from core.recall.entries import Trait
-from core.recall.index import unit
+from core.recall.entries import Stated, Trait
 from core.recall.postings import Rows
 from core.recall.query import is_light
 
 Features = dict[str, Floats]
-_SAMPLE, _LEADERS = 48, 12
 _USUAL_LENGTH = 35
 
 
@@ -34,7 +32,11 @@ class Candidates:
         self.at = {offset: self.rows.searchsorted(each) for offset, each in near.items()}
         self.facts = field.facts[self.rows]
         self.episodes, self.episode = np.unique(self.facts["episode"][self.at[0]], return_inverse=True)
-        self.has = np.array([among(self.rows, each) for each in field.matches], bool).reshape(-1, len(self.rows))
+        # For each term and row, whether the passage has it, and whether any passage of its item does.
+        first = self.rows - self.facts["part"]
+        bounds = np.array([self.rows, self.rows + 1, first, first + self.facts["parts"]])
+        before = np.array([each.searchsorted(bounds) for each in field.matches]).reshape(-1, *bounds.shape)
+        self.has, self.item_has = before[:, 1] > before[:, 0], before[:, 3] > before[:, 2]
 
     def trait(self, trait: Trait, offset: int = 0) -> Mask:
         found: Mask = (self.facts["traits"][self.at[offset]] & trait) > 0
@@ -52,15 +54,12 @@ class Candidates:
 
 
 def describe(candidates: Candidates) -> Features:
-    features = _words(candidates) | _shape(candidates) | _speakers(candidates) | _dates(candidates)
-    if meaning := candidates.field.meaning:
-        features |= _meaning(candidates, meaning.vector, features)
-    return features
+    return _words(candidates) | _shape(candidates) | _verdicts(candidates) | _speakers(candidates) | _dates(candidates)
 
 
 def _words(each: Candidates) -> Features:
     field, at = each.field, each.at
-    has = {offset: each.has[:, places] for offset, places in at.items()}
+    has = {offset: (each.item_has if offset else each.has)[:, places] for offset, places in at.items()}
     weights, total = field.weights, max(field.weights.sum(), 1e-6)
     own = weights @ has[0]
     best = max(own.max(), 1e-6)
@@ -72,8 +71,25 @@ def _words(each: Candidates) -> Features:
     episode = (spread @ (counts / (counts + 1.0)))[each.episode]
     whole = np.array([term in field.query.words for term in field.terms], bool)
     telling = whole & [not is_light(term) for term in field.terms]
+    is_reply = each.trait(Trait.ASSISTANT)
+    held = has[0] & ~is_reply
+    # A word that most of the candidates have tells none of them apart.
+    distinct = (weights * np.log((len(own) + 1) / (held.sum(axis=1) + 1))) @ has[0]
+    # A question about two things is not answered by more of the first.
+    beyond = (weights * ~has[0][:, np.argmax(own * ~is_reply)]) @ has[0]
+    first_said = weights @ (held & (held.cumsum(axis=1) == 1))
+    phrases = np.zeros(len(own))
+    for rows in field.phrases:
+        phrases += among(each.own, rows) * np.log1p(field.size / len(rows))
     return {
         "words": own / best,
+        "words_among_peers": own / np.where(is_reply, best, max(own[~is_reply].max(initial=0), best / 4)),
+        "words_elsewhere": weights @ (each.item_has[:, at[0]] & ~has[0]) / best,
+        "words_distinct": _relative(distinct),
+        "words_beyond_best": beyond / best,
+        "words_beyond_best_share": _relative(beyond),
+        "words_first_said": first_said / best,
+        "phrases": phrases / max(phrases.max(), 4),
         "words_squared": (own / best) ** 2,
         "words_covered": own / total,
         "words_all": has[0][whole].all(axis=0) * 1.0,
@@ -109,10 +125,10 @@ def _counts_in_episodes(each: Candidates) -> Floats:
 def _shape(each: Candidates) -> Features:
     query, facts = each.field.query, each.facts[each.at[0]]
     in_dialogue = each.other_voice(-1) | each.other_voice(1) | each.other_voice(-2) | each.other_voice(2)
+    is_reply = each.trait(Trait.ASSISTANT)
     spoken = {
         "length": np.log1p(facts["length"].astype(float)) - np.log(_USUAL_LENGTH),
         "opens_episode": 1 / (1 + facts["place"] / 3),
-        "first_person": each.trait(Trait.FIRST_PERSON),
         "second_person": each.trait(Trait.SECOND_PERSON),
         "tells_time": each.trait(Trait.TIME),
         "tells_past": each.trait(Trait.PAST),
@@ -123,12 +139,37 @@ def _shape(each: Candidates) -> Features:
     }
     return {name: values * in_dialogue * 1.0 for name, values in spoken.items()} | {
         "in_dialogue": in_dialogue * 1.0,
+        "first_person": each.trait(Trait.FIRST_PERSON) * 1.0,
+        "is_reply": is_reply * 1.0,
+        "later_part": np.log1p(facts["part"].astype(float)),
+        "with_assistant": (~is_reply & (each.trait(Trait.ASSISTANT, 1) | each.trait(Trait.ASSISTANT, -1))) * 1.0,
+        "reply_wanted": is_reply * query.need["said"],
+        "reply_addressed": is_reply * float(query.is_to_assistant),
+        "all_asking": (facts["asking"] + 1.0 == 2.0 ** facts["sentences"]) * ~is_reply * 1.0,
+        "idle": each.trait(Trait.IDLE) * 1.0,
         "asks": each.trait(Trait.ASKS) * 1.0,
         "only_asks": each.trait(Trait.ENDS_ASKING) * (facts["length"] < 25) * 1.0,
         "wanted_time": each.trait(Trait.TIME) * float("time" in query.wants),
         "wanted_number": each.trait(Trait.NUMBER) * float(bool({"number", "time"} & query.wants)),
         "wanted_name": each.trait(Trait.NAME) * float("name" in query.wants),
         "question": np.full(len(facts), float(query.is_question)),
+    }
+
+
+def _verdicts(each: Candidates) -> Features:
+    facts, need = each.facts[each.at[0]], each.field.query.need
+    own = ~each.trait(Trait.ASSISTANT)
+    stated = {f"judged_{bit.name.lower()}": ((facts["stated"] & bit) > 0) * own * 1.0 for bit in Stated}
+    stating, foreign = (facts["stating"] > 0) * own * 1.0, (facts["foreign"] > 0) * 1.0
+    advising = need["advice"] + need["none"]
+    return stated | {
+        "judged_stating": stating,
+        "judged_foreign": foreign,
+        "judged_advice": np.full(len(facts), advising),
+        "judged_stating_for_advice": stating * advising,
+        "judged_wish_for_advice": stated["judged_wish"] * advising,
+        "judged_core_for_advice": stated["judged_core"] * advising,
+        "judged_task_for_plans": stated["judged_task"] * need["plans"],
     }
 
 
@@ -171,48 +212,6 @@ def _dates(each: Candidates) -> Features:
         "date_before": before,
         "date_told": told,
         "date_told_in_episode": each.best_in_episode(told),
-    }
-
-
-def _meaning(each: Candidates, query: Floats, known: Features) -> Features:
-    field = each.field
-    visible = np.flatnonzero(field.visible[: field.encoded])
-    sample = visible[:: len(visible) // _SAMPLE + 1]
-    rows = np.unique(np.concatenate([each.own, each.near[-1], each.near[1], sample]))
-    vectors = field.index.vectors(rows)
-    at = {offset: rows.searchsorted(each.near[offset]) for offset in (-1, 0, 1)}
-    encoded = (rows > 0) & (rows < field.encoded)
-    plain, stressed_plain = (vectors @ query)[at[0]], (vectors @ field.stressed_meaning)[at[0]]
-    # What everything in this memory has in common says nothing about one entry.
-    centre = vectors[rows.searchsorted(sample)].sum(axis=0) / (len(sample) + 8)
-    vectors = unit(vectors - centre) * encoded[:, None]
-    close = vectors @ unit(query - centre)
-    own, stressed = close[at[0]], (vectors @ unit(field.stressed_meaning - centre))[at[0]]
-    if not (ready := encoded[at[0]]).all():
-        # Until a row has its vector, its words stand in for its meaning.
-        guess = known["words"] * max(own.max(), known["words_covered"].max() * 0.7)
-        own, stressed, plain, stressed_plain = (
-            np.where(ready, x, guess) for x in (own, stressed, plain, stressed_plain)
-        )
-    before, after = close[at[-1]], close[at[1]]
-    first_guess = own + 0.5 * known["words"] - 0.3 * known["other_speaker"]
-    leaders = np.argsort(-first_guess, kind="stable")[:_LEADERS]
-    alike = vectors[at[0]] @ vectors[at[0][leaders]].T
-    alike[leaders, np.arange(len(leaders))] = own[leaders]
-    return {
-        "meaning_plain": plain,
-        "meaning": own,
-        "meaning_behind": own - own.max(),
-        "meaning_rank": 1 / np.sqrt(1 + (own[:, None] < np.sort(own)[-100:]).sum(axis=1)),
-        "meaning_before": before * each.other_voice(-1),
-        "meaning_asked": before * known["answers"],
-        "meaning_after": after * each.other_voice(1),
-        "meaning_episode_best": each.best_in_episode(own) - own.max(),
-        "meaning_of_leaders": alike.mean(axis=1),
-        "meaning_of_first_leaders": alike[:, :3].mean(axis=1),
-        "meaning_stressed": stressed,
-        "meaning_stressed_plain": stressed_plain,
-        "meaning_stressed_behind": stressed - stressed.max(),
     }
 
 

@@ -1,40 +1,29 @@
-"""Bring the index up to date with the journal, the fragments and the files, a batch at a time."""
+"""Bring the index up to date with the journal and the facts, and encode it, a batch at a time."""
 
-import json
-import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import msgspec
 import numpy as np
 
 from core.changes import Change, changes_after, last_change
-from core.documents.hiding import documents_revision
-from core.documents.listing import documents
-from core.documents.passages import passages
-from core.documents.records import Document, Passage
-from core.errors import UserError
 from core.facts.records import PLACED, facts_with_ids
-from core.facts.spans import spans_in
+from core.facts.spans import FactSpan, spans_in, spans_of
 from core.journal.finding import last_seq, messages_from
 from core.journal.messages import messages_with_ids
 from core.library import Library
-from core.recall.entries import Entry, fact_entries, is_searched, message_entries, passage_entries
-from core.recall.index import Index, unpacked
+from core.recall.entries import Entry, fact_entries, is_searched, message_entries, verdicts_on
+from core.recall.index import Index
+from core.recall.meaning import sentence_vector
 from core.recall.paged import DamagedIndexError
-from core.recall.sources import stored_passages, texts_of
-from core.store.stamps import file_stamp
+from core.recall.sources import texts_of
 
 if TYPE_CHECKING:
     from core.models.encoder import Encoder
 
-# Each file with its stamp, or None for one that is gone.
-ChangedFiles = dict[str, tuple[Document, str] | None]
 MapTexts = Callable[[Callable[[str], Any], Iterable[str]], Iterable[Any]]
 
-_log = logging.getLogger(__name__)
 _BATCH_ITEMS, _BATCH_CHARACTERS = 500, 200_000
 
 
@@ -65,6 +54,7 @@ def follow_store(library: Library, index: Index) -> None:
         if marks["messages"] < newest_message:
             messages = messages_from(library, marks["messages"], newest_message, _BATCH_ITEMS, _BATCH_CHARACTERS)
             index.add([entry for message in messages for entry in message_entries(library.clock, message)])
+            _copy_verdicts(library, index, [message.id for message in messages])
             marks["messages"] = messages[-1].seq if messages else newest_message
             index.mark("messages", marks["messages"])
         if marks["messages"] == newest_message and marks["changes"] < newest_change:
@@ -73,7 +63,19 @@ def follow_store(library: Library, index: Index) -> None:
             items = _to_index_anew(library, changes)
             index.remove(items)
             index.add(list(_entries_now(library, items, newest_message)))
+            changed = [change.item for change in changes if change.why != PLACED]
+            _copy_verdicts(library, index, {*changed, *(span.source for span in spans_of(library, changed))})
             index.mark("changes", changes[-1].seq if changes else newest_change)
+
+
+def _copy_verdicts(library: Library, index: Index, items: Iterable[str]) -> None:
+    """Note, for the messages among these items, which sentences state a fact and which are not the speaker's own."""
+    spans = defaultdict[str, list[FactSpan]](list)
+    for span in spans_in(library, [item for item in items if item.startswith("msg_")]):
+        spans[span.source].append(span)
+    facts = {fact.id: fact for fact in facts_with_ids(library, (x.fact for each in spans.values() for x in each))}
+    places = index.locate(index.rows_of(spans))
+    index.set_verdicts({row: verdicts_on(each.sentences, spans[each.item], facts) for row, each in places.items()})
 
 
 def _to_index_anew(library: Library, changes: Sequence[Change]) -> list[str]:
@@ -98,77 +100,17 @@ def _entries_now(library: Library, items: Sequence[str], newest_message: int) ->
         yield from fact_entries(library.clock, fact, sources.get(fact.message or ""))
 
 
-def list_files(library: Library, index: Index) -> tuple[int, ChangedFiles]:
-    """How many files there are, and those that differ from the index."""
-    indexed = json.loads(index.db.value("SELECT json_group_object(path, stamp) FROM documents"))
-    present = dict(_stamped(documents(library), documents_revision(library)))
-    gone: ChangedFiles = dict.fromkeys(indexed.keys() - present.keys())
-    return len(present), gone | {path: now for path, now in present.items() if indexed.get(path) != now[1]}
-
-
-def _stamped(found: Iterable[Document], revision: int) -> Iterator[tuple[str, tuple[Document, str]]]:
-    for document in found:
-        try:
-            stamp = file_stamp(document.path)
-        except OSError:
-            continue
-        if stamp:
-            yield _key(document.path), (document, f"{stamp} {revision} {document.scope}")
-
-
-@lru_cache(maxsize=256)
-def _key(path: Path) -> str:
-    """A URI, since a file's name need not be valid text."""
-    return path.as_uri()
-
-
-def follow_file(library: Library, index: Index, path: str, now: tuple[Document, str] | None) -> None:
-    """Index what is new in a file and drop what is gone. A passage that stayed keeps its row and its vector."""
-    with index.db.write():
-        if now and now[1] == index.db.value("SELECT stamp FROM documents WHERE path = ?", (path,)):
-            return
-        held = stored_passages(index, index.db.column("SELECT id FROM passages WHERE path = ?", (path,)))
-        found = {passage.id: passage for passage in _read(library, now[0])} if now else {}
-        kept = {id for id in held.keys() & found.keys() if now and held[id].scope == now[0].scope}
-        index.remove(held.keys() - kept)
-        index.set_times({id: found[id].time or 0 for id in kept if found[id].time != held[id].passage.time})
-        index.db.run("DELETE FROM passages WHERE path = ?", (path,))
-        index.db.run("DELETE FROM documents WHERE path = ?", (path,))
-        if now:
-            document, stamp = now
-            new = [passage for passage in found.values() if passage.id not in kept]
-            index.remove(passage.id for passage in new)
-            index.add([entry for passage in new for entry in passage_entries(library.clock, document, passage)])
-            about = (_shown(document.path), document.scope, document.kind)
-            records = ((id, path, msgspec.json.encode((*about, passage)).decode()) for id, passage in found.items())
-            index.db.run_many("REPLACE INTO passages VALUES (?, ?, ?)", records)
-            index.db.run("INSERT INTO documents VALUES (?, ?)", (path, stamp))
-
-
-def _shown(path: Path) -> str:
-    return str(path).encode(errors="replace").decode()
-
-
-def _read(library: Library, document: Document) -> list[Passage]:
-    try:
-        return passages(library, document)
-    except (UserError, OSError) as error:
-        _log.warning("A file was left out of the search: %s", error)
-        return []
-
-
 def next_vectors(
     library: Library, index: Index, encoder: "Encoder", map_texts: MapTexts, most: int
 ) -> tuple[dict[int, Any], int]:
     """Vectors for the next rows that lack them, and the row that follows those."""
     marks = index.marks()
     upto = min(marks["rows"], marks["encoded"] + most)
-    sql = """SELECT row, item, start, stop, (
-                 SELECT vector FROM entries AS source JOIN vectors USING (row)
-                 WHERE source.item = entries.same_meaning_as
-             ) AS borrowed FROM entries WHERE row >= ? AND row < ?"""
-    entries = index.db.rows(sql, (marks["encoded"], upto))
-    vectors = {row: unpacked(borrowed).astype(np.float32) for row, *_, borrowed in entries if borrowed}
-    texts = texts_of(library, index, [entry["item"] for entry in entries if not entry["borrowed"]])
-    wanted = {row: texts[item][start:stop] for row, item, start, stop, _ in entries if item in texts}
-    return vectors | dict(zip(wanted, map_texts(encoder.vector, wanted.values()), strict=True)), upto
+    places = {row: each for row, each in index.locate([*range(marks["encoded"], upto)]).items() if each.sentences}
+    texts = texts_of(library, index, [place.item for place in places.values()])
+    wanted = {
+        row: [texts[x.item][slice(*span)] for span in x.sentences] for row, x in places.items() if x.item in texts
+    }
+    distinct = list(dict.fromkeys(sentence for sentences in wanted.values() for sentence in sentences))
+    vectors = dict(zip(distinct, map_texts(partial(sentence_vector, encoder), distinct), strict=True))
+    return {row: np.array([vectors[each] for each in sentences]) for row, sentences in wanted.items()}, upto

@@ -1,6 +1,6 @@
 """Turn ranked rows into results. The store has the last word on what exists, what holds and who may see it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -11,18 +11,26 @@ from msgspec import Struct
 from core.facts.finding import amended_by, successors
 from core.facts.marks import Annotation, Excerpt, Why, annotate, why_marked
 from core.facts.records import Fact, facts_with_ids, get_fact
+from core.facts.spans import spans_in
 from core.journal.cuts import cut_out, showing_cuts
 from core.journal.gaps import passage_key
 from core.journal.messages import Message, messages_with_ids
 from core.library import Library
 from core.recall.candidates import Field
-from core.recall.entries import is_searched, kind_of, spans
+from core.recall.entries import is_searched, kind_of
+from core.recall.features import among
+from core.recall.index import Place
+from core.recall.postings import Rows
 from core.recall.query import Query
 from core.recall.ranking import Ranked, rank
+from core.recall.showing import choose
 from core.recall.sources import StoredPassage, stored_passages
+from core.recall.splitting import split
 from core.scopes import View
 from core.text import words
-from core.text.sentences import sentence_spans
+from core.text.dates.stamps import without_stamp
+from core.text.restating import overlap
+from core.text.sentences import Span, sentence_spans
 
 # The same words on another day are another memory, but a much repeated line must not fill the results.
 _MOST_COPIES = 3
@@ -35,7 +43,9 @@ class Hit(Struct, kw_only=True):
 
     `mark` says why some of its words no longer hold. `holding` is then the rest of its text, and `history` the rest
     with what was only outdated. `relevance` is the chance that it answers the query; `score` only orders one search.
+    `voice` is `handed` or `played` where the words are not the speaker's own, and `applies` is that of its facts.
     `label` follows the speaker in a line of context, such as a project's name or "plan, Fri 9 Jan".
+    `standing` is one that states a wish or a deep fact. A `bare` hit's line is its text alone.
     """
 
     id: str
@@ -53,6 +63,9 @@ class Hit(Struct, kw_only=True):
     path: str | None = None
     line: int | None = None
     heading: str | None = None
+    voice: str | None = None
+    applies: str | None = None
+    standing: bool = False
     label: str | None = None
     bare: bool = False
     mark: Why | None = None
@@ -65,12 +78,15 @@ class Hit(Struct, kw_only=True):
 
     @property
     def wording(self) -> str:
-        return self.text.casefold().strip(" .。!！")
+        """The text less its date and case, which differ between a note and an archive."""
+        return (self.text if self.message else without_stamp(self.text)).casefold().strip(" .。!！")
 
 
 def describe_hit(library: Library, hit: Hit) -> dict[str, Any]:
     described = {
-        name: value for name, value in msgspec.structs.asdict(hit).items() if name not in ("holding", "history", "bare")
+        name: value
+        for name, value in msgspec.structs.asdict(hit).items()
+        if name not in ("holding", "history", "bare", "standing")
     }
     return described | {"time": hit.time and library.clock.iso(hit.time), "outdated": hit.mark is not None}
 
@@ -78,17 +94,22 @@ def describe_hit(library: Library, hit: Hit) -> dict[str, Any]:
 def find_hits(library: Library, field: Field, limit: int) -> list[Hit]:
     """The best memories. Where copies, or the passages of one long text, took most candidates' places, look further."""
     for wanted in (limit, *(more for more in _WIDER_LOOKS if more > limit)):
-        ranked = rank(field, wanted)
-        hits = list(islice(_distinct(_resolved(library, field, ranked, limit + 2), field), limit))
-        if len(hits) == limit or len(ranked) < max(2 * wanted, _CROWD):
+        rows = field.candidates(wanted)
+        hits = list(islice(_distinct(_resolved(library, field, rank(field, rows), limit + 2), field), limit))
+        if len(hits) == limit or field.filters.least or not _is_crowded(field, rows, wanted):
             break
     return hits
 
 
-def _resolved(library: Library, field: Field, ranked: list[Ranked], size: int) -> Iterator[Hit]:
-    while ranked:
-        yield from _Batch(library, field, ranked[:size]).hits()
-        ranked, size = ranked[size:], size * 2
+def _is_crowded(field: Field, rows: Rows, wanted: int) -> bool:
+    """Whether there are more rows with the query's words than there was room for."""
+    return any(len(each) >= max(2 * wanted, _CROWD) and not among(each, rows).all() for each in field.matches)
+
+
+def _resolved(library: Library, field: Field, ranked: Iterator[Ranked], size: int) -> Iterator[Hit]:
+    while batch := list(islice(ranked, size)):
+        yield from _Batch(library, field, batch).hits()
+        size *= 2
 
 
 def _distinct(hits: Iterable[Hit], field: Field) -> Iterator[Hit]:
@@ -108,21 +129,25 @@ def _distinct(hits: Iterable[Hit], field: Field) -> Iterator[Hit]:
 
 class _Batch:
     def __init__(self, library: Library, field: Field, ranked: Sequence[Ranked]) -> None:
-        self._library, self._view, self._ranked = library, field.view, ranked
+        self._library, self._field, self._view, self._ranked = library, field, field.view, ranked
         self._places = field.index.locate([each.row for each in ranked])
-        ids = [item for item, _, _ in self._places.values()]
+        ids = [place.item for place in self._places.values()]
         self._passages = stored_passages(field.index, ids)
         self._facts = {fact.id: fact for fact in facts_with_ids(library, [id for id in ids if id.startswith("frag_")])}
         self._messages = messages_with_ids(library, ids + [each.message or "" for each in self._facts.values()])
-        excerpts = {row: found for row, place in self._places.items() if (found := self._excerpt(*place))}
+        excerpts = {row: found for row, place in self._places.items() if (found := self._excerpt(place))}
         self._annotations = dict(zip(excerpts, annotate(library, list(excerpts.values())), strict=True))
         stated = [fact.id for each in self._annotations.values() for _, fact in each.facts]
+        self._said = defaultdict[str, list[Span]](list)
+        for span in spans_in(library, self._messages):
+            if span.kind == "said":
+                self._said[span.source].append(span.extent)
         self._amended = amended_by(library, [*self._facts, *stated])
 
     def hits(self) -> Iterator[Hit]:
         """In order. Linked statements come together, the newest first."""
         for ranked in self._ranked:
-            if ranked.row in self._places and (found := self._hit(ranked.row, *self._places[ranked.row])):
+            if ranked.row in self._places and (found := self._hit(ranked, self._places[ranked.row])):
                 hit, stated, replaced = found
                 hit.score, hit.relevance, hit.why = ranked.score, ranked.relevance, ranked.why
                 later = [*map(self._current, replaced), *(get_fact(self._library, each.amended_by) for each in stated)]
@@ -131,7 +156,8 @@ class _Batch:
                 ids = {fact.id for fact in stated}
                 yield from self._beside(hit, [each for each in self._amended if each.amended_by in ids], "amended")
 
-    def _excerpt(self, item: str, start: int, stop: int) -> Excerpt | None:
+    def _excerpt(self, place: Place) -> Excerpt | None:
+        item, start, stop, _ = place
         if (stored := self._passages.get(item)) and self._view.lists(stored.scope):
             text, time = stored.passage.text, stored.passage.time or 0
             return Excerpt(passage_key(stored.scope, text), stored.scope, time, "note", text, start, stop)
@@ -139,19 +165,29 @@ class _Batch:
             return Excerpt(item, message.scope, message.time, message.role, message.text, start, stop)
         return None
 
-    def _hit(self, row: int, item: str, start: int, stop: int) -> tuple[Hit, list[Fact], list[Fact]] | None:
+    def _hit(self, ranked: Ranked, place: Place) -> tuple[Hit, list[Fact], list[Fact]] | None:
         """The hit, the facts that it states, and those whose earlier words it has."""
-        if (fact := self._facts.get(item)) and self._shows(fact):
-            return self._of_fact(fact, start, stop), [fact] * fact.holds, [fact] * (not fact.holds)
-        if (annotation := self._annotations.get(row)) is None:
+        if (fact := self._facts.get(place.item)) and self._shows(fact):
+            return self._of_fact(fact, place.start, place.stop), [fact] * fact.holds, [fact] * (not fact.holds)
+        if (annotation := self._annotations.get(ranked.row)) is None:
             return None
-        if stored := self._passages.get(item):
-            hit, text = _of_passage(stored), stored.passage.text
+        if stored := self._passages.get(place.item):
+            hit, text, extents = _of_passage(stored), stored.passage.text, [(place.start, place.stop)]
         else:
-            hit, text = _of_message(self._messages[item]), self._messages[item].text
-        _show_marks(hit, text, start, stop, annotation)
+            hit, text = _of_message(self._messages[place.item]), self._messages[place.item].text
+            extents, hit.voice = choose(self._field, text, place, ranked.closeness, annotation)
+            if not all(_touches(said, extents) for said in self._said[hit.id]):
+                hit.id += "".join(f".{start}-{stop}" for start, stop in extents)
+        annotation = Annotation(
+            [each for each in annotation.facts if _touches(each[0], extents)],
+            [mark for mark in annotation.marks if _touches(mark.extent, extents)],
+            annotation.foreign,
+        )
+        _show(hit, text, extents, annotation)
         stated, marked = [fact for _, fact in annotation.facts], [mark.fact for mark in annotation.marks if mark.fact]
         hit.fragment = next((fact.id for fact in (*stated, *marked) if self._shows(fact) and not fact.is_entry), None)
+        hit.applies = stated[0].applies if len({fact.applies for fact in stated}) == 1 else None
+        hit.standing = any(map(_is_standing, stated))
         return hit, stated, marked
 
     def _shows(self, fact: Fact) -> bool:
@@ -172,7 +208,7 @@ class _Batch:
                 and self._view.lists(fact.scope, fact.shared)
             ):
                 self._messages |= messages_with_ids(self._library, [fact.message or ""])
-                linked = self._of_fact(fact, *spans(fact.content)[0])
+                linked = self._of_fact(fact, *split(fact.content)[0][:2])
                 linked.score, linked.relevance, linked.why = hit.score, hit.relevance, (why,)
                 yield linked
 
@@ -186,14 +222,18 @@ def hits_of_facts(library: Library, view: View, facts: Sequence[Fact]) -> list[H
 def _of_fact(view: View, fact: Fact, text: str, source: Message | None) -> Hit:
     hit = Hit(id=fact.id, kind=kind_of(fact), text=text, time=fact.time, scope=fact.scope)
     hit.speaker, hit.role, hit.fragment = fact.speaker, None if fact.is_entry else fact.role, fact.id
-    hit.mark = why_marked(fact, fact.wording)
+    hit.mark, hit.standing = why_marked(fact, fact.wording), _is_standing(fact)
     hit.history = text if hit.mark == "outdated" else ""
     # A shared fact does not bring along where it was said.
     if view.lists(fact.scope):
-        hit.project = fact.project
+        hit.project, hit.applies = fact.project, fact.applies
         if source:
             hit.message, hit.message_id, hit.thread = source.id, source.message_id, source.thread
     return hit
+
+
+def _is_standing(fact: Fact) -> bool:
+    return fact.role == "user" and (fact.layer == "deep" or fact.category == "preference")
 
 
 def _of_message(message: Message) -> Hit:
@@ -210,21 +250,22 @@ def _of_passage(stored: StoredPassage) -> Hit:
     return hit
 
 
-def _show_marks(hit: Hit, text: str, start: int, stop: int, annotation: Annotation) -> None:
+def _touches(span: Span, extents: list[Span]) -> bool:
+    return any(overlap(span, each) for each in extents)
+
+
+def _show(hit: Hit, text: str, extents: list[Span], annotation: Annotation) -> None:
+    """Set the hit's text and, if some of that is marked, what is left of it."""
+
     def without(*whys: Why) -> str:
         """What is left of a sentence is no statement, unless it is a fact of its own."""
-        gone = [mark.extent for mark in annotation.marks if mark.why in whys]
-        rest = cut_out(text, gone)
-        whole = [
-            span
-            for span in sentence_spans(text[start:stop])
-            if rest[start:][slice(*span)] == text[start:][slice(*span)]
-        ]
-        kept = {(start + first, start + last) for first, last in whole}
+        rest = cut_out(text, [mark.extent for mark in annotation.marks if mark.why in whys])
+        sentences = [(at + start, at + stop) for at, end in extents for start, stop in sentence_spans(text[at:end])]
+        kept = {(start, stop) for start, stop in sentences if rest[start:stop] == text[start:stop]}
         kept |= {x for x, _ in annotation.facts if not any(first <= x[0] and x[1] <= last for first, last in kept)}
         return " ".join(" ".join(rest[first:last] for first, last in sorted(kept)).split())
 
-    hit.text = showing_cuts(text[start:stop]).strip()
+    hit.text = " … ".join(showing_cuts(text[start:stop]).strip() for start, stop in extents)
     if annotation.marks:
         hit.mark = min((mark.why for mark in annotation.marks), key=_WEIGHTIEST_FIRST.index)
         hit.holding, hit.history = without(*_WEIGHTIEST_FIRST), without(*_WEIGHTIEST_FIRST[:-1])

@@ -1,6 +1,6 @@
 """The search index: one SQLite file, derived from the store, that any process may bring up to date.
 
-Each entry has a row number, which is its place in `facts` and `codes`. Numbers are never used again.
+Each entry has a row number, which is its place in `facts`. Numbers are never used again.
 Row 0 is nobody's, so that it can stand for "no neighbour".
 """
 
@@ -11,21 +11,22 @@ from array import array
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.models.model_files import DIMENSIONS
 from core.recall import paged, postings
-from core.recall.entries import KINDS, Entry
+from core.recall.entries import KINDS, Entry, Verdicts
 from core.recall.paged import DamagedIndexError, Draft, PagedArray
 from core.recall.postings import Rows
 from core.store.database import AMONG, Database
+from core.text.sentences import Span
 from core.text.words import term_digest
 
 # Raise this when terms, traits, tables or the encoder change, and every index is built anew.
-FORMAT = 4
+FORMAT = 6
 FACTS = np.dtype(
     [
         ("scope", "<i8"),
@@ -33,41 +34,57 @@ FACTS = np.dtype(
         ("before", "<i4"),
         ("after", "<i4"),
         ("episode", "<i4"),
-        ("traits", "<u2"),
+        ("traits", "<u4"),
         ("voice", "<u2"),
+        ("part", "<u2"),
+        ("parts", "<u2"),
         ("length", "u1"),
         ("kind", "u1"),
         ("place", "u1"),
-    ],
-    align=True,
+        ("sentences", "u1"),
+        ("asking", "u1"),
+        *((name, "u1") for name in Verdicts._fields),
+    ]
 )
 _SCHEMA = f"""
 CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
-INSERT INTO marks VALUES ('rows', 1), ('encoded', 1), ('messages', 0), ('changes', 0);
+INSERT INTO marks VALUES ('rows', 1), ('encoded', 1), ('codes', 0), ('messages', 0), ('changes', 0);
 CREATE TABLE entries (
     row INTEGER PRIMARY KEY, item TEXT NOT NULL, start INTEGER NOT NULL, stop INTEGER NOT NULL,
-    same_meaning_as TEXT, thread INTEGER, terms BLOB NOT NULL
+    sentences TEXT NOT NULL, thread INTEGER, terms BLOB NOT NULL
 );
 CREATE INDEX entries_by_item ON entries (item);
 CREATE INDEX entries_by_thread ON entries (thread) WHERE thread IS NOT NULL;
-CREATE TABLE vectors (row INTEGER PRIMARY KEY, vector BLOB NOT NULL);
+CREATE TABLE vectors (row INTEGER PRIMARY KEY, first_code INTEGER NOT NULL, vector BLOB NOT NULL);
 CREATE TABLE documents (path TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE passages (id TEXT PRIMARY KEY, path TEXT NOT NULL, passage TEXT NOT NULL);
-CREATE INDEX passages_by_path ON passages (path);
+CREATE TABLE chunks (digest TEXT PRIMARY KEY, path TEXT NOT NULL, offset INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX chunks_by_path ON chunks (path);
+CREATE TABLE passages (id TEXT NOT NULL, chunk TEXT NOT NULL, passage TEXT NOT NULL, PRIMARY KEY (id, chunk));
+CREATE INDEX passages_by_chunk ON passages (chunk);
 {paged.SCHEMA}{postings.SCHEMA}
 """
 # An episode is one sitting of a thread. A reply may come much later than that, and still be a neighbour.
 _EPISODE_PAUSE, _EPISODE_ROWS, _NEIGHBOUR_PAUSE = 3 * 3600, 50, 36 * 3600
 # Vectors are stored about this value, so that no byte is NUL and SQLite can join hundreds into one result.
-_ZERO = 128
+_ZERO, _SCALE = 128, 500
+
+
+class Place(NamedTuple):
+    """A row's item, and where in its text the passage and its encoded sentences stand."""
+
+    item: str
+    start: int
+    stop: int
+    sentences: list[Span]
 
 
 class Index:
     def __init__(self, path: Path, store_id: str) -> None:
         self.db, self.store_id = _IndexDatabase(path), store_id
         self.facts = PagedArray(self.db, "facts", FACTS)
-        # One bit for each dimension of a vector: enough to pick candidates from a million in a few milliseconds.
+        # One bit for each dimension of a sentence's vector, by which candidates are picked, and the row of each.
         self.codes = PagedArray(self.db, "codes", np.dtype(("u1", DIMENSIONS // 8)))
+        self.code_rows = PagedArray(self.db, "code_rows", np.dtype("<i4"))
 
     @classmethod
     def open(cls, folder: Path, store_id: str, discarding: Path | None = None) -> "Index":
@@ -115,12 +132,13 @@ class Index:
         with self.facts.editing() as facts:
             for row, entry in enumerate(entries, first):
                 thread, before = None, 0
-                if entry.thread is not None:
+                if entry.thread is not None and not entry.part:
                     thread = term_digest(f"{entry.scope}\0{entry.thread}")
                     before, last_rows[thread] = last_rows.get(thread) or self._last_row(thread), row
                 _place(facts, row, entry, before)
                 terms[row] = array("q", map(term_digest, entry.terms))
-                records.append((row, entry.item, entry.start, entry.stop, entry.same_meaning_as, thread, terms[row]))
+                sentences = json.dumps(entry.sentences)
+                records.append((row, entry.item, entry.start, entry.stop, sentences, thread, terms[row]))
         self.db.run_many("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", records)
         postings.add(self.db, terms)
         self.mark("rows", first + len(entries))
@@ -133,8 +151,12 @@ class Index:
         if not held:
             return
         postings.remove(self.db, {row: array("q", terms) for row, _, terms in held})
-        encoded = self.marks()["encoded"]
-        with self.facts.editing() as facts, self.codes.editing() as codes:
+        sql = f"SELECT first_code, length(vector) / {DIMENSIONS} FROM vectors WHERE row {AMONG}"
+        with self.codes.editing() as codes, self.code_rows.editing() as code_rows:
+            for first, count in self.db.rows(sql, (json.dumps([row for row, *_ in held]),)):
+                for place in range(first, first + count):
+                    codes[place] = code_rows[place] = 0
+        with self.facts.editing() as facts:
             for row, *_ in held:
                 before, after = facts[row]["before"], facts[row]["after"]
                 if before:
@@ -142,8 +164,6 @@ class Index:
                 if after:
                     facts[after]["before"] = before
                 facts[row] = 0
-                if row < encoded:
-                    codes[row] = 0
         for table in ("entries", "vectors"):
             self.db.run_many(f"DELETE FROM {table} WHERE row = ?", [(row,) for row, *_ in held])
 
@@ -152,42 +172,58 @@ class Index:
             for row, item, _ in self._entries_of(times):
                 facts[row]["time"] = times[item]
 
+    def set_verdicts(self, verdicts: dict[int, Verdicts]) -> None:
+        with self.facts.editing() as facts:
+            for row, each in verdicts.items():
+                for name, value in each._asdict().items():
+                    facts[row][name] = value
+
+    def rows_of(self, items: Iterable[str]) -> list[int]:
+        return self.db.column(f"SELECT row FROM entries WHERE item {AMONG}", (json.dumps(list(items)),))
+
     def _entries_of(self, items: Iterable[str]) -> list[sqlite3.Row]:
         sql = f"SELECT row, item, terms FROM entries WHERE item {AMONG} ORDER BY row"
         return self.db.rows(sql, (json.dumps(list(items)),))
 
-    def locate(self, rows: Sequence[int]) -> dict[int, tuple[str, int, int]]:
-        """Each row's item, and where in its text the passage starts and stops."""
-        sql = f"""SELECT json_group_array(json_array(row, item, start, stop)) FROM entries
+    def locate(self, rows: Sequence[int]) -> dict[int, Place]:
+        sql = f"""SELECT json_group_array(json_array(row, item, start, stop, json(sentences))) FROM entries
                  WHERE row {AMONG}"""
         found = json.loads(self.db.value(sql, (json.dumps(rows),)))
-        return {row: (item, start, stop) for row, item, start, stop in found}
+        return {row: Place(item, start, stop, list(map(tuple, spans))) for row, item, start, stop, spans in found}
 
     def add_vectors(self, vectors: dict[int, NDArray[Any]], upto: int) -> None:
-        """Store the vectors of the rows below `upto`, less any that were removed or encoded meanwhile."""
-        with self.db.write(), self.codes.editing() as codes:
-            done = self.marks()["encoded"]
-            for row in self.locate([row for row in vectors if row >= done]):
-                rounded = np.rint(vectors[row] * (127 / np.abs(vectors[row]).max()))
-                codes[row] = code_of(rounded)
-                self.db.run("INSERT INTO vectors VALUES (?, ?)", (row, (rounded + _ZERO).astype(np.uint8).tobytes()))
-            self.mark("encoded", max(done, upto))
+        """Store the sentences' vectors of the rows below `upto`, less any that were removed or encoded meanwhile.
 
-    def vectors(self, rows: Rows) -> NDArray[np.float32]:
-        """The unit vectors of these rows, which must be in order; zeros for a row that has none."""
-        sql = f"SELECT json_group_array(row), CAST(group_concat(vector, '') AS BLOB) FROM vectors WHERE row {AMONG}"
-        found, packed = self.db.rows(sql, (json.dumps(rows.tolist()),))[0]
-        places = np.searchsorted(rows, json.loads(found))
-        if len(packed or b"") != len(places) * DIMENSIONS:
+        None may be longer than 1.
+        """
+        with self.db.write(), self.codes.editing() as codes, self.code_rows.editing() as code_rows:
+            marks = self.marks()
+            count = marks["codes"]
+            for row in self.locate([row for row in vectors if row >= marks["encoded"]]):
+                rounded = np.rint(vectors[row] * _SCALE).clip(-127, 127) + _ZERO
+                self.db.run("INSERT INTO vectors VALUES (?, ?, ?)", (row, count, rounded.astype(np.uint8).tobytes()))
+                for code in code_of(vectors[row]):
+                    codes[count], code_rows[count] = code, row
+                    count += 1
+            self.mark("codes", count)
+            self.mark("encoded", max(marks["encoded"], upto))
+
+    def vectors(self, rows: Rows) -> tuple[NDArray[np.float32], Rows]:
+        """The vectors of these rows' sentences, and for each row how many of them are its. The rows are in order."""
+        sql = f"""SELECT json_group_array(row), json_group_array(length(vector) / {DIMENSIONS}),
+                  CAST(group_concat(vector, '') AS BLOB) FROM vectors WHERE row {AMONG}"""
+        found, sizes, packed = self.db.rows(sql, (json.dumps(rows.tolist()),))[0]
+        counts = np.zeros(len(rows), np.intp)
+        counts[np.searchsorted(rows, json.loads(found))] = json.loads(sizes)
+        if len(packed or b"") != counts.sum() * DIMENSIONS:
             raise DamagedIndexError("vectors")
-        vectors = np.zeros((len(rows), DIMENSIONS), np.float32)
-        vectors[places] = unpacked(packed or b"").reshape(-1, DIMENSIONS)
-        return unit(vectors)
+        values = (np.frombuffer(packed or b"", np.uint8) - np.uint8(_ZERO)).view(np.int8)
+        return np.multiply(values.reshape(-1, DIMENSIONS), 1 / _SCALE, dtype=np.float32), counts
 
     def scrub(self) -> None:
         """Leave no trace of removed text. SQLite zeroes what it frees, but a page that it keeps may hold old copies."""
         with self.db.write():
-            for table in ("passages", "documents"):
+            for table in ("passages", "chunks", "documents"):
                 kept = self.db.rows(f"SELECT * FROM {table}")
                 self.db.run(f"DELETE FROM {table}")
                 if kept:
@@ -204,12 +240,8 @@ class _IndexDatabase(Database):
         return connection
 
 
-def unpacked(stored: bytes) -> NDArray[np.int8]:
-    return (np.frombuffer(stored, np.uint8) - np.uint8(_ZERO)).view(np.int8)
-
-
 def code_of(vector: NDArray[Any]) -> NDArray[np.uint8]:
-    return np.packbits(vector > 0)
+    return np.packbits(vector > 0, axis=-1)
 
 
 def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -226,9 +258,11 @@ def needs_rebuilding(error: sqlite3.DatabaseError) -> bool:
 
 
 def _place(facts: Draft, row: int, entry: Entry, before: int) -> None:
-    """Describe a new row, and join it to the row before it in its thread."""
+    """Describe a new row. An item's first row is joined to that of the item before it in its thread."""
     episode, place = row, 0
-    if before:
+    if entry.part:
+        episode, place = facts[row - 1]["episode"], facts[row - 1]["place"]
+    elif before:
         earlier = facts[before]
         pause = abs(entry.time - earlier["time"])
         if pause > _NEIGHBOUR_PAUSE:
@@ -238,5 +272,7 @@ def _place(facts: Draft, row: int, entry: Entry, before: int) -> None:
         if pause <= _EPISODE_PAUSE and earlier["place"] < _EPISODE_ROWS:
             episode, place = earlier["episode"], earlier["place"] + 1
     voice = term_digest(entry.voice) % 0xFFFF + 1 if entry.voice else 0
-    length, kind = min(entry.length, 255), KINDS.index(entry.kind)
-    facts[row] = (term_digest(entry.scope), entry.time, before, 0, episode, entry.traits, voice, length, kind, place)
+    facts[row] = (
+        *(term_digest(entry.scope), entry.time, before, 0, episode, entry.traits, voice, entry.part, entry.parts),
+        *(min(entry.length, 255), KINDS.index(entry.kind), place, len(entry.sentences), entry.asking, *entry.verdicts),
+    )

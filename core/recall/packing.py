@@ -46,16 +46,17 @@ def hand_over(
 ) -> Context:
     """`pack` for a thread, less the lines that it already holds, and log what an agent was given.
 
-    A `preview`, like the owner in person, uses nothing up and logs nothing. `notes` are not listed among the hits.
+    A `preview` uses nothing up and logs nothing. `notes` are not listed among the hits.
     """
     given = given_to(library, view.scope, thread) if thread else set()
     notes = list(notes)
     packed = pack(library, [*hits, *notes], budget, given)
-    if packed.hits and not (view.in_person or preview):
+    if packed.hits and not preview:
         if thread:
             note_given(library, view.scope, thread, (each for hit in packed.hits for each in _digests(library, hit)))
-        items = [hit.id for hit in packed.hits if hit not in notes]
-        note_event(library, "injected", view.scope, thread=thread, items=items, text=packed.text)
+        if not view.in_person:
+            items = [hit.id for hit in packed.hits if hit not in notes]
+            note_event(library, "injected", view.scope, thread=thread, items=items, text=packed.text)
     return Context(packed.text, [hit for hit in packed.hits if hit not in notes])
 
 

@@ -5,20 +5,19 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
-import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from core.clock import DAY, Clock
 from core.recall import topics
-from core.recall.entries import days, family
+from core.recall.entries import days, family, phrases
+from core.recall.need import Needs, is_about_a_reply
 from core.text import words
 from core.text.dates import find_dates
 from core.text.strings import well_formed
 
 # Of a longer text, the start and the end say what it is about.
 _CHARACTERS_FROM_EACH_END = 400
-_MOST_TERMS = 200
+_MOST_TERMS, _MOST_PHRASES = 200, 30
 _WORD, _PART_OF_WORD, _LONE_CHARACTER, _CHARACTER, _BETWEEN_WORDS, _FAMILY = 1.0, 0.7, 0.7, 0.3, 0.2, 0.3
 _PARTICLES = frozenset("的了着是在有和与也都就还又很把被我你您他她它们这那哪谁啥几吗呢吧啊呀哦嗯啦嘛么什怎不没个一")
 _WITHIN_DATE, _LIGHT, _TOPIC = 0.4, 0.5, 0.15
@@ -46,7 +45,6 @@ _PERSONAL = re.compile(
     r"|推荐|[帮给]我[挑选订买点安约规找想]|适合|今晚|明天|昨天|周末|[这下上]周"
 )
 _CAPITALISED = re.compile(r"(?<![A-Za-z])[A-Z][a-z]+")
-_WORD_OF_TOKENS = re.compile(r"▁?[A-Za-zÀ-ɏ]+\x00(?:[a-zß-ɏ]+\x00)*|[^\x00]*\x00")
 
 
 class Period(Struct, frozen=True):
@@ -64,29 +62,17 @@ class Synonym(Struct, frozen=True):
     alternatives: list[list[str]]
 
 
-class Meaning(Struct, frozen=True):
-    vector: NDArray[np.float32]
-    tokens: list[str]
-    token_vectors: NDArray[np.float32]
-
-    def stressed(self, weights: dict[str, float]) -> NDArray[np.float32]:
-        """The meaning with each token counted by the weight of its word, so that the rare words lead."""
-        shares: list[float] = []
-        for word in _WORD_OF_TOKENS.findall("\0".join(self.tokens) + "\0"):
-            weight = max((weights.get(term, 0) for term in words.terms(word.replace("\0", ""))), default=0)
-            shares += [(weight + 0.001) / word.count("\0")] * word.count("\0")
-        return np.array(shares, np.float32) @ self.token_vectors if len(shares) == len(self.tokens) else self.vector
-
-
 class Query(Struct, frozen=True):
     """`words` are the terms that make a match by themselves; the other `weights` only add to one.
 
-    `topics` are among the `weights` too, but faintly. `is_personal` is a query about the one who asks it.
+    `topics` are among the `weights` too, but faintly. `is_personal` is a query about the one who asks it,
+    and `is_to_assistant` one about what the assistant said or did.
     """
 
     text: str
     weights: dict[str, float]
     topics: dict[str, float]
+    phrases: list[str]
     words: list[str]
     synonyms: list[Synonym]
     periods: list[Period]
@@ -94,12 +80,17 @@ class Query(Struct, frozen=True):
     wants: set[str]
     is_question: bool
     is_personal: bool
+    is_to_assistant: bool
     names: dict[str, int]
-    meaning: Meaning | None = None
+    need: Needs
 
 
 def is_light(term: str) -> bool:
     return term in _LIGHT_TERMS or (term.isdigit() and len(term) < 3)
+
+
+def is_a_question(text: str) -> bool:
+    return bool(_QUESTION.search(text))
 
 
 def both_ends(text: str) -> str:
@@ -109,7 +100,7 @@ def both_ends(text: str) -> str:
     return well_formed(text)
 
 
-def read_query(text: str, clock: Clock, synonyms: dict[str, list[str]]) -> Query:
+def read_query(text: str, clock: Clock, synonyms: dict[str, list[str]], need: Needs) -> Query:
     weights = _weights(text) | {term: _WORD for phrase in synonyms for term in _required(phrase)}
     matching = [term for term, weight in weights.items() if weight >= _LONE_CHARACTER]
     periods, named_days, undated = _dates(text, clock)
@@ -122,14 +113,17 @@ def read_query(text: str, clock: Clock, synonyms: dict[str, list[str]]) -> Query
         text=text,
         weights=weights | {topic: _TOPIC * weight for topic, weight in about.items()},
         topics=about,
+        phrases=phrases(words.terms(text))[-_MOST_PHRASES:],
         words=matching,
         synonyms=[_synonym(phrase, alternatives) for phrase, alternatives in synonyms.items()],
         periods=periods,
         days=named_days,
         wants={kind for kind, pattern in _WANTS.items() if pattern.search(text)},
-        is_question=bool(_QUESTION.search(text)),
+        is_question=is_a_question(text),
         is_personal=bool(_PERSONAL.search(text)),
+        is_to_assistant=is_about_a_reply(text),
         names=_names(text, weights),
+        need=need,
     )
 
 

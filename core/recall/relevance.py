@@ -8,8 +8,10 @@ from core.recall.query import Query, is_light
 from core.text import words
 
 _BORROWED = """words_covered words_all words_telling words_telling_share words_asked best_covered question query_length
-    only_asks date_within in_dialogue topics topics_covered topics_strongest meaning meaning_plain
-    meaning_stressed_plain"""
+    all_asking date_within is_reply topics topics_covered topics_strongest meaning meaning_plain meaning_whole
+    meaning_of_stating judged_stating judged_core judged_wish judged_foreign"""
+# The judge is never trusted further than this.
+_SUREST = 0.005
 _CHARACTERS_READ = 160
 
 
@@ -29,11 +31,13 @@ def _shape(word: str, query: Query) -> str:
     return "Name" if words.stem(word) in query.names else "0" if word.isdigit() else "*" if word.isascii() else "＊"
 
 
-def standing(field: Field, features: Features, scores: Floats, needs: dict[str, float]) -> Features:
+def query_features(field: Field) -> dict[str, float]:
+    """What is known of the query, whichever candidate is in question."""
     query = field.query
     known = [term for term, rows in zip(field.terms, field.matches, strict=True) if len(rows)]
     unknown = [term for term in query.words if term not in known and term not in field.speakers]
-    of_query = needs | {
+    none = min(max(query.need["none"], _SUREST), 1 - _SUREST)
+    return {
         "personal": query.is_personal,
         "about_speaker": bool(field.speakers),
         "about_known_name": any(name in known for name in query.names),
@@ -41,8 +45,15 @@ def standing(field: Field, features: Features, scores: Floats, needs: dict[str, 
         "unknown_words": len(unknown) / len(query.words or [""]),
         "memory_size": np.log(min(field.size, 1000)),
         "says_little": all(map(is_light, query.words)) and not query.periods,
+        "judged_needed": np.log((1 - none) / none),
+        "judged_advice": query.need["advice"],
     }
-    if field.meaning:
+
+
+def relevance_features(of_query: dict[str, float], by_phrasing: float, features: Features, scores: Floats) -> Features:
+    """`by_phrasing` is the log-odds, by its wording alone, that the query needs a memory."""
+    of_query = of_query | {"phrasing": min(max(by_phrasing, -6), 6)}
+    if "meaning" in features:
         of_query["best_meaning"] = features["meaning_plain"][np.argsort(-scores)[:3]].max()
     behind = scores - scores.max()
     found = {name: features[name] for name in _BORROWED.split() if name in features}

@@ -23,11 +23,18 @@ class StoredPassage(NamedTuple):
 
 
 def stored_passages(index: Index, ids: Sequence[str]) -> dict[str, StoredPassage]:
-    listed = index.db.value(f"SELECT group_concat(passage) FROM passages WHERE id {AMONG}", (json.dumps(ids),))
+    """A passage that a file has twice is given where it first stands."""
+    sql = f"""SELECT group_concat('[' || offset || ',' || passage || ']') FROM passages
+              CROSS JOIN chunks ON digest = chunk WHERE id {AMONG}"""
+    listed = index.db.value(sql, (json.dumps(ids),))
     try:
-        return {each.passage.id: each for each in msgspec.json.decode(f"[{listed or ''}]", type=list[StoredPassage])}
+        found = msgspec.json.decode(f"[{listed or ''}]", type=list[tuple[int, StoredPassage]])
     except msgspec.DecodeError as error:
         raise DamagedIndexError("passages") from error
+    return {
+        each.passage.id: each._replace(passage=each.passage._replace(line=each.passage.line + offset))
+        for offset, each in sorted(found, key=lambda pair: -pair[0])
+    }
 
 
 def texts_of(library: Library, index: Index, ids: Sequence[str]) -> dict[str, str]:

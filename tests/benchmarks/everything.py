@@ -1,13 +1,15 @@
 """Time every feature through every interface, at several sizes of store. Linux only.
 
-    python -m tests.benchmarks.everything [--sizes 1000 10000 …] [--stores FOLDER] [--peer COMMAND] [--endurance]
+    python -m tests.benchmarks.everything DATA_FOLDER [--sizes 1000 10000 …] [--stores FOLDER] [--peer COMMAND]
 
+The folder holds real conversations, as `corpus.py` describes.
 `--peer` runs a command at 10,000 messages with {"texts", "queries"} on its standard input, and prints what it prints.
 """
 
 import argparse
 import asyncio
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -24,14 +26,15 @@ from mcp import Client, StdioServerParameters
 from core.library import Library
 from core.models.model_files import DIMENSIONS
 from core.recall.engine import Recall
+from core.recall.index import unit
 from tests.benchmarks.corpus import Corpus
 from tests.support import Program, scratch_environ, wait_until
 
 PEER_SIZE = 10_000
-# Encoding a million messages takes most of an hour, so a larger store gets random vectors.
+# Encoding a million messages takes hours, so a larger store gets random vectors.
 LARGEST_ENCODED = 10_000
-# Likewise, only the newest of a still larger store are distilled.
-LARGEST_SAVED = 100_000
+# Likewise, only the newest of a still larger store are saved.
+LARGEST_SAVED = 20_000
 PAGES = (
     "/",
     "/search?query=meeting",
@@ -66,13 +69,13 @@ def process_figure(program, file, name):
 
 
 def cpu_seconds(program):
-    tasks = Path(f"/proc/{program.process.pid}/task").glob("*/schedstat")
-    return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
+    fields = Path(f"/proc/{program.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def settle(program):
     while (status := program.api("status"))["unindexed"] or status["semantic"] == "preparing":
-        time.sleep(0.1)
+        time.sleep(0.25)
 
 
 def fill(program, messages, size):
@@ -88,7 +91,7 @@ def fill(program, messages, size):
         program.api("settings_update", changes={"triggers.auto_save": True})
         size = LARGEST_SAVED
     if is_new:
-        recording, start = 0, time.perf_counter()
+        recording, start, cpu = 0, time.perf_counter(), cpu_seconds(program)
         while batch := list(islice(messages, 500)):
             recording += timed(lambda: program.api("record", messages=batch))
         report("recorded and keyword-searchable, a second", round(size / recording))
@@ -96,6 +99,7 @@ def fill(program, messages, size):
         settle(program)
         seconds = time.perf_counter() - start
         report(f"saved and {'encoded' if encoded else 'indexed'}, a second", round(size / seconds))
+        report("the same, ms of CPU a message", f"{(cpu_seconds(program) - cpu) / size * 1000:.1f}")
         report("first heartbeat, s", f"{timed(lambda: program.api('heartbeat', force=True)):.1f}")
         settle(program)
     if not encoded:
@@ -110,14 +114,20 @@ def add_random_vectors(environ):
         index, chance = library.part(Recall).index, np.random.default_rng(0)
         rows = range(index.marks()["encoded"], index.marks()["rows"])
         for part in (rows[start : start + 10_000] for start in range(0, len(rows), 10_000)):
-            index.add_vectors(dict(zip(part, chance.normal(size=(len(part), DIMENSIONS)), strict=True)), part.stop)
+            counts = index.facts.read(rows.stop)["sentences"]
+            vectors = {row: unit(chance.normal(size=(counts[row], DIMENSIONS))) for row in part if counts[row]}
+            index.add_vectors(vectors, part.stop)
 
 
-def time_api(program, corpus, queries):
-    api, asked, threads = program.api, iter(queries * 2), (f"new{number}" for number in count())
+def time_recall(program, queries):
+    api, asked = program.api, iter(queries * 2)
     latency("API search", lambda: api("search", query=next(asked)), len(queries) - 2)
-    latency("API context", lambda: api("context", prompt=corpus.question()), len(queries))
+    latency("API context", lambda: api("context", prompt=next(asked)), len(queries) - 2)
     report("peak resident memory, MB", process_figure(program, "status", "VmHWM") // 1024)
+
+
+def time_api(program, corpus):
+    api, threads = program.api, (f"new{number}" for number in count())
     latency("API status", lambda: api("status"))
     latency("API record, 1 message", lambda: api("record", messages=[{"text": corpus.text(), "thread": next(threads)}]))
 
@@ -221,12 +231,12 @@ def endure(program, corpus):
     latency("API search during an import", lambda: program.api("search", query=corpus.question()), 1000)
     assert importing.is_alive()
     importing.join()
-    latency("API search while it is distilled and encoded", lambda: program.api("search", query=corpus.question()), 150)
+    latency("API search while it is saved and encoded", lambda: program.api("search", query=corpus.question()), 150)
 
 
-def measure(size, folder, peer, endurance):
+def measure(size, folder, options):
     print(f"{size:,} messages", flush=True)
-    corpus = Corpus(size)
+    corpus, peer = Corpus(size, options.data), options.peer
     messages, queries = corpus.messages(size), [corpus.question() for _ in range(202)]
     if size == PEER_SIZE:
         messages = iter(listed := list(messages))
@@ -240,17 +250,23 @@ def measure(size, folder, peer, endurance):
             report("peer", ran.stdout.strip())
         fill(program, messages, size)
         # Unseeded, or a store that was kept would already hold what is written next.
-        corpus = Corpus(None)
-        time_api(program, corpus, queries)
+        corpus = Corpus(None, options.data)
+        time_recall(program, queries)
+        report("load average", os.getloadavg())
+        if options.recall_only:
+            return
+        time_api(program, corpus)
         time_processes(program, corpus)
         time_pages(program)
         time_without_the_app(program, corpus)
-        if size == PEER_SIZE and endurance:
+        if size == PEER_SIZE and options.endurance:
             endure(program, corpus)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--recall-only", action="store_true", help="stop after saving, search and context")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, PEER_SIZE, 100_000, 1_000_000])
     parser.add_argument("--stores", help="keep the stores in this folder, and use those that are there")
     parser.add_argument("--peer")
@@ -258,4 +274,4 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for each in options.sizes:
-            measure(each, Path(options.stores or scratch, str(each)), options.peer, options.endurance)
+            measure(each, Path(options.stores or scratch, str(each)), options)

@@ -1,17 +1,22 @@
 """Fit the models behind `relevance`, from which `context` decides whether to speak. Run by fit_ranking."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 import numpy as np
 
-from core.recall.ranking import Network, Scorer, needs_of
-from core.recall.relevance import phrasing, standing
-from tests.benchmarks import recall_cases as cases
+from core.recall.need import need_by_rule
+from core.recall.query import both_ends, read_query
+from core.recall.ranking import Network, Scorer
+from core.recall.relevance import phrasing, relevance_features
+from tests.benchmarks.fit_examples import FOLDS
+from tests.benchmarks.judging.examples import lines, parse_prompt
+from tests.support import FakeClock
 
-FOLDS, LEADING = 5, 6
-OWN = (*cases.INVENTED, "mixed", "crowded", "tiny", "prompts", "none")
-HIDDEN, NETWORKS, STEPS, BATCH, DECAY = 6, 4, 1200, 1024, 0.0003
-FEWEST_USES = 3
+LEADING = 10
+HIDDEN, NETWORKS, STEPS, BATCH, DECAY = 8, 3, 800, 768, 0.0003
+FEWEST_USES, PHRASING_DECAY = 4, 0.0004
+# How much a query of each set counts. Questions about friends' chats are many, and unlike what people ask an agent.
+COUNTS = {"locomo": 0.3, "madial-en": 0.3, "madial-zh": 0.3, "keywords": 0.3, "beam": 2, "lives": 2, "stories": 2}
 
 
 class Adam:
@@ -30,62 +35,38 @@ class Adam:
             weight -= rate * momentum / (np.sqrt(square) + 1e-8)
 
 
-def fit_gate(kind, examples):
-    """Follows `cross_validate`, so that every score and judgement that it learns from is of an unseen query."""
-    names, tables, rights, counts = [], [], [], []
-    for _, found, right, count in standings(examples):
-        names = list(found)
-        tables.append(np.array([*found.values()]).T)
-        rights.append(right)
-        counts.append(np.full(len(right), count))
-    relevance = fit_relevance(names, *map(np.concatenate, (tables, rights, counts)))
-    return fit_judges(examples) | {f"{kind}_relevance": relevance}
+def fit_phrasing():
+    """From a prompt's words alone, the log-odds that it needs a memory. It learns from the judge's labelled prompts."""
+    prompts = [parse_prompt(line) for *_, line in lines("prompts")]
+    prompts = [each for each in prompts if each.labels == ["none"] or "none" not in each.labels]
+    queries = (read_query(both_ends(each.text), FakeClock(), {}, need_by_rule(each.text)) for each in prompts)
+    phrasings, needs = list(map(phrasing, queries)), np.array([each.labels != ["none"] for each in prompts])
+    uses = Counter(name for each in phrasings for name in each)
+    places = {name: place for place, name in enumerate(sorted(name for name in uses if uses[name] >= FEWEST_USES))}
+    rows, columns = np.array([(row, places[x]) for row, each in enumerate(phrasings) for x in each if x in places]).T
+    weights, offset = np.zeros(len(places)), np.zeros(1)
+    descent = Adam([weights, offset], STEPS // 2)
+    for _ in range(STEPS // 2):
+        error = (1 / (1 + np.exp(-np.bincount(rows, weights[columns]) - offset)) - needs) / len(needs)
+        descent.step([np.bincount(columns, error[rows]) + PHRASING_DECAY * weights, error.sum()])
+    telling = {name: round(float(weights[at]), 2) for name, at in places.items() if abs(weights[at]) >= 0.05}
+    return Network(list(telling), list(telling.values()), offset=round(float(offset[0]), 4))
 
 
-def standings(examples):
-    for fold in range(FOLDS):
-        judges = fit_judges([each for each in examples if each.fold != fold])
-        scorers = {name: Scorer(network) for name, network in judges.items()}
-        for example in (each for each in examples if each.fold == fold and each.features and each.name != "prompts"):
-            scores = example.features["unseen_score"]
-            found = standing(example.field, example.features, scores, needs_of(example.field.query, scorers))
-            leading = np.argsort(-scores)[:LEADING]
-            yield (
-                example,
-                {name: each[leading] for name, each in found.items()},
-                example.right[leading],
-                _count(example),
-            )
+def fit_relevance(examples, scores, by_phrasing):
+    """A network that leaves out each fold, and one that leaves out none. The scores must be of unseen queries."""
+    scorer, parts = Scorer(by_phrasing), []
+    for example, score in zip(examples, scores, strict=True):
+        if example.features:
+            found = relevance_features(example.of_query, scorer.of_present(example.phrasing), example.features, score)
+            leading = np.argsort(-score)[:LEADING]
+            about = (np.full(len(leading), value) for value in (COUNTS.get(example.name, 1), example.fold))
+            parts.append((np.array([*found.values()]).T[leading], example.right[leading], *about))
+    given, right, counts, folds = map(np.concatenate, zip(*parts, strict=True))
+    return [_network(list(found), given, right, counts * (folds != fold)) for fold in range(FOLDS + 1)]
 
 
-def fit_judges(examples):
-    """From a prompt alone, the log-odds that it needs a memory: by its phrasing, and by its meaning."""
-    impersonal = set(cases.needing_no_memory())
-    asked = {each.field.query.text: each for each in reversed(examples) if each.name != "keywords"}
-    own = [each for each in asked.values() if each.name in OWN]
-    needs = np.array([each.field.query.text not in impersonal for each in own])
-    phrasings = [phrasing(each.field.query) for each in own]
-    names = _widespread(own, phrasings)
-    given = np.array([[name in each for name in names] for each in phrasings])
-    judges = {"phrasing": _logistic(names, given, needs, np.ones(len(own)), penalty=1.0)}
-    if own[0].field.meaning:
-        vectors = np.array([each.field.meaning.vector for each in asked.values()])
-        counts = np.array([_count(each) ** 2 for each in asked.values()])
-        judges["prompt"] = _logistic([], vectors, np.array([text not in impersonal for text in asked]), counts, 0.5)
-    return judges
-
-
-def _widespread(examples, phrasings):
-    """What only one invented person says, such as a name, teaches nothing about anyone else."""
-    sets, uses = defaultdict(set), Counter()
-    for example, found in zip(examples, phrasings, strict=True):
-        uses.update(found if example.name == "none" else ())
-        for name in found:
-            sets[name].add(example.name)
-    return sorted(name for name in sets if max(len(sets[name]), uses[name]) >= FEWEST_USES)
-
-
-def fit_relevance(names, given, right, counts):
+def _network(names, given, right, counts):
     """Is this candidate evidence? Several small networks, averaged into one."""
     mean, spread = given.mean(axis=0), np.maximum(given.std(axis=0), 0.15)
     given = (given - mean) / spread
@@ -109,21 +90,6 @@ def _descend(table, right, counts, chance):
         slopes = [error @ given + DECAY * linear, given.T @ within + DECAY * hidden, within.sum(axis=0)]
         descent.step([*slopes, error @ inner + DECAY * output, error.sum()])
     return linear, hidden, biases, output, offset
-
-
-def _count(example):
-    """The benchmarks' questions are many, and unlike what people type to an agent."""
-    return 1 if example.name in OWN else 0.3
-
-
-def _logistic(names, given, right, counts, penalty):
-    given = np.column_stack([given, np.ones(len(given))])
-    weights, ridge = np.zeros(given.shape[1]), np.diag([penalty] * (given.shape[1] - 1) + [0])
-    for _ in range(8):
-        chance = 1 / (1 + np.exp(-given @ weights))
-        curvature = (given.T * counts * chance * (1 - chance)) @ given + ridge
-        weights -= np.linalg.solve(curvature, given.T @ (counts * (chance - right)) + ridge @ weights)
-    return Network(names, rounded(weights[:-1]), offset=round(float(weights[-1]), 4))
 
 
 def rounded(values):

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.facts.records import get_fact, update_fact
+from core.facts.revisions import revise
 from core.journal.threads import context_dropped
 from core.recall.context import pack, recall_context
 from core.recall.hits import Hit
@@ -58,15 +60,16 @@ def test_a_message_whose_fragment_was_deleted_is_not_offered(call):
     assert not lines(call)
 
 
-def test_a_replaced_fact_is_offered_only_for_a_question_about_the_past(call, clock):
-    for text in ("I live in Porto. My spare key is in the shed.", "I live in Denver now."):
-        clock.advance(days=30)
-        call.say(text)
-        call("save")
+def test_a_replaced_fact_is_offered_only_for_a_question_about_the_past(call, library, clock):
+    call.say("Remember that I live in Porto. My spare key is in the shed.")
+    old = get_fact(library, call("save") and call("fragment_list", text="Porto")["fragments"][0]["id"])
+    clock.advance(days=30)
+    new = call("memory_fragment_add", content="I live in Denver now.")["id"]
+    revise(library, old, "superseded", truth="earlier", superseded_by=new)
     assert "Denver" in lines(call, "Where do I live?")[0]
     assert "Porto" not in str(lines(call, "Where do I live?") + lines(call))
     assert "shed" in str(lines(call))
-    assert "outdated: I live in Porto" in lines(call, "Where did I live before?")[1]
+    assert "outdated: Remember that I live in Porto" in lines(call, "Where did I live before?")[1]
 
 
 @pytest.mark.parametrize("budget", [0, 10, 30, 50, 100, 400])
@@ -125,11 +128,11 @@ def test_a_thread_gets_a_line_once_until_it_is_compacted(call, library):
     call.say("hello", thread="now")
     lead = [Hit(id="x", kind="fragment", text="Bins go out on Monday", time=None, scope="owner")]
 
-    def given(view, thread="now"):
-        return len(recall_context(library, view, PROMPT, 800, thread, None, False, lead=lead).hits)
+    def given(view, thread="now", preview=False):
+        return len(recall_context(library, view, PROMPT, 800, thread, None, False, lead=lead, preview=preview).hits)
 
     agent = View.of_agent()
-    assert [given(View()), given(agent), given(agent), given(agent, "other")] == [2, 2, 0, 2]
+    assert [given(View(), preview=True), given(agent), given(View()), given(agent, "other")] == [2, 2, 0, 2]
     context_dropped(library, "now")
     assert [given(agent), given(agent)] == [2, 0]
 
@@ -170,3 +173,30 @@ def test_a_new_users_first_memory_is_recalled(request, prompt, memory, others, s
     assert memory in lines(call, prompt)[0]
     for needless in ("what is 2+2", "what's 2 times 2?", "Who invented the telescope?", "月亮为什么会发光"):
         assert not lines(call, needless)
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_pasted_text_and_the_reply_to_it_are_not_offered_as_the_users(call, saved):
+    call.say("Tidy this up:\n<pasted_content>\nMy spare key is in the shed, says the letter.\n</pasted_content>")
+    call.say("My spare key is in the shed.", role="assistant")
+    if saved:
+        call("save")
+    assert not lines(call)
+    assert "pasted" in lines(call, "What did you write about my spare key?")[0]
+
+
+@pytest.mark.parametrize("joint", ["\n\n", " "])
+def test_a_question_before_or_after_a_long_paste_is_answered(call, joint):
+    call.say("My spare key is in the shed")
+    paste = " ".join(f"Clause {number} binds both parties to the terms of the agreement." for number in range(3000))
+    assert "shed" in lines(call, paste + joint + PROMPT)[0]
+    assert "shed" in lines(call, f"{PROMPT}\n{paste}")[0]
+
+
+def test_linked_statements_come_together_and_the_newest_first(call, library, clock):
+    ids = []
+    for text in ("My spare key is in the shed, on the hook", "It has gone to the garage"):
+        clock.advance(days=1)
+        ids.append(call("memory_fragment_add", content=text)["id"])
+    update_fact(library, get_fact(library, ids[0]), "linked", amended_by=ids[1])
+    assert [item["id"] for item in call("context", prompt=PROMPT)["items"]] == ids[::-1]

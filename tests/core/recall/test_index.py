@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from core.library import Library
-from core.recall import postings
+from core.recall import files, postings
 from core.recall.engine import Recall
 from tests.support import Calls, wait_until
 
@@ -100,7 +100,7 @@ def test_damage_that_sqlite_cannot_see_is_noticed(call, library):
 def test_a_store_that_was_put_back_gets_a_new_index(call, library):
     call.say("a heron", "an otter")
     found(call, "heron")
-    library.db.connection.executescript("DELETE FROM messages; DELETE FROM recall_changes; DELETE FROM sqlite_sequence")
+    library.db.connection.executescript("DELETE FROM messages; DELETE FROM changes; DELETE FROM sqlite_sequence")
     call.say("a walrus")
     assert (found(call, "walrus"), found(call, "heron")) == (["a walrus"], [])
 
@@ -150,3 +150,38 @@ def test_searching_an_index_that_is_current_writes_nothing(call, library, notes)
     before = [connection.total_changes for connection in connections]
     assert found(call, "heron") and call("status") and call("context", prompt="Where is my heron?")["text"]
     assert [connection.total_changes for connection in connections] == before
+
+
+def test_a_files_name_is_searchable(call, notes):
+    (notes / "2026-03-01-kitchen_renovation.md").write_text("- Tiles arrive on Monday\n")
+    assert found(call, "renovation") == ["Tiles arrive on Monday"]
+
+
+def test_a_line_in_a_note_and_in_an_archive_comes_once(call, notes):
+    (notes / "2026-03-01.md").write_text("- 09:30 Planted quince\n")
+    (notes / "archive-daily").mkdir()
+    (notes / "archive-daily" / "2026-03.md").write_text("- 2026-03-01 Planted quince\n")
+    assert len(found(call, "quince")) == 1
+
+
+def test_an_undated_line_has_no_date(call, library, notes):
+    (library.workspace / "MEMORY.md").write_text("- My spare key is in the shed\n")
+    (notes / "house.md").write_text("- My spare key for the garage is in the car\n")
+    call("heartbeat", force=True)
+    given = call("context", prompt="Where is my spare key?")
+    assert given["items"]
+    assert {item["time"] for item in given["items"]} == {None}
+
+
+def test_an_edit_to_a_long_file_is_parsed_by_itself(call, notes, monkeypatch):
+    lines = [f"## Part {number}" if number % 50 == 0 else f"- parcel {number}" for number in range(3000)]
+    (note := notes / "long.md").write_text("\n".join(lines))
+    assert found(call, "2999") == ["parcel 2999"]
+    parsed, parse = [], files.passages_in
+    monkeypatch.setattr(files, "passages_in", lambda *given: parsed.append(given[-1]) or parse(*given))
+    note.write_text("\n".join([*lines[:1501], "- a heron", "- parcel 1502", *lines[1501:1510], *lines[1511:]]))
+    assert (found(call, "heron"), found(call, "1510"), found(call, "1502")) == (["a heron"], [], ["parcel 1502"])
+    assert len(parsed) <= 3
+    (last,) = call("search", query="2999")["results"]
+    assert (last["line"], last["heading"]) == (3001, "Part 2950")
+    assert call("open", id=last["id"])["line"] == 3001

@@ -14,9 +14,9 @@ from core.errors import UserError
 from core.library import Library
 from core.models import model, model_files
 from core.models.model import Model
+from core.recall import following, index
 from core.recall.engine import Recall
 from tests.benchmarks import recall_cases as cases
-from tests.benchmarks.score_context import score
 from tests.support import DATA, Calls, cache_folder, wait_until
 
 
@@ -49,9 +49,33 @@ def test_unseen_memories_are_recalled_and_general_prompts_get_nothing(encoder_on
     top = {query: call("search", query=query, limit=5)["results"] for query in case.questions}
     assert mean(any(each["message_id"] in ids for each in top[query]) for query, ids in case.questions.items()) > 0.9
     assert all(call("search", query=query, limit=5)["results"] == results for query, results in top.items())
-    missed, needless, _ = score(library, case, general)
-    assert len(missed) <= 0.15 * len(case.questions)
-    assert len(needless) <= 0.1 * len(general)
+    given = {prompt: call("context", prompt=prompt)["items"] for prompt in [*case.questions, *general]}
+    assert mean(any(each["message_id"] in ids for each in given[x]) for x, ids in case.questions.items()) >= 0.85
+    assert mean(not given[prompt] for prompt in general) >= 0.9
+
+
+def test_a_keyword_is_not_padded_with_nods(encoder_on, call):
+    call.say("My kettle is broken", "OK.", "Noted.", "Thanks!", "好的", "Sure, will do.")
+    assert [each["text"] for each in call("search", query="kettle")["results"]] == ["My kettle is broken"]
+
+
+def test_after_an_upgrade_keywords_work_while_the_index_is_encoded_anew(encoder_on, environ, monkeypatch):
+    with monkeypatch.context() as earlier, closing(Library(environ)) as library:
+        earlier.setattr(index, "FORMAT", index.FORMAT - 1)
+        Calls(library).say("I'm allergic to peanuts", *(f"parcel {number}" for number in range(40)))
+        library.part(Recall).settle()
+        old = library.part(Recall).index.db.path
+    may_encode, encode = threading.Event(), following.sentence_vector
+    monkeypatch.setattr(following, "sentence_vector", lambda *given: may_encode.wait(90) and encode(*given))
+    with closing(Library(environ, resident=True)) as library:
+        call = Calls(library)
+        library.part(Recall).start()
+        assert call("search", query="peanut")["results"]
+        assert call("status")["unindexed"] > 40
+        assert not old.exists()
+        may_encode.set()
+        wait_until(lambda: not call("status")["unindexed"])
+        assert "peanuts" in call("search", query="我对什么过敏？")["results"][0]["text"]
 
 
 def test_a_message_that_waits_for_its_vector_is_found_by_its_words(encoder_on, library, call, monkeypatch):
@@ -65,9 +89,9 @@ def test_a_message_that_waits_for_its_vector_is_found_by_its_words(encoder_on, l
 def test_forgetting_removes_the_vector(encoder_on, library, call):
     call.say("I'm allergic to peanuts")
     call("forget", id=call("search", query="allergy")["results"][0]["id"])
-    index = library.part(Recall).index
-    assert index.db.value("SELECT count(*) FROM vectors") == 0
-    assert not index.codes.read(2).any()
+    stored = library.part(Recall).index
+    assert stored.db.value("SELECT count(*) FROM vectors") == 0
+    assert not stored.codes.read(2).any()
 
 
 @pytest.fixture

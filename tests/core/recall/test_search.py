@@ -113,11 +113,9 @@ def test_a_long_message_is_searched_whole_and_returned_as_its_passage(call):
     long = "The meeting dragged on. " * 2000 + "The heron nests by the weir. " + "Then we left. " * 2000
     call.say(long)
     (passage,) = texts(call, "heron")
-    assert "The heron nests by the weir." in passage
-    assert len(passage) < 600
+    assert passage == "The heron nests by the weir."
     assert len(texts(call, "meeting")) == 1
     assert texts(call, "heron", layer="l2") == [long]
-    assert len(texts(call, "heron", layer="l0")[0]) < len(passage)
 
 
 def test_a_much_repeated_line_leaves_room_for_others(call):
@@ -145,7 +143,8 @@ def test_a_corrected_fragment_takes_the_place_of_its_message(call):
     call.say("Remember that my locker is number 58")
     call("save")
     call("memory_fragment_update", id=call("memory_fragment_view")["fragments"][0]["id"], content="My locker is 85")
-    assert texts(call, "locker number 58") == ["My locker is 85"]
+    results = call("search", query="locker number 58")["results"]
+    assert [(each["text"][-2:], each["mark"]) for each in results] == [("85", None), ("58", "corrected")]
 
 
 def test_a_trashed_fragment_is_not_found(call):
@@ -207,3 +206,48 @@ def test_the_command_prints_results(program):
     assert "喝茶 at five" in program.run("search", "茶", "l0").stdout
     assert program.run("search", "coffee").stdout == "Nothing was found.\n"
     assert "Ana: 喝茶 at five" in program.run("context", "我什么时候喝茶？").stdout
+
+
+def test_a_message_comes_back_as_its_matching_sentences(call):
+    filler = "The weather has been dreadful all week long. Nothing else of note has happened around here lately."
+    call.say(f"{filler} We got a puppy. He is called Biscuit. {filler}")
+    assert texts(call, "puppy") == ["We got a puppy. He is called Biscuit."]
+
+
+def test_forgetting_a_hit_takes_only_what_it_shows(call):
+    call.say("Remember that my locker is number 58. Remember that my dentist is Dr Wu.")
+    call("save")
+    (result,) = call("search", query="locker")["results"]
+    assert "dentist" not in result["text"]
+    assert "locker" in call("open", id=result["id"])["text"]
+    call("forget", id=result["id"])
+    assert (texts(call, "locker"), texts(call, "dentist")) == ([], ["Remember that my dentist is Dr Wu."])
+
+
+def test_long_replies_leave_room_for_the_user_and_are_found_when_asked_about(call):
+    for number in range(40):
+        call.say(f"Question {number}", thread=f"t{number}")
+        advice = f"A tent for a camping trip should be light, says guide {number}. " * 30
+        call.say(advice + "I recommend the Alpkit tent." * (number == 7), role="assistant", thread=f"t{number}")
+    call.say("My tent leaks, so the camping trip was wet", thread="mine")
+    assert texts(call, "What happened with my tent on the camping trip?")[0].startswith("My tent leaks")
+    assert "Alpkit" in texts(call, "Which tent did you recommend?")[0]
+
+
+@pytest.mark.parametrize(
+    ("speaker", "expected"),
+    [("You", "a"), ("你", "a"), ("Assistant", "b"), ("助手", "b"), ("ana", "c"), ("Ana Ruiz", "c"), ("小雨", "d")],
+)
+def test_the_speaker_filter_knows_roles_and_first_names(call, speaker, expected):
+    call.say("kettle a")
+    call.say("kettle b", role="assistant")
+    call.say("kettle c", speaker="Ana Ruiz")
+    call.say("kettle d", speaker="王小雨")
+    assert texts(call, "kettle", speaker=speaker) == [f"kettle {expected}"]
+
+
+def test_synonyms_serve_the_owner_in_a_chat_but_not_its_agent(call):
+    call.say("Sword Art Online is back", scope=GROUP)
+    call("synonym_map_add", key="SAO", synonyms=["Sword Art Online"])
+    assert texts(call, "SAO", scope=GROUP) == ["Sword Art Online is back"]
+    assert texts(call.as_agent(GROUP), "SAO") == []

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.recall.entries import spans
+from core.recall.splitting import split
 from core.text import words
 from core.text.tokens import count_tokens
 from tests.benchmarks.recall_cases import invented
@@ -35,6 +35,6 @@ def test_the_light_dictionary_cuts_as_jiebas_own_does(tmp_path):
     st.lists(st.sampled_from(["word ", "好", "。", ". ", "\n", "x" * 300, "长" * 170, "🍵"]), max_size=60).map("".join)
 )
 def test_passages_cover_the_text_and_are_short(text):
-    passages = [text[start:stop] for start, stop in spans(text)]
+    passages = [text[start:stop] for start, stop, _ in split(text)]
     assert "".join(passages) == text
     assert all(count_tokens(passage.rstrip("。.\n ")) <= 210 for passage in passages)

@@ -1,0 +1,71 @@
+"""The vectors of sentences and of queries, less what all of the encoder's vectors have in common."""
+
+import json
+import re
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.recall.index import unit
+from core.text import words
+from core.text.sentences import sentence_spans
+from core.text.tokens import count_tokens
+
+if TYPE_CHECKING:
+    from core.models.encoder import Encoder
+
+Vector = NDArray[np.float32]
+
+_FULL_SENTENCE_TOKENS = 25
+# A longer query's end is encoded by itself: the request often stands there, and the encoder may not read so far.
+_SHORT_QUERY_TOKENS, _END_TOKENS = 60, 15
+_NAME = re.compile(r"([^\W\d_]+)(['’]s\b)?")
+
+
+class Meaning(NamedTuple):
+    """A query's unit vectors. `end` is `whole` for a short one."""
+
+    whole: Vector
+    end: Vector
+
+    @property
+    def sought(self) -> list[Vector]:
+        return [self.whole] if self.end is self.whole else [self.whole, self.end]
+
+
+def sentence_vector(encoder: "Encoder", sentence: str) -> Vector:
+    """A short sentence gets a shorter vector, so that it counts for less in the sum that stands for its passage."""
+    weight = min(1, max(count_tokens(sentence), 2) / _FULL_SENTENCE_TOKENS) ** 0.5
+    return _centred(encoder, sentence) * np.float32(weight)
+
+
+def meaning_of(encoder: "Encoder", query: str, speakers: set[str]) -> Meaning:
+    """`speakers` are the terms in the query that name someone who has spoken."""
+    text = _in_first_person(query, speakers) if speakers else query
+    starts = [start for start, _ in sentence_spans(text)] if count_tokens(text) > _SHORT_QUERY_TOKENS else []
+    cut = next((start for start in reversed(starts[1:]) if count_tokens(text[start:]) >= _END_TOKENS), 0)
+    end = _centred(encoder, text[cut:])
+    return Meaning(unit(2 * _centred(encoder, text[:cut]) + end) if cut else end, end)
+
+
+def _in_first_person(query: str, speakers: set[str]) -> str:
+    """People speak of themselves as "I". Their name stands only in what others say to them."""
+
+    def pronoun(word: re.Match[str]) -> str:
+        return word[0] if words.stem(word[1].casefold()) not in speakers else "my" if word[2] else "I"
+
+    for name in sorted(name for name in speakers if not name.isascii()):
+        query = query.replace(name, "我")
+    return _NAME.sub(pronoun, query)
+
+
+def _centred(encoder: "Encoder", text: str) -> Vector:
+    return unit(encoder.vector(text) - _centre())
+
+
+@cache
+def _centre() -> Vector:
+    """The mean vector of everyday sentences in both languages. Raise the index's FORMAT after changing it."""
+    return np.array(json.loads(words.listed("centre.json")), np.float32)
