@@ -1,8 +1,9 @@
 """The facts that the profile, people and plans are drawn from."""
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from core.facts.records import Fact, Truth, select_facts
 from core.library import Library
@@ -33,6 +34,7 @@ _TOLD = f"""SELECT {", ".join(Told._fields)} FROM facts WHERE role = 'user' AND 
             AND (superseded_by IS NULL OR truth != 'current')"""
 # Of older facts only the weighty are read, so that a very large store costs no more memory than this many.
 _NEWEST = 30_000
+_SHARED = frozenset({"scope", "category", "applies", "truth"})
 
 
 def told_in(library: Library, scope: str) -> list[Told]:
@@ -41,12 +43,12 @@ def told_in(library: Library, scope: str) -> list[Told]:
         "SELECT time FROM facts WHERE scope = ? ORDER BY time DESC LIMIT 1 OFFSET ?", (scope, _NEWEST)
     )
     wanted = "scope = ? AND (time >= ? OR layer = 'deep' OR pinned OR category = 'people')"
-    return list(map(Told._make, library.db.run(f"{_TOLD} AND {wanted}", (scope, oldest or -math.inf))))
+    return list(map(_told, library.db.run(f"{_TOLD} AND {wanted}", (scope, oldest or -math.inf))))
 
 
 def told_among(library: Library, ids: Iterable[str]) -> list[Told]:
     """Those of these facts that `told_in` would give."""
-    return list(map(Told._make, library.db.run(f"{_TOLD} AND id {AMONG}", (among(ids),))))
+    return list(map(_told, library.db.run(f"{_TOLD} AND id {AMONG}", (among(ids),))))
 
 
 def important_facts(library: Library, least: float, limit: int) -> list[Fact]:
@@ -65,3 +67,10 @@ def important_facts(library: Library, least: float, limit: int) -> list[Fact]:
 
 def choices_about_people(library: Library, scope: str = OWNER) -> list[Fact]:
     return select_facts(library, "WHERE scope = ? AND category = 'people' AND NOT deleted ORDER BY seq", (scope,))
+
+
+def _told(row: Sequence[Any]) -> Told:
+    """The few values that thousands of facts share are held once."""
+    return Told._make(
+        sys.intern(value) if name in _SHARED else value for name, value in zip(Told._fields, row, strict=True)
+    )

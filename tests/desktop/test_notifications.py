@@ -27,10 +27,10 @@ def save_in(call, thread, scope="owner"):
 
 
 def test_an_auto_save_says_why_and_how_much_but_not_what(call, shown):
-    call.say("I love green tea.", *["ok", "thanks"] * 9, "bye", thread="+15550000002")
+    call.say("Remember that I love green tea.", *["ok", "thanks"] * 9, "bye", thread="+15550000002")
     [(title, text)] = shown.after_a_while()
     assert title == "Memory saved"
-    assert text == "Enough messages have gathered.\nMessages saved: 20. New fragments: 1.\nPreference 1"
+    assert text == "Enough messages have gathered.\nMessages saved: 20. New fragments: 1.\nFact 1"
 
 
 def test_a_burst_is_one_notification(call, shown):
@@ -78,7 +78,7 @@ def test_imports_and_quiet_nights_are_not_news(library, call, shown):
 
 def test_a_heartbeat_tells_of_major_events_and_archiving(call, shown):
     call("hot_add", kind="daily", text="Painted the shop", date="2026-02-01")
-    call.say("Big news: I got married today!")
+    call.say("Remember that I got married today!")
     call("heartbeat", force=True)
     text = dict(shown.after_a_while())["Hot memory is up to date"]
     assert text == "New major events: 1. Entries archived: 1.\nDaily 1 · Major 0 · Lessons 0"
