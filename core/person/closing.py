@@ -1,28 +1,43 @@
-"""Which open plan a piece of news ends. "The hill trip is off" shares no word with "Manali in May", so the judge's
-reading of each pair is weighed with how near the two are in meaning, and the plans compete."""
+"""Which open plan a piece of news ends.
+
+"The hill trip is off" shares no word with "Manali in May". So the judge's reading of each pair is weighed with how near
+the two are in meaning and in kind, and the plans compete.
+"""
 
 import math
-from datetime import timedelta
+from datetime import date, timedelta
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from core.facts.finding import are_comparable
 from core.facts.records import Fact, facts_with_ids
 from core.library import Library
+from core.person.names import is_chinese
 from core.person.plans import Plan, every_plan
-from core.text.dates import Mention
+from core.person.relations import listed
+from core.text.dates import Mention, find_dates
 from core.text.dates.pinning import pinned_days, without_dates
 from core.text.words import content_terms
 
 if TYPE_CHECKING:
     from core.models.encoder import Encoder
     from core.models.judge import Judge
+    from core.models.runtime import Vectors
 
 # Fitted by tests/benchmarks/fit_closing.py. A score of 0 is as likely as that the news is about no plan that we know.
-WEIGHTS = {"bias": -0.63, "ended": 0.85, "nearness": 2.22, "shares_a_word": 2.3, "unnamed_to_do": -2.38}
+WEIGHTS = {
+    "bias": -1.48,
+    "ended": 0.64,
+    "nearness": 1.87,
+    "same_occasion": 1.02,
+    "shares_a_word": 1.29,
+    "unnamed_to_do": -2.98,
+    "event_called_off": 2.06,
+}
 _NEWEST, _SHARING, _LOOKED_THROUGH = 10, 6, 300
 # "That went well" comes a little after the day.
 _AFTERWARDS = timedelta(days=3)
-_USUAL_COSINE, _SMOOTHING = 0.6, 0.02
+_USUAL_COSINE, _SMOOTHING, _SHARPNESS = 0.6, 0.02, 60
 
 
 class Closing(NamedTuple):
@@ -59,11 +74,29 @@ def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days:
         "bias": 1.0,
         "ended": math.log((ended + _SMOOTHING) / (1 - ended + _SMOOTHING)),
         "nearness": 10 * (float(encoder.vector(plan) @ encoder.vector(news)) - _USUAL_COSINE),
+        "same_occasion": 3 * float(_occasion(encoder, plan) @ _occasion(encoder, news)),
         "shares_a_word": float(shares),
         # News of a debt or a to-do nearly always names it.
         "unnamed_to_do": float(not (shares or has_days)),
+        "event_called_off": has_days * chances["cancels"] / (chances["cancels"] + chances["done"] + 1e-9),
     }
     return Signs(values, "withdrawn" if chances["cancels"] > chances["done"] else "done")
+
+
+def _occasion(encoder: "Encoder", text: str) -> "Vectors":
+    """How likely the text is to be about a trip, an exam, a debt and so on. When it is does not count."""
+    for mention in reversed(find_dates(text, date(2000, 1, 1), "future")):
+        text = text[: mention.start] + text[mention.end :]
+    odds = math.e ** (_SHARPNESS * _occasions(encoder, any(map(is_chinese, text))) @ encoder.vector(text))
+    chances: Vectors = odds / odds.sum()
+    return chances
+
+
+@lru_cache(maxsize=2)
+def _occasions(encoder: "Encoder", in_chinese: bool) -> "Vectors":
+    vectors = encoder.encode([line.split(" | ")[in_chinese] for line in listed("occasions.txt")])
+    centred: Vectors = vectors - vectors.mean(axis=0)
+    return centred
 
 
 def _candidates(library: Library, news: Fact) -> list[Plan]:

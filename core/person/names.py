@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from assets import FOLDER
-from core.person.relations import Related, folded, relation_called
+from core.person.relations import Related, folded, listed, relation_called
 from core.text.words import LIGHT_WORDS, STOP_WORDS, commonness
 
 
@@ -61,14 +60,9 @@ _LOOSE_CHARACTERS = frozenset(
 )
 
 
-def _listed(name: str) -> list[str]:
-    lines = (FOLDER / "person" / name).read_text(encoding="utf-8").splitlines()
-    return [line for line in lines if not line.startswith("#")]
-
-
 @cache
 def _given_names() -> dict[str, list[str]]:
-    entries = (entry.partition(":") for line in _listed("given_names.txt") for entry in line.split())
+    entries = (entry.partition(":") for line in listed("given_names.txt") for entry in line.split())
     return {name: short.split(",") if short else [] for name, _, short in entries}
 
 
@@ -79,7 +73,7 @@ def _known_short_forms() -> frozenset[str]:
 
 @cache
 def _chinese_characters() -> tuple[str, frozenset[str]]:
-    surnames, given = _listed("chinese_names.txt")
+    surnames, given = listed("chinese_names.txt")
     return surnames, frozenset(given)
 
 

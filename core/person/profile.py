@@ -9,9 +9,13 @@ from core.facts.personal import important_facts
 from core.facts.records import Fact, get_fact, update_fact
 from core.facts.revisions import revise
 from core.library import Library
+from core.person.mentions import first_pronoun
+from core.person.plans import OUTCOME, TASK
 from core.person.relations import find_relations
+from core.text.dates.pinning import without_dates
 from core.text.secrets import MASK, may_hold_secret
 from core.text.tokens import count_tokens
+from core.text.words import content_terms
 
 Part = Literal["self", "people", "wishes"]
 PARTS: tuple[Part, ...] = ("self", "people", "wishes")
@@ -63,9 +67,18 @@ def profile_facts(library: Library, tokens: int = TOKENS) -> list[Fact]:
 def latest_word(library: Library, fact: Fact) -> Fact | None:
     """The statement that may have changed a fact or, if that was replaced in its turn, the one that holds now."""
     later = get_fact(library, fact.amended_by)
-    if later is None or (later.message and later.message == fact.message):
+    if later is None or (later.message and later.message == fact.message) or not _may_bear_on(later, fact):
         return None
     return next((each for each in (later, *successors(library, later)) if each.holds), None)
+
+
+def _may_bear_on(later: Fact, fact: Fact) -> bool:
+    """With no word in common, news of a relative changes nothing of the speaker, and only plans change plans."""
+    if not content_terms(without_dates(later.content), 2).isdisjoint(content_terms(without_dates(fact.content), 2)):
+        return True
+    is_plan, later_is_plan = (each.category in (TASK, OUTCOME) for each in (fact, later))
+    of_another = _part(later) == "people" and _part(fact) != "people" and not first_pronoun(fact.content)
+    return not (of_another or (is_plan and not later_is_plan) or (later.category == TASK and not is_plan))
 
 
 def put_in(library: Library, fact: Fact) -> Fact:

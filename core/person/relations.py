@@ -53,14 +53,16 @@ _ANYONES_IN_CHINESE = re.compile(r"(?:[个位名只条当做找]|全职|单亲|�
 _OTHER_WORDS = "姐妹 兄弟 妈呀 妈的 妈耶 大姨妈 姑且 娘家 熊猫 天猫 猫眼 热狗 狗血 老婆饼 老板娘 娃娃".split()
 
 
+def listed(name: str) -> list[str]:
+    """The lines of one of this room's lists, less its comments."""
+    lines = (FOLDER / "person" / name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
 @cache
 def _relations() -> dict[str, Relation]:
-    table = dict[str, Relation]()
-    for line in (FOLDER / "person" / "relations.txt").read_text(encoding="utf-8").splitlines():
-        if not line.startswith("#"):
-            head, words = line.split(": ")
-            table |= dict.fromkeys(words.split(", "), Relation(*head.split()))
-    return table
+    rows = (line.split(": ") for line in listed("relations.txt"))
+    return {word: Relation(*head.split()) for head, words in rows for word in words.split(", ")}
 
 
 @cache

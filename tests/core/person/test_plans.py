@@ -125,7 +125,7 @@ def test_a_prompt_gets_the_plans_that_it_asks_about(library, plan, prompt, expec
 
 
 def test_a_doubtful_change_is_handed_over_before_its_plan(library, plan, keep):
-    update_fact(library, plan("Rome on 2 May"), amended_by=keep("Italy may be off").id)
+    update_fact(library, plan("Rome on 2 May"), amended_by=keep("Italy may be off", category="outcome").id)
     assert [hit.text for hit in answer(library, View(), "plans", "any trips?")] == ["Italy may be off", "Rome on 2 May"]
 
 
