@@ -4,6 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { shared } from "./shared.js";
 
 const RUNS_KEPT = 200;
+// The host posts a notice if a turn ends with no reply, so a turn that gives way ends with this, which is never sent.
+const GAVE_WAY = "(memtray: another assistant has answered)";
 
 function keepNewest(list, item) {
   list.push(item);
@@ -46,19 +48,24 @@ export function relayLoopRules(api, guard, ask) {
   });
 
   // A channel holds back a chat's next messages until a run has begun, so an earlier wait would hide the other's answer.
-  api.on("before_agent_reply", async ({ cleanedBody }, { sessionKey, runId }) => {
+  api.on("before_agent_reply", async ({ cleanedBody }, { sessionKey }) => {
     const index = waiting.findIndex((each) => each.sessionKey === sessionKey && cleanedBody.includes(each.message.text));
     if (index < 0) return undefined;
     const [{ message }] = waiting.splice(index, 1);
     let verdict;
     while ((verdict = await ask("chat_incoming", message))?.action === "wait") await sleep(1000);
     if (verdict?.action !== "skip") return undefined;
-    keepNewest(silenced, runId);
-    return { handled: true, reply: { text: "…" } };
+    return { handled: true, reply: { text: GAVE_WAY } };
   });
 
   api.on("reply_payload_sending", async ({ payload, kind, runId }, ctx) => {
-    if (runId && silenced.includes(runId)) return { cancel: true };
+    // A turn that never reached the model has no run.
+    const turn = runId ?? (ctx.messageId && `${ctx.sessionKey} ${ctx.messageId}`);
+    if (payload.text?.includes(GAVE_WAY)) {
+      keepNewest(silenced, turn);
+      return { cancel: true };
+    }
+    if (turn && silenced.includes(turn)) return { cancel: true };
     const scope = runId && kind === "final" && scopeOf(ctx);
     if (!scope || !payload.text || payload.mediaUrl || payload.mediaUrls?.length) return undefined;
     const verdict = await ask("chat_outgoing", { scope, text: payload.text, reply_to: ctx.messageId });
