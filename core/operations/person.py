@@ -33,8 +33,8 @@ def profile(library: Library) -> Result:
     """
     refresh(library)
     lines = profiling.profile_lines(library)
-    said = {fact.id: " ".join(fact.content.split()) for line in lines for fact in line.facts}
-    text = "\n".join(f"- {content}" for content in said.values())
+    said = {fact.id: fact for line in lines for fact in line.facts}.values()
+    text = "\n".join(f"- [{library.clock.day(fact.time)}] {' '.join(fact.content.split())}" for fact in said)
     described = [
         _line(library, line.fact) | {"part": line.part, "later": line.later and _line(library, line.later)}
         for line in lines

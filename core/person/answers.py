@@ -20,7 +20,7 @@ from core.scopes import OWNER, View
 from core.text import words
 from core.text.dates import find_dates
 
-_MOST_LINES = 30
+_MOST_LINES, _MOST_INTRODUCED = 30, 5
 _ASKED_PROFILE_TOKENS = 450
 _END_OF_PROMPT = 500
 _RARE_WORD = 1e-5
@@ -41,7 +41,7 @@ def answer(library: Library, view: View, need: Need, prompt: str) -> list[Hit]:
 
 def opening_profile(library: Library, view: View) -> list[Hit]:
     """The profile that opens a private thread. A chat gets none."""
-    return _labelled(hits_of_facts(library, view, profile_facts(library)), "profile") if view.scope == OWNER else []
+    return _newest_first(hits_of_facts(library, view, profile_facts(library))) if view.scope == OWNER else []
 
 
 def with_later(library: Library, ids: Iterable[str]) -> list[Fact]:
@@ -54,9 +54,9 @@ def _whole_profile(library: Library, view: View) -> list[Hit]:
     """With more room than a thread's opening has, and who the owner's people are."""
     people = people_in(library, OWNER)
     introductions = (id for person in people.people for id in _introduction(person))
-    holding = sorted(facts_with_ids(library, islice(introductions, _MOST_LINES)), key=lambda fact: fact.time)
+    holding = sorted(facts_with_ids(library, islice(introductions, _MOST_INTRODUCED)), key=lambda fact: fact.time)
     facts = [*profile_facts(library, _ASKED_PROFILE_TOKENS), *(each for each in holding if each.holds and each.sure)]
-    return hits_of_facts(library, view, with_later(library, (fact.id for fact in facts)))
+    return _newest_first(hits_of_facts(library, view, with_later(library, (fact.id for fact in facts))))
 
 
 def _person(library: Library, view: View, prompt: str) -> list[Hit]:
@@ -90,11 +90,15 @@ def _introduction(person: Person) -> list[str]:
 
 def _likely_names(prompt: str) -> list[str]:
     """For a prompt about someone who is not known: the words that are likeliest to be their name."""
-    telling = [word for word in words.keywords(prompt) if word not in words.LIGHT_WORDS]
     capitals = {word.casefold() for word in _PLAIN.findall(prompt)[1:] if word.istitle()}
-    names = [word for word in telling if word in capitals]
-    names = names or [word for word in telling if word.isascii() or words.commonness(word) < _RARE_WORD][-1:]
-    return names[:2]
+    telling = _telling_words(prompt)
+    return [word for word in telling if word in capitals][:2] or telling[-1:]
+
+
+def _telling_words(prompt: str) -> list[str]:
+    light = {words.stem(word) for word in words.LIGHT_WORDS}
+    telling = (word for word in words.keywords(prompt) if words.stem(word) not in light)
+    return [word for word in telling if word.isascii() or words.commonness(word) < _RARE_WORD]
 
 
 def _plans(library: Library, view: View, prompt: str) -> list[Hit]:
@@ -109,12 +113,24 @@ def _plans(library: Library, view: View, prompt: str) -> list[Hit]:
         plans = sorted(plans, key=lambda plan: -sum(term in plan.told.content.casefold() for term in terms))
     labels = {plan.told.id: _label(plan) for plan in plans[:_MOST_LINES]}
     hits = hits_of_facts(library, view, with_later(library, labels))
-    return [replace(hit, label=labels.get(hit.id, "said later")) for hit in hits]
+    listed = [replace(hit, label=labels.get(hit.id, "said later")) for hit in hits]
+    return [*_on_the_subject(library, view, prompt, plans), *listed] if listed else []
+
+
+def _on_the_subject(library: Library, view: View, prompt: str, plans: list[Plan]) -> list[Hit]:
+    """For "when is my driving test?": the newest facts with a telling word of the prompt that no open plan has."""
+    for mention in reversed(find_dates(prompt, library.clock.today())):
+        prompt = f"{prompt[: mention.start]} {prompt[mention.end :]}"
+    said, people = " ".join(plan.told.content.casefold() for plan in plans), people_in(library, view.scope)
+    subjects = [] if is_about_owing(prompt) else _telling_words(prompt)
+    found = (each.fact for word in subjects[:3] if word not in said for each in islice(people.naming(word), 2))
+    return hits_of_facts(library, view, with_later(library, found))
 
 
 def _label(plan: Plan) -> str:
     return "open debt" if plan.is_debt else "coming up" if plan.days else "open, no day given"
 
 
-def _labelled(hits: list[Hit], label: str) -> list[Hit]:
-    return [replace(hit, label=label) for hit in hits]
+def _newest_first(hits: list[Hit]) -> list[Hit]:
+    """An agent can then settle a change that the judge missed."""
+    return sorted(hits, key=lambda hit: -(hit.time or 0))

@@ -39,7 +39,7 @@ def said_in_passing(library: Library, view: View, people: People, person: Person
     """The speakers' own statements about a person that search finds and no fact holds, newest first."""
     names = [*(part for name in person.names for part in sorted(parts_of(name))), *people.nicknames(person)]
     said = (
-        replace(hit, text=text, mark=None, fragment=None)
+        replace(hit, id=message.id, text=text, mark=None, voice=None, fragment=None)
         for hit, message, text, unkept in _sentences(library, view, [*names, *(tie.word for tie in person.ties)])
         if not text.endswith(("?", "？"))
         and people.speaks_of(person, message.text, unkept, message.speaker if view.in_chat else None)
@@ -65,7 +65,7 @@ def with_introductions(library: Library, view: View, people: People, words: Sequ
 def _sentences(library: Library, view: View, words: Sequence[str]) -> Iterator[Sentence]:
     """The sentences of the messages that search finds, as far as they hold and are the speaker's own."""
     found = library.part(Recall).search(view, " ".join(words), _SEARCHED, kinds=("message",))
-    hits = {hit.id: hit for hit in found if hit.role == "user" and hit.scope == view.scope}
+    hits = {hit.message: hit for hit in found if hit.message and hit.role == "user" and hit.scope == view.scope}
     short = (each for each in messages_with_ids(library, hits).values() if len(each.text) <= _LONGEST_MESSAGE)
     messages = sorted(short, key=lambda each: -each.time)
     annotations = annotate(library, [Excerpt(x.id, x.scope, x.time, x.role, x.text, 0, len(x.text)) for x in messages])

@@ -20,8 +20,8 @@ from core.text.words import content_terms
 Part = Literal["self", "people", "wishes"]
 PARTS: tuple[Part, ...] = ("self", "people", "wishes")
 TOKENS = 300
-# For a line's bullet and its end.
-_LINE_TOKENS = 2
+# For a line's bullet, day and speaker.
+_LINE_TOKENS = 6
 _LONGEST_LINE = 90
 _CONSIDERED = 200
 # A fact that is not deep fills room that is left, if it is at least this important.

@@ -9,6 +9,10 @@ CORE = {"layer": "deep", "importance": 0.8}
 CHAT = "whatsapp:+15550000002"
 
 
+def said(call):
+    return [line.partition("] ")[2] for line in call("profile")["text"].splitlines()]
+
+
 def test_the_profile_has_only_what_is_sure_holds_and_is_the_owners(call, say, end):
     wish = say("No emoji, please", category="preference", importance=0.6)
     end(say("I live in Metz", **CORE), home := say("I live in Oban now", **CORE))
@@ -17,7 +21,7 @@ def test_the_profile_has_only_what_is_sure_holds_and_is_the_owners(call, say, en
     for fields in ({"sure": False}, {"scope": CHAT}, {"role": "assistant"}, {"applies": "project"}):
         say(f"Left out for {list(fields)}", **CORE | fields)
     profile = call("profile")
-    assert profile["text"] == "- I live in Oban now\n- My husband Tomasz is a roofer\n- No emoji, please"
+    assert said(call) == ["I live in Oban now", "My husband Tomasz is a roofer", "No emoji, please"]
     assert [line["id"] for line in profile["lines"]] == [home.id, family.id, wish.id]
 
 
@@ -34,7 +38,7 @@ def test_it_stays_within_its_tokens_and_no_part_crowds_out_another(call, say):
 
 def test_a_doubtful_change_stands_before_the_line(call, say, library):
     update_fact(library, say("I take 50 mg of sertraline", **CORE), amended_by=say("The dose went up to 100").id)
-    assert call("profile")["text"] == "- The dose went up to 100\n- I take 50 mg of sertraline"
+    assert said(call) == ["The dose went up to 100", "I take 50 mg of sertraline"]
 
 
 def test_a_chat_never_gets_it(call, say, library):
@@ -56,7 +60,7 @@ def test_its_lines_lead_the_block_and_outlast_everything(call, say, space, clock
     assert "## Hot memory\n### About the user\n- 2026-03-10 I am Odile\n### Major events\n" in space.block
     assert len(space.block.encode()) <= 4096
     space.edit("I am Odile", "I am Odile Roux")
-    assert call("profile")["text"] == "- I am Odile Roux"
+    assert call("profile")["text"] == "- [2026-03-10] I am Odile Roux"
     call("profile_set", id=fact.id, shown=False)
     assert (call("profile")["text"], "About the user" in space.block) == ("", False)
 
