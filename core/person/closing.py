@@ -26,13 +26,14 @@ if TYPE_CHECKING:
 
 # Fitted by tests/benchmarks/fit_closing.py. A score of 0 is as likely as that the news is about no plan that we know.
 WEIGHTS = {
-    "bias": -1.48,
-    "ended": 0.64,
-    "nearness": 1.87,
-    "same_occasion": 1.02,
-    "shares_a_word": 1.29,
-    "unnamed_to_do": -2.98,
-    "event_called_off": 2.06,
+    "named_to_do_done": 1.61,
+    "bias": -1.77,
+    "ended": 0.56,
+    "nearness": 1.94,
+    "same_occasion": 0.99,
+    "shares_a_word": 1.02,
+    "unnamed_to_do": -2.23,
+    "event_called_off": 2.51,
 }
 _NEWEST, _SHARING, _LOOKED_THROUGH = 10, 6, 300
 # "That went well" comes a little after the day.
@@ -70,6 +71,7 @@ def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days:
     plan, news = without_dates(plan), without_dates(news)
     chances = judge.relate(plan, news)
     ended, shares = chances["cancels"] + chances["done"] + chances["replaces"], _share_a_word(plan, news)
+    called_off = chances["cancels"] / (chances["cancels"] + chances["done"] + 1e-9)
     values = {
         "bias": 1.0,
         "ended": math.log((ended + _SMOOTHING) / (1 - ended + _SMOOTHING)),
@@ -78,7 +80,8 @@ def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days:
         "shares_a_word": float(shares),
         # News of a debt or a to-do nearly always names it.
         "unnamed_to_do": float(not (shares or has_days)),
-        "event_called_off": has_days * chances["cancels"] / (chances["cancels"] + chances["done"] + 1e-9),
+        "event_called_off": has_days * called_off,
+        "named_to_do_done": (shares and not has_days) * (1 - called_off),
     }
     return Signs(values, "withdrawn" if chances["cancels"] > chances["done"] else "done")
 
