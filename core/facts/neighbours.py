@@ -48,8 +48,8 @@ class Neighbours:
             vectors.delete_vectors(self._library, waiting.keys() - {fact.id for fact in facts})
         return len(waiting) < _ENCODED_AT_ONCE
 
-    def of(self, encoder: "Encoder", fact: Fact, *, is_news: bool) -> list[Fact]:
-        """The same speaker's nearest facts that have been compared, and that held when this one was said."""
+    def of(self, encoder: "Encoder", fact: Fact, *, is_news: bool) -> list[tuple[float, Fact]]:
+        """The same speaker's nearest facts, with their scores, among those that were compared and held at its time."""
 
         def counts(other: Fact) -> bool:
             if other.id == fact.id or not other.compared or not are_comparable(other, fact):
@@ -58,7 +58,7 @@ class Neighbours:
 
         others = [(score, other) for score, other in self.near(encoder, fact.voice, fact.content) if counts(other)]
         least = max(others[0][0] - _BEHIND, 0 if is_news else _FAR) if others else 0
-        return [other for score, other in others[: _NEWS_NEIGHBOURS if is_news else _NEIGHBOURS] if score >= least]
+        return [each for each in others[: _NEWS_NEIGHBOURS if is_news else _NEIGHBOURS] if each[0] >= least]
 
     def near(self, encoder: "Encoder", voice: str, text: str) -> list[tuple[float, Fact]]:
         """The facts of a voice that are nearest to a text, each with its score, best first."""

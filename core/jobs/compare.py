@@ -3,6 +3,7 @@
 Only a change that the judge is sure of hides anything. The judge is asked while the database is not locked.
 """
 
+import math
 import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -29,9 +30,11 @@ Ending = Literal["earlier", "withdrawn", "done"]
 Effect = Literal["none", "repeats", "amends"] | Ending
 _ENDINGS: dict[Relation, Ending] = {"replaces": "earlier", "cancels": "withdrawn", "done": "done"}
 _PLAINLY_A_STATE, _LIKELY, _MAYBE_ENDED = 0.7, 0.5, 0.2
-_MOST_GUESSES = 2
+# The judge reads a pair as if it were picked for being about one thing. A far neighbour seldom is.
+_STEEPNESS, _USUAL_SCORE, _NEAREST, _WITHOUT_NEWS = 15, 0.72, 0.85, 0.15
 _NEVER_CERTAIN = 0.003
 _NUMBER = re.compile(r"\d+")
+_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+")
 
 
 class Outcome(NamedTuple):
@@ -89,15 +92,13 @@ def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact
     """The fact with each of its neighbours, the likeliest change first."""
     is_news = fact.role == "user" and judge.news(without_dates(fact.content))["state"] < _PLAINLY_A_STATE
     pairs = []
-    for other in neighbours.of(encoder, fact, is_news=is_news):
+    for score, other in neighbours.of(encoder, fact, is_news=is_news):
         # Old history that comes in late is the earlier of the two.
         earlier, later = (fact, other) if other.asserted > fact.asserted else (other, fact)
         kept_together = fact.asserted == other.asserted > max(fact.time, other.time)
-        pairs += [] if kept_together else [_judged(judge, earlier, later)]
-    pairs.sort(key=lambda pair: -pair.change)
-    # Vague news may be about anything, and is linked only to what it most likely is about.
-    spare = [pair for pair in pairs[_MOST_GUESSES:] if pair.effect == "amends" and pair.change < _LIKELY]
-    return [pair._replace(effect="none") if pair in spare else pair for pair in pairs]
+        odds = math.exp(_STEEPNESS * (min(score, _NEAREST) - _USUAL_SCORE)) * (1 if is_news else _WITHOUT_NEWS)
+        pairs += [] if kept_together else [_judged(judge, earlier, later, odds)]
+    return sorted(pairs, key=lambda pair: -pair.change)
 
 
 def _with_closing(closing: Closing | None, news: Fact, pairs: list[Pair]) -> list[Pair]:
@@ -110,10 +111,10 @@ def _with_closing(closing: Closing | None, news: Fact, pairs: list[Pair]) -> lis
     return [Pair(closing.plan, news, closing.truth if ends else "amends"), *others]
 
 
-def _judged(judge: "Judge", earlier: Fact, later: Fact) -> Pair:
+def _judged(judge: "Judge", earlier: Fact, later: Fact, odds: float = 1.0) -> Pair:
     texts = without_dates(earlier.content), without_dates(later.content)
-    chances, (old, new) = judge.relate(*texts), map(_NUMBER.findall, texts)
-    if len(old) == len(new) and old != new:
+    chances = judge.relate(*texts)
+    if _has_another_value(*texts) and _has_another_value(*reversed(texts)):
         # The judge can take 900 for 950. We know that they differ, so its other answers share that chance.
         rest = 1 - chances["repeat"] + _NEVER_CERTAIN
         chances = {name: chance / rest for name, chance in chances.items()} | {"repeat": 0.0}
@@ -122,7 +123,7 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact) -> Pair:
     # A fact in doubt hides nothing, and one project's way does not end a wish for all of the user's work.
     may_hide = later.sure and (earlier.applies, later.applies) != ("work", "project")
     found: Effect = "none"
-    match effect(chances):
+    match effect(chances, odds):
         case "hides" if may_hide:
             found = ending
         case "hides" | "links":
@@ -130,6 +131,12 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact) -> Pair:
         case "repeats" if _NUMBER.findall(earlier.content) == _NUMBER.findall(later.content):
             found = "repeats"
     return Pair(earlier, later, found, sum(chances[each] for each in (*_ENDINGS, "amends")), ending)
+
+
+def _has_another_value(text: str, other: str) -> bool:
+    """Whether it holds a number or a name that the other text lacks."""
+    has_number = not set(_NUMBER.findall(text)) <= set(_NUMBER.findall(other))
+    return has_number or any(name.lower() not in other.lower() for name in _NAME.findall(text))
 
 
 def _is_echo(reported: Fact, told: Fact) -> bool:

@@ -21,7 +21,8 @@ from core.models.windows import (
     reply_window,
     statement_window,
 )
-from core.text.sentences import clause_spans, sentence_spans
+from core.models.wording import may_cut
+from core.text.sentences import Span, clause_spans, sentence_spans
 
 __all__ = ["Judge", "Need", "Relation", "Turn"]
 
@@ -81,18 +82,18 @@ class Judge:
         for columns in (MARK_COLUMNS, APPLIES_COLUMNS):
             chances[:, columns] = _softmax(scores[:, columns])
         clauses = []
-        for opens, start, end, rows in _grouped(text, tokens):
-            for first, last, part in _cut_where_fresh(text, tokens, start, end, rows, chances[:, FRESH_COLUMN]):
+        for sentence, clause, rows in _grouped(text, tokens):
+            for first, last, part in _cut_where_fresh(text, tokens, sentence, clause, rows, chances[:, FRESH_COLUMN]):
                 mean = chances[part].mean(axis=0)
                 marks, applies = _named(MARKS, mean[MARK_COLUMNS]), _named(APPLIES, mean[APPLIES_COLUMNS])
                 fresh, core = float(chances[part[0], FRESH_COLUMN]), float(mean[CORE_COLUMN])
-                opening, shares = opens and first == start, float(mean[SUBJECT_COLUMN])
+                opening, shares = first == sentence[0], float(mean[SUBJECT_COLUMN])
                 clauses.append(Clause(first, last, len(part), opening, fresh, marks, applies, core, shares))
         return clauses
 
 
-def _grouped(text: str, tokens: Sequence[Token]) -> Iterator[tuple[bool, int, int, list[int]]]:
-    """For each clause that was read: whether it opens a sentence, its span, and the numbers of its tokens."""
+def _grouped(text: str, tokens: Sequence[Token]) -> Iterator[tuple[Span, Span, list[int]]]:
+    """For each clause that was read: its sentence, its span, and the numbers of its tokens."""
     written = [row for row, token in enumerate(tokens) if token.end > token.start]
     stretches: list[list[int]] = []
     for row in written:
@@ -102,26 +103,26 @@ def _grouped(text: str, tokens: Sequence[Token]) -> Iterator[tuple[bool, int, in
         else:
             stretches.append([start, end])
     spans = [
-        (number == 0, *clause)
+        ((offset + start, offset + end), clause)
         for offset, limit in stretches
         for start, end in sentence_spans(text[offset:limit])
-        for number, clause in enumerate(clause_spans(text, offset + start, offset + end))
+        for clause in clause_spans(text, offset + start, offset + end)
     ]
-    starts = [start for _, start, _ in spans]
+    starts = [start for _, (start, _) in spans]
     for number, rows in groupby(written, lambda row: bisect_right(starts, tokens[row].end - 1) - 1):
-        if number >= 0 and (inside := [row for row in rows if tokens[row].start < spans[number][2]]):
+        if number >= 0 and (inside := [row for row in rows if tokens[row].start < spans[number][1][1]]):
             yield (*spans[number], inside)
 
 
 def _cut_where_fresh(
-    text: str, tokens: Sequence[Token], start: int, end: int, rows: list[int], fresh: Vectors
+    text: str, tokens: Sequence[Token], sentence: Span, clause: Span, rows: list[int], fresh: Vectors
 ) -> Iterator[tuple[int, int, list[int]]]:
-    first = 0
+    (start, end), first = clause, 0
     for number in range(_SHORTEST_CUT, len(rows) - _SHORTEST_CUT + 1):
         row, place = rows[number], tokens[rows[number]].start
         between_words = text[place].isalnum() and (text[place - 1].isspace() or not text[place].isascii())
         likeliest = fresh[row] >= max(_FRESH_WORD, *fresh[row : row + _SHORTEST_CUT])
-        if between_words and likeliest and number - first >= _SHORTEST_CUT:
+        if between_words and likeliest and number - first >= _SHORTEST_CUT and may_cut(text, sentence, place):
             yield start, start + len(text[start:place].rstrip()), rows[first:number]
             start, first = place, number
     yield start, end, rows[first:]

@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from core.models.judge import Judge
 
 # Between these two a statement is doubtful.
-SURE, DOUBTFUL = 0.6, 0.35
+SURE, DOUBTFUL = 0.65, 0.35
 # How likely a clause must be another's words to be labelled so, and for a command in it to be ignored.
 _FOREIGN, _MAYBE_FOREIGN = 0.5, 0.35
 # A wrong request to forget loses more than a wrong one to keep off the record.
 _OFF_RECORD, _FORGET = 0.6, 0.8
-_ENDING = 0.5
+_ENDING, _MAYBE_A_TASK = 0.5, 0.2
 # The judge is not told where a thing was said, and in a project most things are about the work.
 _PLAINLY_PRIVATE = 0.9
 # An assistant says far more than it finds out.
@@ -75,12 +75,15 @@ def read_message(judge: "Judge | None", message: Turn, earlier: Sequence[Turn], 
     commanding = {number for _, run in requests for number in run}
     statements = list(_statements(text, clauses, commanding, earlier, in_project))
     if judge:
-        statements = [each._replace(ends=_ends_a_plan(judge, each)) for each in statements]
+        statements = [each._replace(ends=_ends_a_plan(judge, each, clauses)) for each in statements]
     return Reading(statements, foreign, off_record, list(filter(None, subjects)))
 
 
-def _ends_a_plan(judge: "Judge", statement: Statement) -> bool:
-    return statement.kind in ("plan", "todo") and judge.news(statement.text)["ending"] >= _ENDING
+def _ends_a_plan(judge: "Judge", statement: Statement, clauses: Sequence[Clause]) -> bool:
+    """The judge may well take "I paid her back" for a fact, so a fair chance of a plan or to-do is enough."""
+    own = (clause for clause in clauses if clause.start < statement.end and statement.start < clause.end)
+    may_be_task = any(clause.marks["plan"] + clause.marks["todo"] >= _MAYBE_A_TASK for clause in own)
+    return may_be_task and judge.news(statement.text)["ending"] >= _ENDING
 
 
 def _by_rule(text: str, earlier: Sequence[Turn]) -> list[Clause]:
@@ -198,7 +201,7 @@ def _statements(
             words = text[start:end] if naming + 1 == group.start else f"{named} … {words}"
         elif not was_asked and (question := wording.question_answered(words, clauses[: group.start], tokens, earlier)):
             words = f"{question} {words}"
-        elif tokens < _FEWEST_TOKENS and not was_asked and len(clauses) > 1:
+        elif not was_asked and ((tokens < _FEWEST_TOKENS and len(clauses) > 1) or wording.says_nothing(words)):
             continue
         statement = _statement(start, end, words, own, was_asked, in_project)
         # A doubtful scrap is not worth the user's time to check.

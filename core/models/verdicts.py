@@ -21,9 +21,8 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 APPLIES: tuple[Applies, ...] = get_args(Applies)
 MARKS: tuple[Mark, ...] = ("passing", *KINDS, "handed", "played", "off_record", "forget")
 
-# For a store in which each new statement is compared with its five nearest neighbours.
-SURE_CHANGE = 0.9
-DOUBTFUL_CHANGE = 0.3
+SURE_CHANGE = 0.93
+DOUBTFUL_CHANGE = 0.27
 SURE_REPEAT = 0.9
 
 Effect = Literal["none", "repeats", "links", "hides"]
@@ -58,14 +57,18 @@ class Clause(NamedTuple):
         return self.marks["handed"] + self.marks["played"]
 
 
-def effect(relation: dict[Relation, float]) -> Effect:
+def effect(relation: dict[Relation, float], odds: float = 1.0) -> Effect:
     """What a store should do with the earlier statement, given `Judge.relate`'s answer.
 
-    A change that is doubtful, or that leaves details standing, only links the two.
+    A change that is doubtful, or that leaves details standing, only links the two. `odds` is how many times likelier
+    than usual a change is on other grounds, and bears on linking alone.
     """
     ended = relation["replaces"] + relation["cancels"] + relation["done"]
     if ended >= SURE_CHANGE:
         return "hides"
-    if ended + relation["amends"] >= DOUBTFUL_CHANGE:
+    changed = min(ended + relation["amends"], 1.0)
+    if relation["repeat"] >= SURE_REPEAT:
+        return "repeats"
+    if changed * odds >= DOUBTFUL_CHANGE * (changed * odds + 1 - changed):
         return "links"
-    return "repeats" if relation["repeat"] >= SURE_REPEAT else "none"
+    return "none"

@@ -4,12 +4,12 @@ import re
 from collections.abc import Container, Sequence
 
 from core.models.verdicts import Clause, Turn
-from core.text.sentences import sentence_spans
+from core.text.sentences import Span, sentence_spans
 
 # How sure the judge must be that a clause starts something new, within a sentence and at the start of one.
 _FRESH_CLAUSE, _FRESH_SENTENCE, _PLAINLY_FRESH = 0.5, 0.25, 0.9
 _DEPENDENT, _SHARES_SUBJECT = 0.3, 0.85
-_LONGEST_TOKENS, _STUB_TOKENS, _SHORT_ANSWER_TOKENS = 70, 3, 12
+_LONGEST_TOKENS, _STUB_TOKENS, _AFTERTHOUGHT_TOKENS, _SHORT_ANSWER_TOKENS = 70, 3, 5, 12
 _FURTHEST_NAME, _LONGEST_QUESTION, _SUBJECT_WITHIN = 200, 160, 20
 
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|im|ive|my|we|weve|our)\b|[我咱俺]")
@@ -24,6 +24,7 @@ _PERSON = re.compile(
 )
 _OWN_SUBJECT = re.compile(r"(?i:i|im|ive|my|we|weve|our)\b|[我咱俺]|[A-Z][a-z]+(?:'s| is| has| was| [a-z]+s)\b")
 _SUBJECT = re.compile(r"(?i)(?:i|we)(?=\b|m\b|ve\b)|我[们們]?")
+_JOINING = re.compile(r"(?i)(?:and|but|so|because|since|considering|btw)\b")
 _LEADING = re.compile(
     r"(?i)(?>(?:(?:and|but|so|also|oh|btw|fyi|anyway|plus|well|ok|okay|yeah|because|since"
     r"|considering(?: that)?|given that|by the way|as i said|like i said)[,:\s]++"
@@ -77,18 +78,21 @@ def _goes_on(text: str, before: Sequence[Clause], clause: Clause) -> bool:
     if _has_bare_pronoun(words) or min(length, clause.tokens) <= _STUB_TOKENS:
         return True
     if clause.opens_sentence:
-        return clause.fresh < _FRESH_SENTENCE and not _FIRST_PERSON.search(words)
+        is_afterthought = clause.tokens <= _AFTERTHOUGHT_TOKENS and words[0].islower() and not _OWN_SUBJECT.match(words)
+        return is_afterthought or (clause.fresh < _FRESH_SENTENCE and not _FIRST_PERSON.search(words))
+    # "As a nurse," only opens the sentence that follows it.
+    if words.isascii() and not _JOINING.match(words) and not _has_own_subject(text, before[0]):
+        return True
     # Without a subject of its own, the second half of a sentence would say nothing once parted from the first.
-    has_subject = _OWN_SUBJECT.match(text, *trimmed(text, clause.start, clause.end))
     is_apart = _kind(clause) != _kind(before[-1]) and clause.fresh >= _PLAINLY_FRESH and not words[0].isascii()
-    return clause.fresh < _FRESH_CLAUSE or not (has_subject or is_apart)
+    return clause.fresh < _FRESH_CLAUSE or not (_has_own_subject(text, clause) or is_apart)
 
 
 def is_whole(text: str, clauses: Sequence[Clause]) -> bool:
     """Whether these clauses begin as a statement does, and are no question."""
     first, last = clauses[0], clauses[-1]
-    begins = first.opens_sentence or _OWN_SUBJECT.match(text, *trimmed(text, first.start, first.end))
-    return bool(begins) and text[last.end - 1] not in "?？" and sum(each.tokens for each in clauses) >= _STUB_TOKENS
+    begins = first.opens_sentence or _has_own_subject(text, first)
+    return begins and text[last.end - 1] not in "?？" and sum(each.tokens for each in clauses) >= _STUB_TOKENS
 
 
 def shared_subject(text: str, first: Clause, clause: Clause) -> str:
@@ -96,9 +100,25 @@ def shared_subject(text: str, first: Clause, clause: Clause) -> str:
     if clause.opens_sentence or clause.fresh < _FRESH_CLAUSE or clause.shares_subject < _SHARES_SUBJECT:
         return ""
     found = _SUBJECT.match(text, *trimmed(text, first.start, first.end))
-    if not found or _OWN_SUBJECT.match(text, *trimmed(text, clause.start, clause.end)):
+    if not found or _has_own_subject(text, clause):
         return ""
     return f"{found[0]} " if found[0].isascii() else found[0]
+
+
+def may_cut(text: str, sentence: Span, place: int) -> bool:
+    """Whether a statement may start or end here, with no punctuation. In careful prose it takes a joining word."""
+    start, end = sentence
+    is_prose = text[start].isupper() and text[end - 1] in ".!?"
+    runs_into_question = text[end - 1] == "?" and _SUBJECT.match(text, start) and "," not in text[start:end]
+    return not is_prose or bool(runs_into_question or _JOINING.match(text, place))
+
+
+def says_nothing(words: str) -> bool:
+    return bool(_LEADING.fullmatch(f"{words} "))
+
+
+def _has_own_subject(text: str, clause: Clause) -> bool:
+    return bool(_OWN_SUBJECT.match(text, *trimmed(text, clause.start, clause.end)))
 
 
 def _kind(clause: Clause) -> str:

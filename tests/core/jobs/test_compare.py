@@ -17,7 +17,7 @@ def test_a_repeat_strengthens_the_fragment_there_is(tell):
 
 
 def test_remember_deepens_what_is_known(tell):
-    (kept,) = tell("I live in Boston.", "Remember that I live in Boston.")
+    (kept,) = tell("My locker is 41.", "Remember that my locker is 41.")
     assert (kept.layer, kept.source) == ("deep", "explicit")
 
 
@@ -76,7 +76,8 @@ def test_a_change_spares_the_other_facts_of_a_sentence(tell):
 
 
 def test_going_back_to_an_earlier_value(tell):
-    fragments = tell("I live in Boston.", "I moved to Denver.", "I live in Boston.")
+    tell("I live in Boston.", "I moved to Denver.")
+    fragments = tell("I live in Boston.")
     assert [each.state for each in fragments] == ["outdated", "outdated", "active"]
 
 
