@@ -32,7 +32,7 @@ _ENDINGS: dict[Relation, Ending] = {"replaces": "earlier", "cancels": "withdrawn
 _PLAINLY_A_STATE, _LIKELY, _MAYBE_ENDED = 0.7, 0.5, 0.2
 # The judge reads a pair as if it were picked for being about one thing. A far neighbour seldom is.
 _STEEPNESS, _USUAL_SCORE, _NEAREST, _WITHOUT_NEWS = 15, 0.72, 0.85, 0.15
-_NEVER_CERTAIN = 0.003
+_MISREAD_CHANGE = 0.2
 _NUMBER = re.compile(r"\d+")
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+")
 
@@ -115,9 +115,10 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact, odds: float = 1.0) -> Pa
     texts = without_dates(earlier.content), without_dates(later.content)
     chances = judge.relate(*texts)
     if _has_another_value(*texts) and _has_another_value(*reversed(texts)):
-        # The judge can take 900 for 950. We know that they differ, so its other answers share that chance.
-        rest = 1 - chances["repeat"] + _NEVER_CERTAIN
-        chances = {name: chance / rest for name, chance in chances.items()} | {"repeat": 0.0}
+        # The judge can take 900 for 950. What would be a repeat but for its value is often a change.
+        chances = chances | {"repeat": 0.0, "replaces": chances["replaces"] + _MISREAD_CHANGE * chances["repeat"]}
+        total = sum(chances.values())
+        chances = {name: chance / total for name, chance in chances.items()}
     ending = _ENDINGS[max(_ENDINGS, key=chances.__getitem__)]
     ending = "earlier" if ending == "done" and earlier.category != TASK else ending
     # A fact in doubt hides nothing, and one project's way does not end a wish for all of the user's work.

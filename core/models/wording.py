@@ -9,7 +9,7 @@ from core.text.sentences import Span, sentence_spans
 # How sure the judge must be that a clause starts something new, within a sentence and at the start of one.
 _FRESH_CLAUSE, _FRESH_SENTENCE, _PLAINLY_FRESH = 0.5, 0.25, 0.9
 _DEPENDENT, _SHARES_SUBJECT = 0.3, 0.85
-_LONGEST_TOKENS, _STUB_TOKENS, _AFTERTHOUGHT_TOKENS, _SHORT_ANSWER_TOKENS = 70, 3, 5, 12
+_LONGEST_TOKENS, _STUB_TOKENS, _AFTERTHOUGHT_TOKENS, _SHORT_ANSWER_TOKENS = 70, 3, 5, 7
 _FURTHEST_NAME, _LONGEST_QUESTION, _SUBJECT_WITHIN = 200, 160, 20
 
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|im|ive|my|we|weve|our)\b|[我咱俺]")
@@ -84,7 +84,8 @@ def _goes_on(text: str, before: Sequence[Clause], clause: Clause) -> bool:
     if words.isascii() and not _JOINING.match(words) and not _has_own_subject(text, before[0]):
         return True
     # Without a subject of its own, the second half of a sentence would say nothing once parted from the first.
-    is_apart = _kind(clause) != _kind(before[-1]) and clause.fresh >= _PLAINLY_FRESH and not words[0].isascii()
+    is_another_kind = _kind(clause) not in ("fact", _kind(before[-1]))
+    is_apart = is_another_kind and clause.fresh >= _PLAINLY_FRESH and not words[0].isascii()
     return clause.fresh < _FRESH_CLAUSE or not (_has_own_subject(text, clause) or is_apart)
 
 

@@ -25,6 +25,7 @@ PATTERNS = [
 ]
 OF_ANOTHER_THING, OF_ANOTHER_SUBJECT = 0.25, 0.25
 ALIKE = 12
+WITH_ASIDE = (0.3, 0.2)
 
 
 class Subjects:
@@ -51,6 +52,14 @@ class Subjects:
         return "{" + mark + "}" + self.drawn(subject, self.chance.choice([each for each in fields if each in subject]))
 
     def pair(self):
+        """A remark after either statement changes nothing of what the later does to the earlier."""
+        labels, *texts = self.bare_pair()
+        for side, share in enumerate(WITH_ASIDE):
+            if "repeat" not in labels and self.chance.random() < share:
+                texts[side] = texts[side].rstrip(".。") + self.chance.choice(self.lists["@aside"])
+        return Pair(labels, *texts)
+
+    def bare_pair(self):
         number = self.chance.randrange(len(self.subjects))
         subject, other = self.subjects[number], self.subjects[self.chance.choice(self.alike[number])]
         if self.chance.random() < OF_ANOTHER_SUBJECT and not self.overlap(subject, other):
@@ -61,7 +70,7 @@ class Subjects:
         earlier, later = self.chance.choice(subject[first]), self.chance.choice(subject[second])
         things, values = self.two(subject.get("X")), self.two(subject.get("V"))
         if (labels == CHANGED and values[0] == values[1]) or (second == "now" and "V" not in later):
-            return self.pair()
+            return self.bare_pair()
         if labels != CHANGED and (labels != UNCHANGED or self.chance.random() < 0.3):
             values[1] = values[0]
         if self.chance.random() < OF_ANOTHER_THING and things[0] != things[1] and "X" in earlier and "X" in later:

@@ -51,6 +51,11 @@ def test_different_facts_are_never_repeats(one, other):
         ("The meeting is at 3.", "the meeting is now at 4"),
         ("We use npm.", "switched to pnpm"),
         ("I love coriander.", "I hate coriander."),
+        ("I live in Lisbon.", "I live in Helsinki."),
+        ("My rent is 900.", "My rent is 950."),
+        ("I work at Spotify.", "I work at Klarna."),
+        ("My favourite colour is orange.", "My favourite colour is teal."),
+        ("我的手机号是13511112222", "我的手机号是13733334444"),
         ("房租每月4000", "房租涨到4500了"),
     ],
 )

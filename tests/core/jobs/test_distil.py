@@ -110,7 +110,12 @@ def test_dates_count_from_the_day_of_the_message(tell):
 
 @pytest.mark.parametrize(
     ("said", "answer"),
-    [("Shall I drop the table?", "yes, drop it"), ("Want me to explain that again?", "yes please"), ("Shall we move to Backblaze?", "no"), ("It is done.", "ok")],
+    [
+        ("Shall I drop the table?", "yes, drop it"),
+        ("Want me to explain that again?", "yes please"),
+        ("Shall we move to Backblaze?", "no"),
+        ("It is done.", "ok"),
+    ],
 )
 def test_a_short_reply_ends_with_its_turn(tell, said, answer):
     tell(said, role="assistant")
