@@ -1,3 +1,3 @@
 """What memory is, with no front end."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
