@@ -19,6 +19,7 @@ from core.models.verdicts import SURE_CHANGE, Relation, effect
 from core.person.closing import Closing, plan_ended_by
 from core.text.dates.pinning import without_dates
 from core.text.restating import ECHOED_SHARE, terms_in, wording_of
+from core.text.sentences import clause_spans
 
 if TYPE_CHECKING:
     from core.facts.neighbours import Neighbours
@@ -131,7 +132,15 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact, odds: float = 1.0) -> Pa
             found = "amends"
         case "repeats" if _NUMBER.findall(earlier.content) == _NUMBER.findall(later.content):
             found = "repeats"
+        case "none" if odds >= 1 and _changes_opening(judge, *texts):
+            found = "amends"
     return Pair(earlier, later, found, sum(chances[each] for each in (*_ENDINGS, "amends")), ending)
+
+
+def _changes_opening(judge: "Judge", earlier: str, later: str) -> bool:
+    """Whether the later statement ends what the earlier's first clause says. Details can distract the judge."""
+    clauses = clause_spans(earlier, 0, len(earlier))
+    return len(clauses) > 1 and effect(judge.relate(earlier[: clauses[0][1] - 1], later)) == "hides"
 
 
 def _has_another_value(text: str, other: str) -> bool:

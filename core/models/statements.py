@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from core.models.judge import Judge
 
 # Between these two a statement is doubtful.
-SURE, DOUBTFUL = 0.65, 0.35
+SURE, DOUBTFUL = 0.7, 0.35
 # How likely a clause must be another's words to be labelled so, and for a command in it to be ignored.
 _FOREIGN, _MAYBE_FOREIGN = 0.5, 0.35
 # A wrong request to forget loses more than a wrong one to keep off the record.
@@ -22,7 +22,7 @@ _ENDING, _MAYBE_A_TASK = 0.5, 0.2
 # The judge is not told where a thing was said, and in a project most things are about the work.
 _PLAINLY_PRIVATE = 0.9
 # An assistant says far more than it finds out.
-_SURE_REPORT = 0.8
+_SURE_REPORT = 0.9
 _REPLY_TOKENS, _PROJECT_REPLY_TOKENS = 48, 96
 _REPORTED: tuple[Kind, ...] = ("decision", "lesson", "plan", "todo")
 _SHORT_MESSAGE, _NEARBY_TURNS, _ASIDE_TOKENS, _FEWEST_TOKENS = 500, 6, 4, 3
@@ -250,16 +250,16 @@ def _asks(text: str, clause: Clause) -> bool:
 
 
 def _reported(judge: "Judge", text: str, in_project: bool) -> list[Statement]:
-    """The causes, decisions and bookings with which an assistant's turn opens."""
+    """The plainest cause, decision or booking with which an assistant's turn opens, if there is one."""
     clauses = judge.weigh_reply(text, _PROJECT_REPLY_TOKENS if in_project else _REPLY_TOKENS)
     statements = []
     for start, end in sentence_spans(text[: clauses[-1].end + _SHORT_MESSAGE] if clauses else ""):
         own = [clause for clause in clauses if start <= clause.start < end]
-        if own and own[-1].end == end and sum(clause.tokens for clause in own) > _ASIDE_TOKENS * 2:
+        is_whole = own and own[-1].end == end and text[end - 1] not in ":："
+        if is_whole and sum(clause.tokens for clause in own) > _ASIDE_TOKENS * 2:
             statements.append(_statement(start, end, text[start:end], own, False, in_project))
-    return [
-        statement for statement in statements if statement.confidence >= _SURE_REPORT and statement.kind in _REPORTED
-    ]
+    reported = [each for each in statements if each.confidence >= _SURE_REPORT and each.kind in _REPORTED]
+    return sorted(reported, key=lambda each: each.confidence)[-1:]
 
 
 def _statement(start: int, end: int, words: str, own: Sequence[Clause], asked: bool, in_project: bool) -> Statement:

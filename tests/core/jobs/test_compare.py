@@ -192,6 +192,11 @@ def test_news_that_a_plan_is_off_or_done_closes_it_alone(tell, plan, news, truth
     assert (other.truth, old.truth, old.superseded_by, new.category) == ("current", truth, new.id, "outcome")
 
 
+def test_a_change_to_a_statement_with_details_is_at_least_linked(tell):
+    old, new = tell("I live in Hangzhou, ten minutes by bike from the shop.", "I moved to Suzhou.")
+    assert new.id in (old.amended_by, old.superseded_by)
+
+
 def test_a_replacement_is_as_prominent_as_what_it_replaces(tell):
     old, new = tell("Remember that my locker is 41.", "My locker is 52 now.")
     assert (old.state, new.layer, new.importance) == ("outdated", "deep", old.importance)
