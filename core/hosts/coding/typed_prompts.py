@@ -10,7 +10,7 @@ from core.store.files import read_bytes
 from core.store.stamps import file_stamp
 
 # The host may respell a file that the prompt names.
-_FILE_OR_SPACE = re.compile(r"@(?:\\ |\S)*+|\s")
+_FILE_OR_SPACE = re.compile(r"@(?>(?:\\ |\S)*)|\s")
 
 
 def was_typed(log: Path, prompt: str) -> bool:

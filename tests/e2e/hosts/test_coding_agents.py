@@ -226,6 +226,10 @@ def test_opencode(rig):
     rig.write(
         ".config/opencode/opencode.json", {"autoupdate": False, "model": "mock/m1", "provider": {"mock": provider}}
     )
+    # memtray's plugin imports no library. Trying to fetch one with no network can stall OpenCode for a minute.
+    (rig.home / ".config" / "opencode" / "node_modules").mkdir()
+    library = {"dependencies": {"@opencode-ai/plugin": "*"}}
+    rig.write(".config/opencode/package-lock.json", {"packages": {"": library}})
     command = ("env", "OPENCODE_DISABLE_MODELS_FETCH=1", "opencode", "run")
     remembers(
         rig,

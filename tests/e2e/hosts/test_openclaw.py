@@ -227,7 +227,8 @@ def takes_turns_with_another_assistant(rig):
     assert len(rig.lines("model.jsonl")) == earlier
     rig.call("check")
     heard = rig.texts(f"mockchan:{CLUB}")
-    assert heard.count("When is the March invoice due?") == heard.count("On the ninth.") == 1 and "memtray" not in "".join(heard)
+    assert heard.count("When is the March invoice due?") == heard.count("On the ninth.") == 1
+    assert "memtray" not in "".join(heard)
 
     rig.memtray("settings", "chats.patience_seconds", "2")
     assert rig.say(CAROL, "Who has the April invoice? SAY:Stepping", CLUB)[0] == ["Stepping"]
