@@ -52,7 +52,9 @@ _LONGEST, _RANGE = re.compile(r"of length <= (\d+)"), re.compile(r"allowed: ([\d
 
 def names_what_the_page_sent(error: UserError) -> bool:
     """Whether the error is about an id from a link or a hidden field, so that the page must be out of date."""
-    return any(error.values.get(name) in request.values.getlist(name) for name in ("id", "commit", "project"))
+    # The form is read only for such an error: one that was too large cannot be read at all.
+    named = error.values.keys() & {"id", "commit", "project"}
+    return any(error.values[name] in request.values.getlist(name) for name in named)
 
 
 def for_a_page(error: UserError) -> UserError:

@@ -9,7 +9,7 @@ from core.errors import UserError
 from webui.replies import clash
 
 _COMMAS = ",，、;；\n"
-_ITEM = re.compile(f'(?: *"((?:[^"]|"")*+)" *| *“([^“”]*)” *|([^{_COMMAS}]+))(?=[{_COMMAS}]|$)')
+_ITEM = re.compile(f'(?: *"((?>(?:[^"]|"")*))" *| *“([^“”]*)” *|([^{_COMMAS}]+))(?=[{_COMMAS}]|$)')
 
 
 def typed(name: str) -> str:
