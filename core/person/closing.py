@@ -26,14 +26,14 @@ if TYPE_CHECKING:
 
 # Fitted by tests/benchmarks/fit_closing.py. A score of 0 is as likely as that the news is about no plan that we know.
 WEIGHTS = {
-    "named_to_do_done": 1.61,
-    "bias": -1.77,
-    "ended": 0.56,
-    "nearness": 1.94,
-    "same_occasion": 0.99,
-    "shares_a_word": 1.02,
-    "unnamed_to_do": -2.23,
-    "event_called_off": 2.51,
+    "named_to_do_done": 1.38,
+    "bias": -1.83,
+    "ended": 0.65,
+    "nearness": 1.88,
+    "same_occasion": 1.07,
+    "shares_a_word": 1.15,
+    "unnamed_to_do": -2.13,
+    "event_called_off": 2.58,
 }
 _NEWEST, _SHARING, _LOOKED_THROUGH = 10, 6, 300
 # "That went well" comes a little after the day.
