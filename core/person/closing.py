@@ -5,6 +5,7 @@ the two are in meaning and in kind, and the plans compete.
 """
 
 import math
+import re
 from datetime import date, timedelta
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -37,7 +38,8 @@ WEIGHTS = {
 }
 _NEWEST, _SHARING, _LOOKED_THROUGH = 10, 6, 300
 # "That went well" comes a little after the day.
-_AFTERWARDS = timedelta(days=3)
+_AFTERWARDS, _FAR_OFF = timedelta(days=3), timedelta(days=14)
+_DEADLINE = re.compile(r"(?i)\b(?:by|before|due|until|deadline|expires?|runs out)\b|前|截止|到期")
 _USUAL_COSINE, _SMOOTHING, _SHARPNESS = 0.6, 0.02, 60
 
 
@@ -60,6 +62,9 @@ def plan_ended_by(library: Library, judge: "Judge", encoder: "Encoder", news: Fa
     facts = [fact for fact in facts_with_ids(library, plans) if fact.holds and are_comparable(fact, news)]
     signs = [signs_of(judge, encoder, fact.content, news.content, bool(plans[fact.id].days)) for fact in facts]
     odds = [math.exp(sum(WEIGHTS[name] * value for name, value in each.values.items())) for each in signs]
+    for number, fact in enumerate(facts):
+        if signs[number].truth == "done" and _is_far_off(plans[fact.id], library.clock.day(news.time)):
+            odds[number] = 0
     best = odds.index(max(odds)) if odds else None
     # Nothing has been done yet on a day that is still to come.
     if best is None or (signs[best].truth == "done" and _days_ahead(library, news)):
@@ -110,6 +115,12 @@ def _candidates(library: Library, news: Fact) -> list[Plan]:
         plans = [x for x in plans if any(a.first <= b.last and b.first <= a.last for a in x.days for b in named)]
     older = [plan for plan in plans[_NEWEST:] if _share_a_word(without_dates(plan.told.content), news.content)]
     return plans[:_NEWEST] + older[:_SHARING]
+
+
+def _is_far_off(plan: Plan, today: date) -> bool:
+    """An event that is weeks away may be called off, but is not over. What has a deadline may be done early."""
+    is_event = bool(plan.days) and not plan.is_debt and not _DEADLINE.search(plan.told.content)
+    return is_event and plan.days[0].first > today + _FAR_OFF
 
 
 def _days_ahead(library: Library, news: Fact) -> list[Mention]:

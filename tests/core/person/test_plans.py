@@ -153,7 +153,12 @@ def test_one_reminder_on_the_morning_of_a_plan(call, plan, library, clock, wante
     ],
 )
 def test_news_ends_the_plan_that_it_is_about(encoder_on, library, clock, plan, keep, news, ended):
-    for text in ("I owe Ngozi £30 for the taxi", "I owe Piet £200", "We fly to Rome on 2 May", "Eye test on Friday"):
+    for text in (
+        "I owe Ngozi £30 for the taxi",
+        "I owe Piet £200",
+        "We fly to Rome on 2 May",
+        "Oslo with Ngozi in June",
+    ):
         plan(text)
     clock.advance(hours=1)
     model = library.part(Model)
