@@ -6,6 +6,7 @@ Only a change that the judge is sure of hides anything. The judge is asked while
 import math
 import re
 from collections.abc import Collection
+from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from core.facts.finding import uncompared_facts
@@ -20,6 +21,7 @@ from core.person.closing import Closing, plan_ended_by
 from core.text.dates.pinning import without_dates
 from core.text.restating import ECHOED_SHARE, terms_in, wording_of
 from core.text.sentences import clause_spans
+from core.text.words import tokens
 
 if TYPE_CHECKING:
     from core.facts.neighbours import Neighbours
@@ -33,7 +35,8 @@ _ENDINGS: dict[Relation, Ending] = {"replaces": "earlier", "cancels": "withdrawn
 _PLAINLY_A_STATE, _LIKELY, _MAYBE_ENDED = 0.7, 0.5, 0.2
 # The judge reads a pair as if it were picked for being about one thing. A far neighbour seldom is.
 _STEEPNESS, _USUAL_SCORE, _NEAREST, _WITHOUT_NEWS = 15, 0.72, 0.85, 0.15
-_MISREAD_CHANGE = 0.2
+_MISREAD, _WORDS_AFTER_VALUE = 0.2, 2
+_COMPARED = 500
 _NUMBER = re.compile(r"\d+")
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+")
 
@@ -91,7 +94,7 @@ def effect_of(judge: "Judge", earlier: Fact, later: Fact) -> Effect:
 
 def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact: Fact) -> list[Pair]:
     """The fact with each of its neighbours, the likeliest change first."""
-    is_news = fact.role == "user" and judge.news(without_dates(fact.content))["state"] < _PLAINLY_A_STATE
+    is_news = fact.role == "user" and _is_news(judge, without_dates(fact.content))
     pairs = []
     for score, other in neighbours.of(encoder, fact, is_news=is_news):
         # Old history that comes in late is the earlier of the two.
@@ -116,8 +119,9 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact, odds: float = 1.0) -> Pa
     texts = without_dates(earlier.content), without_dates(later.content)
     chances = judge.relate(*texts)
     if _has_another_value(*texts) and _has_another_value(*reversed(texts)):
-        # The judge can take 900 for 950. What would be a repeat but for its value is often a change.
-        chances = chances | {"repeat": 0.0, "replaces": chances["replaces"] + _MISREAD_CHANGE * chances["repeat"]}
+        # The judge can take 900 for 950. At a statement's end that is a new value, and else maybe another thing.
+        meant: Relation = "replaces" if max(_differences(*texts), default=0) <= _WORDS_AFTER_VALUE else "adds"
+        chances = chances | {"repeat": 0.0, meant: chances[meant] + _MISREAD * chances["repeat"]}
         total = sum(chances.values())
         chances = {name: chance / total for name, chance in chances.items()}
     ending = _ENDINGS[max(_ENDINGS, key=chances.__getitem__)]
@@ -126,7 +130,7 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact, odds: float = 1.0) -> Pa
     may_hide = later.sure and (earlier.applies, later.applies) != ("work", "project")
     found: Effect = "none"
     match effect(chances, odds):
-        case "hides" if may_hide:
+        case "hides" if may_hide and _shows_a_change(judge, *texts):
             found = ending
         case "hides" | "links":
             found = "amends"
@@ -135,6 +139,22 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact, odds: float = 1.0) -> Pa
         case "none" if odds >= 1 and _changes_opening(judge, *texts):
             found = "amends"
     return Pair(earlier, later, found, sum(chances[each] for each in (*_ENDINGS, "amends")), ending)
+
+
+def _shows_a_change(judge: "Judge", earlier: str, later: str) -> bool:
+    """Unless it is news, a statement that differs in two places may be about another thing, like a flight home."""
+    return len(_differences(earlier, later)) <= 1 or _is_news(judge, later)
+
+
+def _is_news(judge: "Judge", text: str) -> bool:
+    return judge.news(text)["state"] < _PLAINLY_A_STATE
+
+
+def _differences(first: str, second: str) -> list[int]:
+    """For each stretch in which the texts differ, how many of the first's words follow it."""
+    old, new = ([token for token in tokens(text[:_COMPARED]) if token.isalnum()] for text in (first, second))
+    changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [len(old) - end for kind, _, end, _, _ in changes if kind != "equal"]
 
 
 def _changes_opening(judge: "Judge", earlier: str, later: str) -> bool:

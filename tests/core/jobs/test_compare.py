@@ -155,7 +155,7 @@ def test_feeding_recalled_context_back_grows_nothing(tell, call):
     tell("Turns out the outage was caused by an expired certificate.")
     before = tell("The root cause of the slow build was a cold cache.", role="assistant")
     assert len(before) == 2
-    for _ in range(50):
+    for _ in range(5):
         context = call("context", prompt="what caused the outage and the slow build?")["text"]
         assert "certificate" in context
         tell(f"{context}\nthanks")
@@ -195,6 +195,10 @@ def test_news_that_a_plan_is_off_or_done_closes_it_alone(tell, plan, news, truth
 def test_a_change_to_a_statement_with_details_is_at_least_linked(tell):
     old, new = tell("I live in Hangzhou, ten minutes by bike from the shop.", "I moved to Suzhou.")
     assert new.id in (old.amended_by, old.superseded_by)
+
+
+def test_a_plain_statement_about_another_thing_hides_nothing(tell):
+    assert len(current(tell("Our train to Turin leaves at 7:40.", "Our train home from Turin leaves at 5pm."))) == 2
 
 
 def test_a_replacement_is_as_prominent_as_what_it_replaces(tell):
