@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+from core.errors import UserError
 from core.library import Library
 from core.models.allocator import share_one_arena
 from core.models.model import Model
@@ -65,7 +66,9 @@ class Background:
 
     def _start_preparing(self) -> threading.Thread:
         def prepare() -> None:
-            self._model.prepare_patiently()
+            # With a bad settings file, `_attempt` reports it and starts this again.
+            with suppress(UserError):
+                self._model.prepare_patiently()
             self.wake()
 
         thread = threading.Thread(target=prepare, name="model", daemon=True)

@@ -162,7 +162,8 @@ class Field:
 
     def first_rows(self, rows: Rows) -> Rows:
         """The row of the first passage of each one's item."""
-        return rows - self.facts["part"][rows]
+        first: Rows = rows - self.facts["part"][rows]
+        return first
 
     def neighbours(self, rows: Rows, side: str) -> Rows:
         """The first row of the visible message `before` or `after` each one's; 0 where there is none."""
@@ -218,7 +219,8 @@ class Field:
         closeness += _STATING * (self.facts["stating"][rows] > 0)
         closeness += _REPLYING * ((self._traits[rows] & Trait.ASSISTANT) > 0)
         rows = rows[np.argsort(-closeness, kind="stable")]
-        return rows[np.sort(np.unique(rows, return_index=True)[1])[:count]]
+        nearest: Rows = rows[np.sort(np.unique(rows, return_index=True)[1])[:count]]
+        return nearest
 
 
 def _terms_needed(query: Query, filters: Filters) -> list[str]:

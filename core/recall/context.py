@@ -9,14 +9,15 @@ from core.recall.hits import Hit
 from core.recall.need import Needs, is_small_talk, need_of, wants_advice
 from core.recall.packing import Context, hand_over, pack
 from core.recall.projects import ProjectRules
-from core.recall.selecting import LEAST_RELEVANCE, select
+from core.recall.selecting import select
 from core.scopes import View
 from core.text.sentences import sentence_spans
 from core.views.briefing import briefing
 
 __all__ = ["Context", "hand_over", "pack", "recall_context"]
 
-_CONSIDERED, _CONSIDERED_FOR_ADVICE = 10, 16
+# How many hits are considered, and their lowest relevance.
+_FOR_A_MEMORY, _FOR_ADVICE = (12, 0.004), (20, 0.0005)
 _LONG_PROMPT, _LONGEST_REQUEST, _SHORTEST_REQUEST = 400, 300, 12
 
 
@@ -68,9 +69,9 @@ def _recalled(
     library: Library, view: View, request: str, need: Needs, held: tuple[str, str] | None, project: str | None
 ) -> list[Hit]:
     rules = ProjectRules(library, project, request, need)
-    limit = _CONSIDERED_FOR_ADVICE if wants_advice(need) else _CONSIDERED
+    limit, least = _FOR_ADVICE if wants_advice(need) else _FOR_A_MEMORY
     found = library.part(Recall).search(
-        view, request, limit, need, project=project, held=held, least=LEAST_RELEVANCE, reach=rules.reach
+        view, request, limit, need, project=project, held=held, least=least, reach=rules.reach
     )
     return select(library, list(rules.labelled(found)), request, need)
 

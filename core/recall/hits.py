@@ -34,6 +34,7 @@ from core.text.sentences import Span, sentence_spans
 
 # The same words on another day are another memory, but a much repeated line must not fill the results.
 _MOST_COPIES = 3
+_LIKELY_ANSWER, _MOST_AMENDED = 0.4, 1
 _CROWD, _WIDER_LOOKS = 60, (300, 2000)
 _WEIGHTIEST_FIRST: tuple[Why, ...] = ("deleted", "corrected", "withdrawn", "outdated")
 
@@ -45,7 +46,7 @@ class Hit(Struct, kw_only=True):
     with what was only outdated. `relevance` is the chance that it answers the query; `score` only orders one search.
     `voice` is `handed` or `played` where the words are not the speaker's own, and `applies` is that of its facts.
     `label` follows the speaker in a line of context, such as a project's name or "plan, Fri 9 Jan".
-    `standing` is one that states a wish or a deep fact. A `bare` hit's line is its text alone.
+    `standing` is the text of the wishes and deep facts that it states. A `bare` hit's line is its text alone.
     """
 
     id: str
@@ -65,7 +66,7 @@ class Hit(Struct, kw_only=True):
     heading: str | None = None
     voice: str | None = None
     applies: str | None = None
-    standing: bool = False
+    standing: str = ""
     label: str | None = None
     bare: bool = False
     mark: Why | None = None
@@ -75,6 +76,11 @@ class Hit(Struct, kw_only=True):
     relevance: float = 0.0
     why: tuple[str, ...] = ()
     matched: tuple[str, ...] = ()
+
+    @property
+    def is_linked(self) -> bool:
+        """Whether it comes only for the sake of the hit beside it."""
+        return self.why in (("replaces",), ("amended",))
 
     @property
     def wording(self) -> str:
@@ -95,7 +101,8 @@ def find_hits(library: Library, field: Field, limit: int) -> list[Hit]:
     """The best memories. Where copies, or the passages of one long text, took most candidates' places, look further."""
     for wanted in (limit, *(more for more in _WIDER_LOOKS if more > limit)):
         rows = field.candidates(wanted)
-        hits = list(islice(_distinct(_resolved(library, field, rank(field, rows), limit + 2), field), limit))
+        found = _resolved(library, field, rank(field, rows), limit + 2)
+        hits = list(_with_links(found, limit) if field.filters.reach else islice(_distinct(found, field), limit))
         if len(hits) == limit or field.filters.least or not _is_crowded(field, rows, wanted):
             break
     return hits
@@ -110,6 +117,24 @@ def _resolved(library: Library, field: Field, ranked: Iterator[Ranked], size: in
     while batch := list(islice(ranked, size)):
         yield from _Batch(library, field, batch).hits()
         size *= 2
+
+
+def _with_links(hits: Iterable[Hit], limit: int) -> Iterator[Hit]:
+    """For context, which weighs each hit with its linked statements: those are neither counted nor merged here."""
+    seen, links = set[object](), list[Hit]()
+    for hit in hits:
+        if hit.is_linked:
+            links.append(hit)
+            continue
+        yield from (each for each in links if "amended" in each.why)
+        if len(seen) == 2 * limit:
+            return
+        memory, wording = (hit.message or hit.id, hit.mark is None), (hit.scope, hit.speaker, hit.wording)
+        if seen.isdisjoint((memory, wording)):
+            seen.update((memory, wording))
+            yield from (*(each for each in links if "replaces" in each.why), hit)
+        links = []
+    yield from links
 
 
 def _distinct(hits: Iterable[Hit], field: Field) -> Iterator[Hit]:
@@ -137,12 +162,10 @@ class _Batch:
         self._messages = messages_with_ids(library, ids + [each.message or "" for each in self._facts.values()])
         excerpts = {row: found for row, place in self._places.items() if (found := self._excerpt(place))}
         self._annotations = dict(zip(excerpts, annotate(library, list(excerpts.values())), strict=True))
-        stated = [fact.id for each in self._annotations.values() for _, fact in each.facts]
         self._said = defaultdict[str, list[Span]](list)
         for span in spans_in(library, self._messages):
             if span.kind == "said":
                 self._said[span.source].append(span.extent)
-        self._amended = amended_by(library, [*self._facts, *stated])
 
     def hits(self) -> Iterator[Hit]:
         """In order. Linked statements come together, the newest first."""
@@ -150,11 +173,14 @@ class _Batch:
             if ranked.row in self._places and (found := self._hit(ranked, self._places[ranked.row])):
                 hit, stated, replaced = found
                 hit.score, hit.relevance, hit.why = ranked.score, ranked.relevance, ranked.why
-                later = [*map(self._current, replaced), *(get_fact(self._library, each.amended_by) for each in stated)]
+                # A link is a doubt, and must not push better results out. But no agent gets only the older statement.
+                is_answer = ranked.relevance >= _LIKELY_ANSWER
+                amending = [each.amended_by for each in stated if is_answer or self._field.filters.reach]
+                later = [*map(self._current, replaced), *(get_fact(self._library, id) for id in amending)]
                 yield from self._beside(hit, later, "replaces")
                 yield hit
-                ids = {fact.id for fact in stated}
-                yield from self._beside(hit, [each for each in self._amended if each.amended_by in ids], "amended")
+                earlier = amended_by(self._library, [fact.id for fact in stated]) if is_answer and stated else []
+                yield from self._beside(hit, earlier[:_MOST_AMENDED], "amended")
 
     def _excerpt(self, place: Place) -> Excerpt | None:
         item, start, stop, _ = place
@@ -187,7 +213,7 @@ class _Batch:
         stated, marked = [fact for _, fact in annotation.facts], [mark.fact for mark in annotation.marks if mark.fact]
         hit.fragment = next((fact.id for fact in (*stated, *marked) if self._shows(fact) and not fact.is_entry), None)
         hit.applies = stated[0].applies if len({fact.applies for fact in stated}) == 1 else None
-        hit.standing = any(map(_is_standing, stated))
+        hit.standing = _standing(stated)
         return hit, stated, marked
 
     def _shows(self, fact: Fact) -> bool:
@@ -222,7 +248,7 @@ def hits_of_facts(library: Library, view: View, facts: Sequence[Fact]) -> list[H
 def _of_fact(view: View, fact: Fact, text: str, source: Message | None) -> Hit:
     hit = Hit(id=fact.id, kind=kind_of(fact), text=text, time=fact.time, scope=fact.scope)
     hit.speaker, hit.role, hit.fragment = fact.speaker, None if fact.is_entry else fact.role, fact.id
-    hit.mark, hit.standing = why_marked(fact, fact.wording), _is_standing(fact)
+    hit.mark, hit.standing = why_marked(fact, fact.wording), _standing([fact] * (text == fact.content))
     hit.history = text if hit.mark == "outdated" else ""
     # A shared fact does not bring along where it was said.
     if view.lists(fact.scope):
@@ -232,8 +258,9 @@ def _of_fact(view: View, fact: Fact, text: str, source: Message | None) -> Hit:
     return hit
 
 
-def _is_standing(fact: Fact) -> bool:
-    return fact.role == "user" and (fact.layer == "deep" or fact.category == "preference")
+def _standing(facts: Iterable[Fact]) -> str:
+    kept = (fact for fact in facts if fact.role == "user" and (fact.layer == "deep" or fact.category == "preference"))
+    return " … ".join(dict.fromkeys(fact.content for fact in kept if fact.holds))
 
 
 def _of_message(message: Message) -> Hit:
@@ -262,8 +289,12 @@ def _show(hit: Hit, text: str, extents: list[Span], annotation: Annotation) -> N
         rest = cut_out(text, [mark.extent for mark in annotation.marks if mark.why in whys])
         sentences = [(at + start, at + stop) for at, end in extents for start, stop in sentence_spans(text[at:end])]
         kept = {(start, stop) for start, stop in sentences if rest[start:stop] == text[start:stop]}
-        kept |= {x for x, _ in annotation.facts if not any(first <= x[0] and x[1] <= last for first, last in kept)}
-        return " ".join(" ".join(rest[first:last] for first, last in sorted(kept)).split())
+        kept |= {extent for extent, _ in annotation.facts}
+        parts, position = [], 0
+        for start, stop in sorted(kept, key=lambda span: (span[0], -span[1])):
+            parts.append(rest[max(start, position) : stop])
+            position = max(position, stop)
+        return " ".join(" ".join(parts).split())
 
     hit.text = " … ".join(showing_cuts(text[start:stop]).strip() for start, stop in extents)
     if annotation.marks:

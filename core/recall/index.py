@@ -244,7 +244,7 @@ def code_of(vector: NDArray[Any]) -> NDArray[np.uint8]:
     return np.packbits(vector > 0, axis=-1)
 
 
-def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+def unit(vectors: NDArray[np.floating[Any]]) -> NDArray[np.float32]:
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))
     scaled: NDArray[np.float32] = vectors / np.maximum(lengths, 1e-6)[..., None]
     return scaled

@@ -53,7 +53,7 @@ class Scorer:
     def __call__(self, features: Features) -> Floats:
         table = np.array([features[name] for name in self._names], np.float32).T
         scores: Floats = table @ self._linear + np.tanh(table @ self._hidden + self._biases) @ self._output
-        return scores.astype(float) + self._offset
+        return np.asarray(scores + self._offset, float)
 
     def of_present(self, names: set[str]) -> float:
         """The linear score where these features are 1 and the rest 0."""

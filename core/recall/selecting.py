@@ -13,15 +13,14 @@ from core.recall.voices import voice_of
 from core.text.sentences import sentence_spans
 from core.text.tokens import count_tokens
 
-LEAST_RELEVANCE = 0.001
 # The hits together must be this relevant for anything to be said.
 _WORTH_SAYING, _WORTH_SAYING_BY_KEYWORD = 0.1, 0.2
 # It takes this much more where the judge is sure that the prompt needs nothing.
 _AGAINST_THE_JUDGE = 0.25
 # The share of that relevance which a further line must bring for each of its tokens.
-_WORTH_A_TOKEN = 0.001
-# An allergy or a wish may matter to a request that is nothing like it. Such lines fill the context up to this size.
-_STANDING_TOKENS = 150
+_WORTH_A_TOKEN, _WORTH_A_TOKEN_OF_ADVICE = 0.0003, 0.0014
+# An allergy or a wish may matter to a request that is nothing like it. Short ones get this much room.
+_STANDING_TOKENS, _LONGEST_STANDING = 105, 45
 _TOKENS_OF_A_LINE, _MOST_LINES = 7, 8
 # Unless it is asked for, an assistant's reply comes only where it is likely to be the answer.
 _REPLY_ANSWERS = 0.25
@@ -40,14 +39,30 @@ def select(library: Library, hits: list[Hit], prompt: str, need: Needs) -> list[
     needed = _WORTH_SAYING + _AGAINST_THE_JUDGE * need["none"] ** 4
     if total < (needed if library.part(Model).encoder else _WORTH_SAYING_BY_KEYWORD):
         return []
-    costs = [sum(count_tokens(hit.text) + _TOKENS_OF_A_LINE for hit in group) for group in groups]
-    worthy = [at for at, cost in enumerate(costs) if not at or groups[at][0].relevance >= _WORTH_A_TOKEN * total * cost]
-    kept = set(worthy[:_MOST_LINES])
-    for at, group in enumerate(groups if wants_advice(need) else ()):
-        if any(hit.standing for hit in group) and sum(costs[each] for each in kept | {at}) <= _STANDING_TOKENS:
-            kept.add(at)
-    chosen = [hit for at in sorted(kept) for hit in groups[at]]
-    return list(_with_voices(library, chosen, need, about_a_reply))
+    return list(_with_voices(library, _worth_their_tokens(groups, total, need), need, about_a_reply))
+
+
+def _worth_their_tokens(groups: list[list[Hit]], total: float, need: Needs) -> list[Hit]:
+    advising = wants_advice(need)
+    bar = (_WORTH_A_TOKEN_OF_ADVICE if advising else _WORTH_A_TOKEN) * min(total, 1)
+    chosen, lines, room = list[Hit](), 0, _STANDING_TOKENS * advising
+    for group in groups:
+        said = {hit.fragment for hit in chosen if hit.fragment}
+        if not (group := [hit for hit in group if hit.fragment not in said or hit.mark]):
+            continue
+        if not chosen or (lines < _MOST_LINES and group[0].relevance >= bar * _cost(group)):
+            chosen += group
+            lines += 1
+        elif any(hit.standing for hit in group):
+            brief = [replace(hit, text=hit.standing or hit.text) for hit in group]
+            if _cost(brief) <= min(room, _LONGEST_STANDING):
+                chosen += brief
+                room -= _cost(brief)
+    return chosen
+
+
+def _cost(hits: list[Hit]) -> int:
+    return sum(count_tokens(hit.text) + _TOKENS_OF_A_LINE for hit in hits)
 
 
 def _as_it_stands(hits: Iterable[Hit], need: Needs) -> Iterator[Hit]:

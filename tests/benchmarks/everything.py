@@ -244,10 +244,13 @@ def measure(size, folder, options):
     with Program(scratch_environ(folder), folder) as program:
         if size == PEER_SIZE and peer:
             work = json.dumps({"texts": [message["text"] for message in listed], "queries": queries})
+            cpu = sum(os.times()[2:4])
             ran = subprocess.run(
                 shlex.split(peer), input=work, env=program.environ, stdout=subprocess.PIPE, text=True, check=True
             )
             report("peer", ran.stdout.strip())
+            report("peer, seconds of CPU", round(sum(os.times()[2:4]) - cpu))
+            report("load average", os.getloadavg())
         fill(program, messages, size)
         # Unseeded, or a store that was kept would already hold what is written next.
         corpus = Corpus(None, options.data)
