@@ -15,7 +15,7 @@ from core.journal.messages import Message, messages_after
 from core.journal.sessions import Session
 from core.journal.work import Progress, progress_of
 from core.library import Library
-from core.projects.requests import is_private, request_in
+from core.projects.requests import is_beside_the_work, request_in
 from core.projects.status import Report, mentions_code, reports_in, says_all_is_well
 from core.text import words
 from core.text.tokens import count_tokens
@@ -114,7 +114,7 @@ def _holding(library: Library, said: list[_Said]) -> list[_Said]:
     return [
         each
         for each, (facts, marks, foreign) in zip(said, annotate(library, excerpts), strict=True)
-        if not (marks or foreign or (each.message.role == "user" and any(is_private(x) for _, x in facts)))
+        if not (marks or foreign or (each.message.role == "user" and any(is_beside_the_work(x) for _, x in facts)))
     ]
 
 

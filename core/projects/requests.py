@@ -38,14 +38,15 @@ def asks_about_last_time(prompt: str) -> bool:
     return bool((found := _RESUME.match(prompt[:200])) and found["past"])
 
 
-def is_private(fact: Fact) -> bool:
-    return fact.applies == "life" and fact.sure
+def is_beside_the_work(fact: Fact) -> bool:
+    """Whether it is about private life, or about all work, and so no part of a session's task."""
+    return fact.applies != "project" and fact.sure
 
 
 def request_in(library: Library, message: Message, *, of_work: bool = False) -> str:
     """The first sentences of a user's message, less pastes and whatever no longer holds. Empty if it asks nothing.
 
-    With `of_work`, what the user told of their private life is left out too.
+    With `of_work`, what is beside the work is left out too.
     """
     if message.role != "user" or _APPROVAL.match(message.text) or asks_to_go_on(message.text):
         return ""
@@ -55,7 +56,7 @@ def request_in(library: Library, message: Message, *, of_work: bool = False) -> 
     excerpt = Excerpt(message.id, message.scope, message.time, message.role, message.text, start, stop)
     facts, marks, foreign = annotate(library, [excerpt])[0]
     unwanted = [*(mark.extent for mark in marks), *(span.extent for span in foreign)]
-    unwanted += [extent for extent, fact in facts if of_work and is_private(fact)]
+    unwanted += [extent for extent, fact in facts if of_work and is_beside_the_work(fact)]
     request = ""
     for first, last in sentence_spans(text[:_READ_CHARACTERS]):
         # What is left of a sentence without its fact, such as "Remember that", asks nothing.
