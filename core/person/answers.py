@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from core.facts.records import Fact, facts_with_ids
 from core.library import Library
 from core.models.verdicts import Need
+from core.person.mentions import only_naming
 from core.person.passing import said_in_passing, with_introductions
 from core.person.people import People, people_in
 from core.person.plans import Plan, is_about_owing, plans_in
@@ -66,7 +67,10 @@ def _person(library: Library, view: View, prompt: str) -> list[Hit]:
         asked = [each.word for each in find_relations(prompt)] or names
         people = with_introductions(library, view, people, asked)
         meant = _meant(people, view, prompt)
-    lists = [people.about(person) for person in meant] or [people.naming(name) for name in names]
+    if not meant and (names := [name for name in names if next(people.naming(name), None)]):
+        people = People([*people.mentions, only_naming(view.scope, names)])
+        meant = [person for name in names for person in people.called(name)]
+    lists = [people.about(person) for person in meant]
     in_turn = (each for row in zip_longest(*lists) for each in row if each)
     found = dict(islice(in_turn, _MOST_LINES))
     introductions = [id for person in meant[:_MOST_LINES] for id in _introduction(person)]

@@ -85,6 +85,11 @@ def _read(told: Told) -> Mentions:
     return Mentions(told, searched, unnamed, introduced, perhaps, tuple(names), name_like, pronoun)
 
 
+def only_naming(scope: str, names: Sequence[str]) -> Mentions:
+    """Stands for a prompt that shows these words to be people's names."""
+    return Mentions(Told("", scope, "", "", None, None, 0), b"", (), (), (), tuple(names), (), None)
+
+
 def first_pronoun(text: str) -> Pronoun | None:
     found = _PRONOUN.search(folded(text))
     return found and Pronoun(found.start(), "f" if found.lastindex else "m", "")

@@ -142,3 +142,9 @@ def test_an_unlisted_name_in_small_letters_counts_once_it_is_used_as_one(call, s
     assert handles(call) == ["brother", "sister"]
     say("kwame's moved to Accra")
     assert (handles(call), len(known(call, "my brother"))) == (["Kwame (brother)", "sister"], 2)
+
+
+def test_someone_who_is_on_no_list_is_followed_into_passing_talk(call, library, say):
+    say("Wiremu fixed the roof")
+    call.say("Saw Wiremu today. He keeps ferrets.")
+    assert "He keeps ferrets." in [hit.text for hit in answer(library, View(), "person", "who is Wiremu?")]
