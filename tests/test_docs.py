@@ -18,7 +18,8 @@ def anchors(page):
 def test_every_link_between_pages_leads_somewhere():
     broken = []
     for page in PAGES:
-        for target in re.findall(r"\]\((?!http)([^)\s]+)\)", page.read_text(encoding="utf-8")):
+        prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+        for target in re.findall(r"\]\((?!http)([^)\s]+)\)", prose):
             name, _, anchor = target.partition("#")
             linked = page.parent / name if name else page
             if not linked.exists() or (anchor and anchor not in anchors(linked)):

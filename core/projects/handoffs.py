@@ -1,5 +1,6 @@
 """Where a session left off. A handoff is cut from the session when it is asked for, so it is always current."""
 
+from core.text.restating import similarity
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
@@ -39,6 +40,7 @@ _OPEN_EXCHANGES = 3
 _LINE_TOKENS, _FEWEST_TOKENS, _FILES_NAMED = 80, 4, 8
 # A later report settles an earlier one if it has this share of its terms.
 _SETTLING_SHARE = 0.5
+_ALIKE = 0.7
 _MARKUP = re.compile(r"\*\*|\[([^\]]*)\]\([^)\s]*\)")
 _BULLET = re.compile(r"([:：.。]?)[ \t]*\n\s*(?:[-*+•] |\d{1,2}[.)、])?")
 
@@ -161,9 +163,9 @@ def _open_and_done(said: list[_Said]) -> Iterator[tuple[Part, _Said]]:
                 yield "done", each
             case "failing" | "next" as part if each.exchange in exchanges and not _is_settled(each, said[place + 1 :]):
                 yield part, each
-            # The session stopped as the assistant announced a step.
+            # The session stopped as the assistant announced a definite step.
             case "intent" if each is said[-1] and not each.message.text[each.report.extent[1] :].strip():
-                yield "next", each
+                yield from [("next", each)] if mentions_code(each.text) else []
 
 
 def _is_settled(open_: _Said, later: Sequence[_Said]) -> bool:
@@ -193,15 +195,18 @@ def _decisions(library: Library, messages: Sequence[Message]) -> Iterator[Line]:
 
 
 def _chosen(lines: list[Line]) -> list[Line]:
-    chosen, seen = list[Line](), set[str]()
+    chosen = list[Line]()
     for part, most in _MOST.items():
-        tidy = (line._replace(text=_tidied(line)) for line in lines if line.part == part)
-        for line in tidy:
+        for line in (line._replace(text=_tidied(line)) for line in lines if line.part == part):
             is_stub = line.source is not None and count_tokens(line.text) < _FEWEST_TOKENS
-            if line.text and not is_stub and line.text not in seen and sum(x.part == part for x in chosen) < most:
+            is_repeat = any(line.text in each.text or _is_rewording(line, each) for each in chosen)
+            if line.text and not (is_stub or is_repeat) and sum(each.part == part for each in chosen) < most:
                 chosen.append(line)
-                seen.add(line.text)
     return chosen
+
+
+def _is_rewording(line: Line, earlier: Line) -> bool:
+    return line.part == earlier.part == "done" and similarity(line.text, earlier.text) >= _ALIKE
 
 
 def _tidied(line: Line) -> str:

@@ -1,5 +1,6 @@
 """What a coding session is told before there is a prompt to search with, and when it asks where it left off."""
 
+from core.projects.applying import opens_sessions
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
@@ -18,7 +19,7 @@ OPENING_TOKENS = 500
 _HANDOFF_TOKENS = 300
 # What a line costs besides its text.
 _LABEL_TOKENS = 8
-_SESSIONS_LOOKED_AT, _OTHER_BRANCHES, _MOST_CONVENTIONS = 6, 2, 12
+_SESSIONS_LOOKED_AT, _OTHER_BRANCHES, _FACTS_LOOKED_AT, _MOST_CONVENTIONS = 6, 2, 100, 12
 _LABELS: dict[Part, str] = {
     "note": "handoff",
     "failing": "still failing",
@@ -37,10 +38,14 @@ def opening_hits(library: Library, project: str | None, thread: str | None, bran
     handoff = handoff_of(library, own) if own else None
     lines = hits_of(handoff, "this session") if handoff and handoff.lines else []
     lines = lines or (resuming_hits(library, project, thread, branch) if project else [])
-    conventions = conventions_of(library, project, _MOST_CONVENTIONS) if project else []
-    wishes = wishes_for_all_work(library, _MOST_CONVENTIONS)
-    facts = filter(None, chain.from_iterable(zip_longest(conventions, wishes)))
+    conventions = conventions_of(library, project, _FACTS_LOOKED_AT) if project else []
+    wishes = wishes_for_all_work(library, _FACTS_LOOKED_AT)
+    facts = filter(None, chain.from_iterable(zip_longest(_standing(conventions), _standing(wishes))))
     return [*lines, *map(_fact_hit, facts)]
+
+
+def _standing(facts: list[Fact]) -> Iterator[Fact]:
+    return islice(filter(opens_sessions, facts), _MOST_CONVENTIONS)
 
 
 def resuming_hits(

@@ -45,7 +45,7 @@ _FAILING = _pattern(
     r"未能(?:修复|通过|解决)",
 )
 _NOT_FAILING = _pattern(
-    r"\b(?:no longer|if|whether|unless|should|would|ensures?)\b|\b(?:was|were) (?:still|fail)", "不再|之前|是否"
+    r"\b(?:no longer|if|whether|where|why|because|unless|should|would|ensures?)\b|\b(?:was|were) (?:still|fail)", "不再|之前|是否"
 )
 _NEXT = _pattern(
     r"^\W*(?:(?:and|so|ok|okay|the|our|my),? )*(?:next(?![.\w-]\w)|to-?do|tomorrow|remaining)\b",
@@ -59,7 +59,7 @@ _NEXT = _pattern(
 _DONE = _pattern(
     r"^\W*(?:I(?:['’]ve| have)? )?(?:also |now |just |successfully )?(?:done|fixed|added|removed|deleted|updated"
     r"|changed|created|implemented|refactored|renamed|moved|replaced|migrated|merged|committed|pushed|switched|bumped"
-    r"|upgraded|extracted|wired|converted|resolved|finished|completed|patched|(?:re)?wrote|made|built|split|set up)\b",
+    r"|upgraded|extracted|wired|converted|resolved|finished|completed|patched|(?:re)?wrote|made|built|split|set up) ",
     r"\b(?:has|have) (?:now |all )?been (?:successfully )?\w+ed\b|\b(?:is|are) (?:now|fixed|done|complete)\b",
     r"\bnow (?:\w+s|pass|work)\b|\b(?:tests?|checks?|build|suite|everything) (?:\w+ )?(?:pass(?:es|ing|ed)?|green)\b",
     r"已(?![有知]|存在|[经經]有)[\u4e00-\u9fff]|全部通过",
@@ -69,6 +69,7 @@ _INTENT = _pattern(
     r"^\W*(?:now,? )?(?:let me|let['’]s|I['’]ll|I will|I['’]m going to|I need to)\b",
     r"^\W*(?:现在)?(?:让我|我[将会来再先]|我需要)",
 )
+_AN_ORDER = _pattern(r"\bto (?:confirm|verify|check|ensure|make sure|see)\b")
 _ALL_WELL = _pattern(
     r"\b(?:all|every\w*|whole|full)\b(?: \S+){0,4}? (?:pass(?:es|ing|ed)?|green)\b(?!.*\b(?:but|except|apart)\b)",
     r"\btests (?:are )?(?:now )?pass(?:ing)?\W*$|(?:全部|都|均)已?通[过過](?!.*[但除])",
@@ -157,4 +158,6 @@ def _status_of(sentence: str) -> Status | None:
     if (failing := _FAILING.search(sentence)) and not _NOT_FAILING.search(sentence[: failing.end()]):
         return "failing"
     forms: dict[Status, re.Pattern[str]] = {"next": _NEXT, "intent": _INTENT, "done": _DONE}
-    return next((status for status, pattern in forms.items() if pattern.search(sentence)), None)
+    # "Run it to confirm that the tests pass" does not say that they do.
+    stated = _AN_ORDER.split(sentence)[0]
+    return next((status for status, pattern in forms.items() if pattern.search(stated)), None)

@@ -45,7 +45,7 @@ def test_an_error_exits_1_with_its_remedy_in_the_users_language(program):
     assert failed.returncode == 1
     assert "query" in json.loads(failed.stdout)["error"]
     program.run("settings", "general.language", "zh")
-    assert "设置" in program.run("settings", "triggers.messages", "0", check=False).stderr
+    assert "必须是" in program.run("settings", "triggers.messages", "0", check=False).stderr
     assert "保存" in program.run("save", "--help").stdout
 
 
