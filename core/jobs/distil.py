@@ -16,6 +16,7 @@ from core.journal.messages import IMPORT, Message, messages_before
 from core.library import Library
 from core.models.statements import Reading, Statement, read_message
 from core.models.verdicts import Turn
+from core.projects.applying import place_in_project
 from core.scopes import OWNER
 from core.text.dates.pinning import with_dates
 from core.text.restating import overlap, telling_terms, terms_in
@@ -34,6 +35,8 @@ _CATEGORIES = {"wish": "preference", "plan": TASK, "todo": TASK}
 _IMPORTANCE = {"decision": 0.7, "lesson": 0.7, "wish": 0.6}
 _USUAL, _ASKED_FOR, _CORE, _ASSISTANTS = 0.5, 0.75, 0.8, 0.4
 _LIKELY = 0.5
+# "For every project:" may stand just before a statement.
+_LEAD_IN = 40
 
 
 class Judged(NamedTuple):
@@ -86,6 +89,7 @@ def fact_from(library: Library, judged: Judged, statement: Statement) -> Fact:
     is_core = statement.core >= _LIKELY and statement.kind not in ("plan", "todo")
     layer: Layer = "deep" if trusted and (statement.asked or is_core) else "surface"
     importance = max(_IMPORTANCE.get(statement.kind, _USUAL), _ASKED_FOR * statement.asked, _CORE * is_core)
+    in_context = message.text[max(statement.start - _LEAD_IN, 0) : statement.end]
     fact = Fact(
         id=fact_id(f"{message.id} {statement.start}"),
         scope=message.scope,
@@ -100,7 +104,7 @@ def fact_from(library: Library, judged: Judged, statement: Statement) -> Fact:
         time=message.time,
         created=library.clock.now(),
         project=message.project,
-        applies=statement.applies,
+        applies=place_in_project(statement.applies, in_context) if message.project else statement.applies,
         confidence=round(statement.confidence, 2) if judged.by_judge else None,
         sure=statement.sure,
         layer=layer,

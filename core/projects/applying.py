@@ -1,20 +1,21 @@
 """Where a fact applies, and whether every session there should open with it."""
 
-from core.text.tokens import count_tokens
 import re
 
 from core.facts.records import Applies, Fact
 from core.library import Library
 from core.models.model import Model
 from core.models.verdicts import APPLIES, Turn
+from core.text.tokens import count_tokens
 
 # What is added in a project belongs to it, unless the judge is this sure that it does not.
 _SURE = 0.85
-_EVERYWHERE = re.compile(
-    r"(?i)\b(?:every|all|any|across|other|whatever|whichever)(?: \w+){0,2} (?:projects?|repos?|repositor|codebases?)"
-    r"|\b(?:everywhere|globally|global rule|in general|general rule|all my (?:code|work))\b"
-    r"|(?:所有|全部|每个|每個|任何|哪个|其他|别的).{0,3}(?:项目|項目|专案|專案|仓库|倉庫)|全局|全域"
+_EVERY_PROJECT = re.compile(
+    r"(?i)\b(?:in|for|on|across|to) (?:every|all|any|whatever|whichever)(?: \w+){0,2} (?:project|repo|codebase)"
+    r"|\b(?:global|general) rule\b|(?:所有|全部|每[个個]|任何|不管哪[个個]).{0,3}(?:[项項]目|[专專]案|仓库|倉庫)"
 )
+# These may also mean everywhere in one project.
+_EVERYWHERE = re.compile(r"(?i)\b(?:everywhere|globally|in general|generally|all my|no matter)\b|全局|全域|通用|不管")
 _A_RULE = re.compile(
     r"(?i)\b(?:always|never|only|every|each|all|whenever|must|should|prefer\w*|instead|rather|avoid|not|don['’]?t|no"
     r"|make sure|ensure|from now on|by default|use[sd]?|decided|stick|rule|convention|lesson)\b"
@@ -37,13 +38,13 @@ def proposed_place(library: Library, content: str, in_project: bool) -> Applies:
 
 def place_in_project(proposed: Applies, content: str) -> Applies:
     """What is said in a project reaches the others only if it says so: a wrong guess would hand them its orders."""
-    if _EVERYWHERE.search(content):
+    if _EVERY_PROJECT.search(content) or (proposed == "work" and _EVERYWHERE.search(content)):
         return "work"
     return "project" if proposed == "work" else proposed
 
 
 def opens_sessions(fact: Fact) -> bool:
-    """Whether it is a standing rule, or something that a person vouched for. Any other waits for a prompt to need it."""
+    """Whether it is a standing rule, or one that a person vouched for. Any other waits for a prompt to need it."""
     if fact.source == "explicit" or fact.confidence is None or fact.revision > 1:
         return True
     if fact.category == "fact":

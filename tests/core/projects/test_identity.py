@@ -119,3 +119,10 @@ def test_the_same_words_in_two_projects_are_two_facts(call, talk, opening):
     in_shop = next(each for each in call("fragment_list")["fragments"] if each["project"] == "shop")
     call("memory_fragment_update", id=in_shop["id"], content="The package manager is pnpm.")
     assert "is npm" in opening("blog", "1") and "is npm" not in opening("shop", "2")
+
+
+def test_a_wish_reaches_other_projects_only_if_it_says_so(encoder_on, talk, opening):
+    talk("1", "In every project, never commit on my behalf.", "Okay.", "Always push straight to main.")
+    assert "push straight" in opening("shop", "2")
+    elsewhere = opening("blog", "3")
+    assert "never commit" in elsewhere and "push straight" not in elsewhere
