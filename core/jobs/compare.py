@@ -16,7 +16,7 @@ from core.facts.revisions import revise
 from core.jobs.distil import OUTCOME, TASK
 from core.library import Library
 from core.models.model import Model
-from core.models.verdicts import SURE_CHANGE, Relation, effect
+from core.models.verdicts import NEAR, SURE_CHANGE, Relation, effect
 from core.person.closing import Closing, plan_ended_by
 from core.text.dates.pinning import without_dates
 from core.text.restating import ECHOED_SHARE, terms_in, wording_of
@@ -34,7 +34,7 @@ Effect = Literal["none", "repeats", "amends"] | Ending
 _ENDINGS: dict[Relation, Ending] = {"replaces": "earlier", "cancels": "withdrawn", "done": "done"}
 _PLAINLY_A_STATE, _LIKELY, _MAYBE_ENDED = 0.7, 0.5, 0.2
 # The judge reads a pair as if it were picked for being about one thing. A far neighbour seldom is.
-_STEEPNESS, _USUAL_SCORE, _NEAREST, _WITHOUT_NEWS = 15, 0.72, 0.85, 0.15
+_STEEPNESS, _USUAL_SCORE, _NEAREST = 15, 0.72, 0.85
 _MISREAD, _WORDS_AFTER_VALUE = 0.2, 2
 _COMPARED = 500
 _NUMBER = re.compile(r"\d+")
@@ -100,8 +100,8 @@ def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact
         # Old history that comes in late is the earlier of the two.
         earlier, later = (fact, other) if other.asserted > fact.asserted else (other, fact)
         kept_together = fact.asserted == other.asserted > max(fact.time, other.time)
-        odds = math.exp(_STEEPNESS * (min(score, _NEAREST) - _USUAL_SCORE)) * (1 if is_news else _WITHOUT_NEWS)
-        pairs += [] if kept_together else [_judged(judge, earlier, later, odds)]
+        odds = math.exp(_STEEPNESS * (min(score, _NEAREST) - _USUAL_SCORE))
+        pairs += [] if kept_together else [_judged(judge, earlier, later, odds, is_news=is_news)]
     return sorted(pairs, key=lambda pair: -pair.change)
 
 
@@ -115,7 +115,7 @@ def _with_closing(closing: Closing | None, news: Fact, pairs: list[Pair]) -> lis
     return [Pair(closing.plan, news, closing.truth if ends else "amends"), *others]
 
 
-def _judged(judge: "Judge", earlier: Fact, later: Fact, odds: float = 1.0) -> Pair:
+def _judged(judge: "Judge", earlier: Fact, later: Fact, odds: float = NEAR, *, is_news: bool = True) -> Pair:
     texts = without_dates(earlier.content), without_dates(later.content)
     chances = judge.relate(*texts)
     if _has_another_value(*texts) and _has_another_value(*reversed(texts)):
@@ -129,14 +129,14 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact, odds: float = 1.0) -> Pa
     # A fact in doubt hides nothing, and one project's way does not end a wish for all of the user's work.
     may_hide = later.sure and (earlier.applies, later.applies) != ("work", "project")
     found: Effect = "none"
-    match effect(chances, odds):
+    match effect(chances, odds, is_news=is_news):
         case "hides" if may_hide and _shows_a_change(judge, *texts):
             found = ending
         case "hides" | "links":
             found = "amends"
         case "repeats" if _NUMBER.findall(earlier.content) == _NUMBER.findall(later.content):
             found = "repeats"
-        case "none" if odds >= 1 and _changes_opening(judge, *texts):
+        case "none" if is_news and odds >= 1 and _changes_opening(judge, *texts):
             found = "amends"
     return Pair(earlier, later, found, sum(chances[each] for each in (*_ENDINGS, "amends")), ending)
 
