@@ -3,6 +3,7 @@
 import re
 
 from core.facts.records import Applies, Fact
+from core.facts.revisions import versions, was_touched
 from core.library import Library
 from core.models.model import Model
 from core.models.verdicts import APPLIES, Turn
@@ -16,10 +17,13 @@ _EVERY_PROJECT = re.compile(
 )
 # These may also mean everywhere in one project.
 _EVERYWHERE = re.compile(r"(?i)\b(?:everywhere|globally|in general|generally|all my|no matter)\b|全局|全域|通用|不管")
-_A_RULE = re.compile(
-    r"(?i)\b(?:always|never|only|every|each|all|whenever|must|should|prefer\w*|instead|rather|avoid|not|don['’]?t|no"
-    r"|make sure|ensure|from now on|by default|use[sd]?|decided|stick|rule|convention|lesson)\b"
-    r"|不要|不用|不许|不能|不需要|别|禁止|必须|一律|统一|以后|今后|每次|总是|永远|都|默认|标准|规范|约定|决定|改用|教训"
+_FOR_GOOD = re.compile(
+    r"(?i)\b(?:always|never|whenever|every|must|prefer\w*|instead|rather|from now on|going forward|by default|we use"
+    r"|stick|convention|in this (?:repo|project|codebase))\b"
+    r"|禁止|必须|一律|统一|以后|今后|每次|总是|永远|默认|标准|规范|约定|改用|这个(?:项目|仓库)"
+)
+_AN_ORDER = re.compile(
+    r"(?i)\b(?:only|each|all|should|avoid|not|don['’]?t|no|make sure|ensure|use[sd]?)\b|不[要用许能]|不需要|别|都"
 )
 _NEARLY_CERTAIN, _FEWEST_TOKENS, _FEWEST_TOKENS_OF_A_FACT = 0.95, 3, 7
 
@@ -43,10 +47,17 @@ def place_in_project(proposed: Applies, content: str) -> Applies:
     return "project" if proposed == "work" else proposed
 
 
-def opens_sessions(fact: Fact) -> bool:
-    """Whether it is a standing rule, or one that a person vouched for. Any other waits for a prompt to need it."""
-    if fact.source == "explicit" or fact.confidence is None or fact.revision > 1:
+def opens_sessions(library: Library, fact: Fact, lately: float) -> bool:
+    """Whether it is a standing rule, or one that a person vouched for. Any other waits for a prompt to need it.
+
+    An order that does not say that it is for good counts only if it was given since `lately`, or more than once.
+    """
+    if fact.source == "explicit" or fact.confidence is None or was_touched(versions(library, fact)):
+        return True
+    if count_tokens(fact.content) < _FEWEST_TOKENS or re.search("[?？](?![\"”'])", fact.content):
+        return False
+    if fact.category == "decision" or _FOR_GOOD.search(fact.content):
         return True
     if fact.category == "fact":
         return fact.confidence >= _NEARLY_CERTAIN and count_tokens(fact.content) >= _FEWEST_TOKENS_OF_A_FACT
-    return _A_RULE.search(fact.content) is not None and count_tokens(fact.content) >= _FEWEST_TOKENS
+    return bool(_AN_ORDER.search(fact.content)) and (fact.asserted >= lately or fact.uses > 0)

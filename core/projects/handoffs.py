@@ -1,6 +1,5 @@
 """Where a session left off. A handoff is cut from the session when it is asked for, so it is always current."""
 
-from core.text.restating import similarity
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
@@ -16,9 +15,10 @@ from core.journal.messages import Message, messages_after
 from core.journal.sessions import Session
 from core.journal.work import Progress, progress_of
 from core.library import Library
-from core.projects.requests import is_beside_the_work, request_in
+from core.projects.requests import is_beside_the_work, request_in, says_something
 from core.projects.status import Report, mentions_code, reports_in, says_all_is_well
 from core.text import words
+from core.text.restating import similarity
 from core.text.tokens import count_tokens
 
 Part = Literal["asked", "then asked", "note", "failing", "next", "dropped", "decided", "done", "files"]
@@ -198,8 +198,8 @@ def _chosen(lines: list[Line]) -> list[Line]:
     chosen = list[Line]()
     for part, most in _MOST.items():
         for line in (line._replace(text=_tidied(line)) for line in lines if line.part == part):
-            is_stub = line.source is not None and count_tokens(line.text) < _FEWEST_TOKENS
-            is_repeat = any(line.text in each.text or _is_rewording(line, each) for each in chosen)
+            is_stub = line.source is not None and not says_something(line.text)
+            is_repeat = part != "files" and any(line.text in x.text or _is_rewording(line, x) for x in chosen)
             if line.text and not (is_stub or is_repeat) and sum(each.part == part for each in chosen) < most:
                 chosen.append(line)
     return chosen

@@ -1,6 +1,5 @@
 """What a coding session is told before there is a prompt to search with, and when it asks where it left off."""
 
-from core.projects.applying import opens_sessions
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
@@ -9,6 +8,7 @@ from core.facts.records import Fact
 from core.journal.projects import project_name
 from core.journal.sessions import get_session, latest_sessions
 from core.library import Library
+from core.projects.applying import opens_sessions
 from core.projects.handoffs import Handoff, Line, Part, handoff_of
 from core.recall.hits import Hit
 from core.scopes import OWNER, View
@@ -20,6 +20,7 @@ _HANDOFF_TOKENS = 300
 # What a line costs besides its text.
 _LABEL_TOKENS = 8
 _SESSIONS_LOOKED_AT, _OTHER_BRANCHES, _FACTS_LOOKED_AT, _MOST_CONVENTIONS = 6, 2, 100, 12
+_RECENT_SESSIONS = 4
 _LABELS: dict[Part, str] = {
     "note": "handoff",
     "failing": "still failing",
@@ -40,12 +41,15 @@ def opening_hits(library: Library, project: str | None, thread: str | None, bran
     lines = lines or (resuming_hits(library, project, thread, branch) if project else [])
     conventions = conventions_of(library, project, _FACTS_LOOKED_AT) if project else []
     wishes = wishes_for_all_work(library, _FACTS_LOOKED_AT)
-    facts = filter(None, chain.from_iterable(zip_longest(_standing(conventions), _standing(wishes))))
+    sessions = latest_sessions(library, View(), project) if project else iter(())
+    lately = next((each.active for each in islice(sessions, _RECENT_SESSIONS, None)), 0)
+    in_turn = zip_longest(_standing(library, conventions, lately), _standing(library, wishes, 0))
+    facts = filter(None, chain.from_iterable(in_turn))
     return [*lines, *map(_fact_hit, facts)]
 
 
-def _standing(facts: list[Fact]) -> Iterator[Fact]:
-    return islice(filter(opens_sessions, facts), _MOST_CONVENTIONS)
+def _standing(library: Library, facts: list[Fact], lately: float) -> Iterator[Fact]:
+    return islice((fact for fact in facts if opens_sessions(library, fact, lately)), _MOST_CONVENTIONS)
 
 
 def resuming_hits(

@@ -9,6 +9,7 @@ from core.journal.messages import Message
 from core.library import Library
 from core.models.marked import marked_spans
 from core.recall.need import is_small_talk
+from core.text import words
 from core.text.restating import overlap
 from core.text.sentences import sentence_spans
 from core.text.tokens import count_tokens
@@ -65,4 +66,9 @@ def request_in(library: Library, message: Message, *, of_work: bool = False) -> 
             if request and count_tokens(request + sentence) > _REQUEST_TOKENS:
                 break
             request = f"{request} {sentence}".strip()
-    return request if count_tokens(request) >= _FEWEST_TOKENS else ""
+    return request if says_something(request) else ""
+
+
+def says_something(line: str) -> bool:
+    """Whether a line can stand alone. "Fix this problem" cannot."""
+    return count_tokens(line) >= _FEWEST_TOKENS and len(words.content_terms(line, least_characters=2)) > 1

@@ -26,7 +26,7 @@ def _pattern(*forms: str) -> re.Pattern[str]:
 
 _AN_OFFER = _pattern(
     r"[?？]\W*$|\blet me know\b|^\W*(?:if|should|would|do) (?!tomorrow)|\bfeel free\b|\boptional(?:ly)?\b",
-    r"如需|如果(?!.*才)|若[你需要]|告诉我|告知|需要我|要不要|可选",
+    r"如需|如果(?!.*才)|^若|若[你需要]|告诉我|告知|需要我|要不要|可选",
 )
 _DROPPED = _pattern(
     r"\b(?:tried|attempted)\b.{3,}\b(?:but|(?:did|does)(?:n['’]t| not)|no (?:luck|effect|change)|worse)\b",
@@ -45,7 +45,8 @@ _FAILING = _pattern(
     r"未能(?:修复|通过|解决)",
 )
 _NOT_FAILING = _pattern(
-    r"\b(?:no longer|if|whether|where|why|because|unless|should|would|ensures?)\b|\b(?:was|were) (?:still|fail)", "不再|之前|是否"
+    r"\b(?:no longer|if|whether|where|why|because|unless|should|would|ensures?)\b|\b(?:was|were) (?:still|fail)",
+    "不再|之前|是否",
 )
 _NEXT = _pattern(
     r"^\W*(?:(?:and|so|ok|okay|the|our|my),? )*(?:next(?![.\w-]\w)|to-?do|tomorrow|remaining)\b",
@@ -53,8 +54,9 @@ _NEXT = _pattern(
     r"\b(?:left to do|remains to be|what['’]s left)\b|\b(?:have|has)(?:n['’]t| not) .{3,60}\byet\b",
     r"\bnot (?:yet )?(?:been )?(?:done|implemented|written|tested|committed|started)\b",
     r"\b(?:we['’]ll|let['’]s|I['’]ll|need to) .{3,80}\b(?:tomorrow|next time|next session)\b",
-    r"下一步|接下来(?:要|需要|应)|[还還]需要|[还還][没未]有?(?:做|写|改|实现|测|提交)",
-    r"尚未|待办|剩下的?(?:是|工作)|你需要在|明天|下次",
+    r"^下一步(?!建议)|下一步[是要:：，]|接下来(?:要|需要|应)",
+    r"[还還]需要|[还還][没未]有?(?:做|写|改|实现|测|提交)",
+    r"尚未|剩下的?(?:是|工作)|你需要在|明天|下次",
 )
 _DONE = _pattern(
     r"^\W*(?:I(?:['’]ve| have)? )?(?:also |now |just |successfully )?(?:done|fixed|added|removed|deleted|updated"
@@ -67,7 +69,7 @@ _DONE = _pattern(
 )
 _INTENT = _pattern(
     r"^\W*(?:now,? )?(?:let me|let['’]s|I['’]ll|I will|I['’]m going to|I need to)\b",
-    r"^\W*(?:现在)?(?:让我|我[将会来再先]|我需要)",
+    r"(?:^|，)\W*(?:现在)?(?:让我|我[将会来再先]|我需要)",
 )
 _AN_ORDER = _pattern(r"\bto (?:confirm|verify|check|ensure|make sure|see)\b")
 _ALL_WELL = _pattern(
@@ -127,7 +129,8 @@ def _section(text: str, status: Status, lead: Span | None, body: list[re.Match[s
     if status == "done":
         rest = [Report(span, _status_of(text[slice(*span)]) or "done") for each in spans for span in each]
         done = [*filter(None, [lead]), *(x.extent for x in takewhile(lambda report: report.status == "done", rest))]
-        yield from [Report((done[0][0], done[-1][1]), "done")] if done else []
+        # A lead-in with nothing after it led to code.
+        yield from [Report((done[0][0], done[-1][1]), "done")] if done and body else []
         yield from dropwhile(lambda report: report.status == "done", rest)
         return
     if lead and status != "next":

@@ -177,3 +177,14 @@ def test_the_preview_is_the_hosts_own_call_and_uses_nothing_up(call, talk, openi
     shown = call("agent_view", project="shop")["opening"]
     assert call("events", kinds=["injected"])["events"] == []
     assert shown == call("project_view", project="shop")["opening"] == opening()
+
+
+def test_an_order_for_the_moment_fades_from_the_opening_and_a_rule_stays(keep, talk, opening, clock):
+    for content in ("Don't touch the header for now.", "Always run the linter before a commit."):
+        keep(content, project="shop", applies="project", category="preference", confidence=0.9)
+    assert "header" in opening(session="first")
+    for number in range(5):
+        talk(str(number), REQUEST, WRAP_UP)
+    clock.advance(days=200)
+    text = opening()
+    assert "linter" in text and "header" not in text
