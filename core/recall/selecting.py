@@ -18,10 +18,10 @@ _WORTH_SAYING, _WORTH_SAYING_BY_KEYWORD = 0.1, 0.2
 # It takes this much more where the judge is sure that the prompt needs nothing.
 _AGAINST_THE_JUDGE = 0.25
 # The share of that relevance which a further line must bring for each of its tokens.
-_WORTH_A_TOKEN, _WORTH_A_TOKEN_OF_ADVICE = 0.0003, 0.0014
+_WORTH_A_TOKEN, _WORTH_A_TOKEN_OF_ADVICE = 0.0003, 0.0009
 # An allergy or a wish may matter to a request that is nothing like it. Short ones get this much room.
-_STANDING_TOKENS, _LONGEST_STANDING = 105, 45
-_TOKENS_OF_A_LINE, _MOST_LINES = 7, 8
+_STANDING_TOKENS, _LONGEST_STANDING = 80, 45
+_TOKENS_OF_A_LINE, _MOST_TOKENS = 7, 480
 # Unless it is asked for, an assistant's reply comes only where it is likely to be the answer.
 _REPLY_ANSWERS = 0.25
 _LIKELY = 0.3
@@ -45,14 +45,13 @@ def select(library: Library, hits: list[Hit], prompt: str, need: Needs) -> list[
 def _worth_their_tokens(groups: list[list[Hit]], total: float, need: Needs) -> list[Hit]:
     advising = wants_advice(need)
     bar = (_WORTH_A_TOKEN_OF_ADVICE if advising else _WORTH_A_TOKEN) * min(total, 1)
-    chosen, lines, room = list[Hit](), 0, _STANDING_TOKENS * advising
+    chosen, room = list[Hit](), _STANDING_TOKENS * advising
     for group in groups:
         said = {hit.fragment for hit in chosen if hit.fragment}
         if not (group := [hit for hit in group if hit.fragment not in said or hit.mark]):
             continue
-        if not chosen or (lines < _MOST_LINES and group[0].relevance >= bar * _cost(group)):
+        if not chosen or (_cost([*chosen, *group]) <= _MOST_TOKENS and group[0].relevance >= bar * _cost(group)):
             chosen += group
-            lines += 1
         elif any(hit.standing for hit in group):
             brief = [replace(hit, text=hit.standing or hit.text) for hit in group]
             if _cost(brief) <= min(room, _LONGEST_STANDING):

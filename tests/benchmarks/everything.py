@@ -3,7 +3,7 @@
     python -m tests.benchmarks.everything DATA_FOLDER [--sizes 1000 10000 …] [--stores FOLDER] [--peer COMMAND]
 
 The folder holds real conversations, as `corpus.py` describes.
-`--peer` runs a command at 10,000 messages with {"texts", "queries"} on its standard input, and prints what it prints.
+`--peer` runs a command at each size up to 10,000 with {"texts", "queries"} on its standard input, and prints what it prints.
 """
 
 import argparse
@@ -238,11 +238,11 @@ def measure(size, folder, options):
     print(f"{size:,} messages", flush=True)
     corpus, peer = Corpus(size, options.data), options.peer
     messages, queries = corpus.messages(size), [corpus.question() for _ in range(202)]
-    if size == PEER_SIZE:
+    if size <= PEER_SIZE:
         messages = iter(listed := list(messages))
     folder.mkdir(parents=True, exist_ok=True)
     with Program(scratch_environ(folder), folder) as program:
-        if size == PEER_SIZE and peer:
+        if size <= PEER_SIZE and peer:
             work = json.dumps({"texts": [message["text"] for message in listed], "queries": queries})
             cpu = sum(os.times()[2:4])
             ran = subprocess.run(

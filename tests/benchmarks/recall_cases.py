@@ -122,7 +122,7 @@ def load(library, case, scope="owner", saved=False):
 
 def library_of(case, folder, saved=True):
     """The case's store. It is kept in the work folder, for as long as the judge stays the same."""
-    judge = hashlib.sha256(JUDGE_GRAPH.read_bytes()).hexdigest()[:8] if saved else "unsaved"
+    judge = hashlib.sha256(JUDGE_GRAPH.read_bytes()).hexdigest()[:8] + "-unsaved" * (not saved)
     home = folder / judge / hashlib.sha256(json.dumps(case.messages).encode()).hexdigest()[:12]
     library = Library(scratch_environ(home), clock=FakeClock(TODAY))
     model = library.part(Model)
