@@ -21,6 +21,8 @@ _OFF_RECORD, _FORGET = 0.6, 0.8
 _ENDING, _MAYBE_A_TASK = 0.5, 0.2
 # The judge is not told where a thing was said, and in a project most things are about the work.
 _PLAINLY_PRIVATE = 0.9
+# What applies to all work opens every coding session, where a private wish would be a leak.
+_PLAINLY_WORK = 0.9
 # An assistant says far more than it finds out.
 _SURE_REPORT = 0.9
 _REPLY_TOKENS, _PROJECT_REPLY_TOKENS = 48, 96
@@ -75,8 +77,17 @@ def read_message(judge: "Judge | None", message: Turn, earlier: Sequence[Turn], 
     commanding = {number for _, run in requests for number in run}
     statements = list(_statements(text, clauses, commanding, earlier, in_project))
     if judge:
-        statements = [each._replace(ends=_ends_a_plan(judge, each, clauses)) for each in statements]
+        statements = [
+            each._replace(ends=_ends_a_plan(judge, each, clauses), core=_core(judge, each, text)) for each in statements
+        ]
     return Reading(statements, foreign, off_record, list(filter(None, subjects)))
+
+
+def _core(judge: "Judge", statement: Statement, message: str) -> float:
+    """An allergy matters as much whatever request it came with, so a fact is weighed by itself."""
+    if statement.kind != "fact" or not statement.sure or statement.text == message:
+        return statement.core
+    return max((clause.core for clause in judge.weigh_message(Turn("user", statement.text), [])), default=0.0)
 
 
 def _ends_a_plan(judge: "Judge", statement: Statement, clauses: Sequence[Clause]) -> bool:
@@ -204,6 +215,13 @@ def _statements(
         elif not was_asked and ((tokens < _FEWEST_TOKENS and len(clauses) > 1) or wording.says_nothing(words)):
             continue
         statement = _statement(start, end, words, own, was_asked, in_project)
+        # Orders to a coding agent are full of scraps and questions that sound like rules.
+        if (
+            in_project
+            and not was_asked
+            and (words[-1] in "?？" or (tokens <= _ASIDE_TOKENS and len(clauses) > len(own)))
+        ):
+            statement = statement._replace(sure=False)
         # A doubtful scrap is not worth the user's time to check.
         if statement.sure or (statement.confidence >= DOUBTFUL and wording.is_whole(text, own)):
             yield statement
@@ -270,7 +288,7 @@ def _statement(start: int, end: int, words: str, own: Sequence[Clause], asked: b
     applies = max(APPLIES, key=places.__getitem__)
     if in_project and places["life"] < _PLAINLY_PRIVATE * tokens:
         applies = "work" if places["work"] > places["project"] else "project"
-    elif applies == "project" and not in_project:
+    elif not in_project and places["work"] < _PLAINLY_WORK * tokens:
         applies = "life"
     core = max(clause.core for clause in own)
     return Statement(

@@ -85,6 +85,10 @@ def test_category(tell, text, category):
     assert [each.category for each in tell(text)] == [category]
 
 
+def test_an_allergy_is_deep_whatever_follows_it(tell):
+    assert tell("我对花生过敏，试吃点心的时候一定要提醒我。")[0].layer == "deep"
+
+
 def test_a_milestone_is_a_major_event(tell):
     wedding, rent = tell("I got married on Saturday!", "My rent is 900 a month.")
     assert wedding.importance >= 0.8 > rent.importance
