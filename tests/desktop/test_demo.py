@@ -1,7 +1,7 @@
 from desktop.demo import fill_demo
 
 
-def test_the_story_leaves_something_to_see_everywhere(library, call):
+def test_the_story_leaves_something_to_see_everywhere(encoder_on, library, call):
     fill_demo(library)
     status = call("status")
     assert not status["problems"]
@@ -15,3 +15,5 @@ def test_the_story_leaves_something_to_see_everywhere(library, call):
     assert "### Major events\n- " in (library.workspace / "MEMORY.md").read_text(encoding="utf-8")
     assert list(library.workspace.glob("memory/archive-daily/*.md"))
     assert "tea-Leaves" not in str(call("messages"))
+    assert "test_partial_refund" in call("handoff", project="willow-shop")["text"]
+    assert "Lin Xia" in call("profile")["text"] and call("plans")["plans"]
