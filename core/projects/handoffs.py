@@ -76,6 +76,10 @@ class _Said(NamedTuple):
     def text(self) -> str:
         return self.message.text[slice(*self.report.extent)]
 
+    @property
+    def ends_message(self) -> bool:
+        return not self.message.text[self.report.extent[1] :].strip()
+
 
 def handoff_of(library: Library, session: Session) -> Handoff:
     """Nothing in it was corrected, deleted or forgotten since, or was handed over and not said."""
@@ -164,8 +168,8 @@ def _open_and_done(said: list[_Said]) -> Iterator[tuple[Part, _Said]]:
             case "failing" | "next" as part if each.exchange in exchanges and not _is_settled(each, said[place + 1 :]):
                 yield part, each
             # The session stopped as the assistant announced a definite step.
-            case "intent" if each is said[-1] and not each.message.text[each.report.extent[1] :].strip():
-                yield from [("next", each)] if mentions_code(each.text) else []
+            case "intent" if each is said[-1] and each.ends_message and mentions_code(each.text):
+                yield "next", each
 
 
 def _is_settled(open_: _Said, later: Sequence[_Said]) -> bool:

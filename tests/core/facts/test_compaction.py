@@ -76,6 +76,4 @@ def test_the_night_spares_what_could_not_be_found_again(call, library, put):
     put("asked for", 400, message=message)
     put("its message is gone", 400, source="inferred", message="msg_gone")
     put("picked out", 400, source="inferred", message=message)
-    assert [each.fact.content for each in compact(library, View("all"), "gentle", unattended=True)] == [
-        "picked out"
-    ]
+    assert [each.fact.content for each in compact(library, View("all"), "gentle", unattended=True)] == ["picked out"]

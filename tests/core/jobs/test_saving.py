@@ -9,7 +9,7 @@ KILN, TEA = "Remember that the kiln is serviced in March.", "记住我只喝乌�
 
 @pytest.fixture
 def note(library):
-    path = (library.workspace / "memory/2026-03-10.md")
+    path = library.workspace / "memory/2026-03-10.md"
     path.parent.mkdir(parents=True)
     return path
 
