@@ -3,7 +3,7 @@
     python -m tests.benchmarks.everything DATA_FOLDER [--sizes 1000 10000 …] [--stores FOLDER] [--peer COMMAND]
 
 The folder holds real conversations, as `corpus.py` describes.
-`--peer` runs a command at each size up to 10,000 with {"texts", "queries"} on its standard input, and prints what it prints.
+`--peer` runs a command at each size up to 10,000, with {"texts", "queries"} on its standard input.
 """
 
 import argparse
