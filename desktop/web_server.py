@@ -42,7 +42,7 @@ class _Request(HTTPRequestParser):
         if self.content_length > limit:
             self.unread, self.content_length, self.body_rcv, self.expect_continue = self.content_length, 0, None, False
             # Most clients read no answer until they have sent everything, so the connection must stay open.
-            self.version = "1.1"
+            self.version, self.connection_close = "1.1", False
             self.headers.pop("CONNECTION", None)
 
 

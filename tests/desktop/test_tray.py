@@ -96,8 +96,7 @@ def test_serve_notifies_of_another_process_and_text_stays_text(desktop, program,
     assert shown["memtray needs attention"] == "Could not use &lt;b&gt;R&amp;D&lt;/b&gt;.\nTry again."
 
 
-def test_a_start_that_fails_says_why_on_the_desktop(desktop, program):
-    program.home.mkdir()
-    (program.home / "settings.toml").write_text("[triggers]\nmessages = 'many'\n")
+def test_a_start_that_fails_says_why_on_the_desktop(desktop, program, library):
+    library.db.run("PRAGMA user_version = 999")
     assert program.run("--background", check=False).returncode == 1
-    assert "messages" in wait_until(lambda: dict(desktop.notifications()).get("memtray needs attention"))
+    assert "newer memtray" in wait_until(lambda: dict(desktop.notifications()).get("memtray needs attention"))

@@ -51,7 +51,7 @@ def test_kills_lose_and_repeat_nothing(environ):
         journal = marks(*(message["text"] for message in call("messages", limit=10**6)["messages"]))
         assert set(journal.values()) == {1}
         assert {mark for kind, mark in acknowledged if kind == "message"} <= set(journal)
-        assert marks(*library.db.column("SELECT content FROM facts")) == journal
+        assert marks(*(each["content"] for each in call("fragment_list", limit=10**6)["fragments"])) == journal
         notes = (library.workspace / "memory").glob("*.md")
         assert marks(*(note.read_text(encoding="utf-8") for note in notes)) == journal
 

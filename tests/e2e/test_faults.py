@@ -93,7 +93,7 @@ def test_a_read_only_workspace_is_reported_and_caught_up(program, tmp_path):
     program.environ["MEMTRAY_WORKSPACE"] = str(workspace)
     program.start()
     assert program.api("record", messages=said("Remember that I live in Lisbon", "save memory"))["recorded"] == 2
-    assert not attempt(program, "save")
+    assert attempt(program, "save")
     assert not attempt(program, "hot_add", kind="major", text="Bought a boat")
     attempt(program, "heartbeat", force=True)
     assert found(program, "Lisbon")
