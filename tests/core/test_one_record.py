@@ -254,7 +254,9 @@ class Life(RuleBasedStateMachine):
             assert (fact.value in context) == (fact.state == "active"), (fact, context)
             wrong = [*self.earlier_values, *(each.value for each in self.those("trashed", "erased", "absent"))]
             assert [value for value in wrong if value in context] == []
-        listed = self.call("fragment_list", scope="all")["fragments"]
+        # What the night has archived for want of use is still true.
+        lists = (self.call("fragment_list", scope="all", state=state)["fragments"] for state in ("active", "archived"))
+        listed = list(itertools.chain(*lists))
         lost = {fact.id for fact in self.those("lost")}
         assert sorted(each["id"] for each in listed if each["id"] not in lost) == sorted(
             x.id for x in self.those("active")
