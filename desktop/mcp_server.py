@@ -4,11 +4,12 @@ It speaks JSON-RPC itself, as the official SDK takes a second to import and Code
 """
 
 import json
+import os
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from core import __version__, limits
 from core.errors import UserError, not_available
@@ -40,9 +41,17 @@ def serve(client: Client) -> None:
                 sys.stdout.buffer.write(json.dumps({"jsonrpc": "2.0"} | reply).encode() + b"\n")
                 sys.stdout.buffer.flush()
 
-    with ThreadPoolExecutor(4) as workers:
-        for line in filter(bytes.strip, sys.stdin.buffer):
+    with _take_standard_input() as requests, ThreadPoolExecutor(4) as workers:
+        for line in filter(bytes.strip, requests):
             workers.submit(handle, line)
+
+
+def _take_standard_input() -> BinaryIO:
+    """On Windows, a library that is being loaded looks at standard input, and would wait for our read of it to end."""
+    requests = os.fdopen(os.dup(0), "rb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return requests
 
 
 def _reply(client: Client, line: bytes) -> Message | None:

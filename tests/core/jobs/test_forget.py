@@ -256,3 +256,16 @@ def test_a_common_word_makes_no_mention(call):
     call.say("Remember that prices are kept in fen.", "The notebook is kept in the shed.")
     call("save")
     assert call("forget", id=call("fragment_list", text="fen")["fragments"][0]["id"])["remaining"] == []
+
+
+def test_it_leaves_a_backup_that_holds_only_the_log_of_what_was_handed(call, library, clock):
+    empty = call("backup")["name"]
+    call.say(FACT)
+    call("save")
+    assert "zorblax" in call.as_agent()("context", prompt="what is my locker called?")["text"]
+    clock.advance(minutes=1)
+    undo = call("restore", name=empty)["undo"]
+    clock.advance(minutes=1)
+    call("restore", name=undo)
+    call("forget", id=first(call))
+    assert holding(library) == []
