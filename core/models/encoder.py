@@ -47,12 +47,6 @@ class Encoder:
     def vector(self, text: str) -> Vectors:
         return self._cached_vector(text[:_CHARACTERS_READ])
 
-    def encode_tokens(self, text: str) -> tuple[Vectors, list[str], Vectors]:
-        """The text's vector, its tokens (where ▁ starts a word), and what each token means in this text."""
-        tokens = self.tokenize(text)[:_TOKENS_READ]
-        vector, each = self._upper.run(states=self.shared_states(tokens))
-        return vector, self.tokenizer.id_to_piece(tokens), each[1:-1]
-
     def tokenize(self, text: str) -> list[int]:
         tokens: list[int] = self.tokenizer.encode(text.encode(errors="replace"))
         return tokens

@@ -18,11 +18,6 @@ def markdown_line(text: str) -> str:
     return " ".join(text.split()).replace(_COMMENT, _ESCAPED_COMMENT)
 
 
-def plain_form(text: str) -> str:
-    """What a text and its `markdown_line` have in common, whatever their letter case."""
-    return " ".join(text.split()).replace(_ESCAPED_COMMENT, _COMMENT).casefold()
-
-
 def hex_digest(text: str, size: int) -> str:
     """A digest of `size` bytes."""
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=size).hexdigest()

@@ -167,7 +167,8 @@ def _listed(library: Library, erasures: Sequence[Erasure]) -> dict[str, Any]:
         for document, passage, is_erased in passages:
             about = {"kind": document.kind, "id": passage.id, "path": str(document.path)}
             items.append(about | {"text": passage.text, "whole": True, "only_hidden": not is_erased})
-        noted = lines_of_progress(library, plan.erased) if plan.scope == OWNER else ()
-        items += [{"kind": "handoff", "id": thread, "text": line, "whole": True} for thread, line in noted]
+        noted = lines_of_progress(library, plan.erased) if plan.scope == OWNER else {}
+        for thread, lines in noted.items():
+            items += [{"kind": "handoff", "id": thread, "text": line, "whole": True} for line in lines]
     rewritten = any(each.history.contents for each in erasures)
     return {"items": items, "backups": [path.name for path in backups(library.places)], "rewrites_history": rewritten}

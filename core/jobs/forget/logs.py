@@ -1,10 +1,10 @@
 """Take what is erased out of the two logs that hold text: what agents were handed, and sessions' progress."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Set
 
 from core.events import events_with_text, replace_event_text
 from core.jobs.forget.mentions import Sought
-from core.journal.work import every_progress, store_progress, texts_in, without
+from core.journal.work import every_progress, progress_of, store_progress, texts_in, without
 from core.library import Library
 from core.text.restating import telling_terms, terms_in
 
@@ -29,10 +29,13 @@ class Erased:
         return any(each.may_be_in(folded) and each.is_in(line) for each in self._sought)
 
 
-def lines_of_progress(library: Library, erased: Erased) -> Iterator[tuple[str, str]]:
-    """Each thread with a line of its progress that must go."""
-    for thread, progress in every_progress(library):
-        yield from ((thread, line) for line in texts_in(progress) if erased.is_in(line, thread in erased.threads))
+def lines_of_progress(library: Library, erased: Erased) -> dict[str, list[str]]:
+    """The lines of sessions' progress that must go, by thread."""
+    found = {
+        thread: [line for line in texts_in(progress) if erased.is_in(line, thread in erased.threads)]
+        for thread, progress in every_progress(library)
+    }
+    return {thread: lines for thread, lines in found.items() if lines}
 
 
 def erase_from_logs(library: Library, erased: Erased, *, progress_too: bool) -> None:
@@ -46,7 +49,5 @@ def erase_from_logs(library: Library, erased: Erased, *, progress_too: bool) -> 
         ]
         if "\n".join(lines) != text:
             replace_event_text(library, seq, "\n".join(lines))
-    for thread, progress in every_progress(library) if progress_too else ():
-        unwanted = {line for line in texts_in(progress) if erased.is_in(line, thread in erased.threads)}
-        if unwanted:
-            store_progress(library, thread, without(progress, unwanted))
+    for thread, lines in lines_of_progress(library, erased).items() if progress_too else ():
+        store_progress(library, thread, without(progress_of(library, thread), set(lines)))
