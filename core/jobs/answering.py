@@ -59,11 +59,12 @@ def open_session(library: Library, asker: Asker, budget: int) -> Context:
 
 def answer(library: Library, asker: Asker, prompt: str, budget: int, *, recent: bool = False) -> Context:
     """With `recent`, a chat's latest notes follow, as far as the budget goes."""
-    from core.recall.context import recall_context
+    from core.recall.context import encode_ahead, recall_context
 
     view, thread, project, _, preview = asker
     if _is_ignored(library, project):
         return Context("", [])
+    encode_ahead(library, prompt)
     need = need_of(library, prompt)
     refresh(library)
     personal, profile = _personal(library, asker, prompt, need), _profile_if_due(library, asker)

@@ -56,12 +56,11 @@ def _lower_layers(weights: Weights) -> bytes:
 
 
 def _upper_layers(weights: Weights) -> bytes:
-    """Gives the text's vector, which is its first token's, and each token's."""
+    """Gives the text's vector, which is its first token's. So the last layer leaves out the other tokens."""
     graph = Graph(weights)
     states = graph.input("states", TensorProto.FLOAT, files.DIMENSIONS)
-    hidden = graph.layers(states, range(files.SHARED_LAYERS, files.LAYERS))
-    first = graph.apply("Gather", hidden, np.array([0], np.int64), axis=1)
-    return graph.serialise(graph.apply("LpNormalization", graph.apply("Flatten", first)), hidden)
+    first = graph.first_token(graph.layers(states, range(files.SHARED_LAYERS, files.LAYERS - 1)), files.LAYERS - 1)
+    return graph.serialise(graph.apply("LpNormalization", graph.apply("Flatten", first)))
 
 
 class Graph:
@@ -89,10 +88,22 @@ class Graph:
             hidden = self._layer(hidden, f"encoder.layer.{number}")
         return hidden
 
+    def first_token(self, hidden: str, number: int) -> str:
+        """What a layer makes of the first token alone, for a sixth of the work."""
+        name, first = f"encoder.layer.{number}", self.apply("Gather", hidden, np.array([0], np.int64), axis=1)
+        parts = [*self._projected(first, name, "query"), *self._projected(hidden, name, "key", "value")]
+        return self._attended(first, name, parts)
+
     def _layer(self, hidden: str, name: str) -> str:
-        projected = self._dense(hidden, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
-        parts = [f"{projected}.{part}" for part in range(3)]
+        return self._attended(hidden, name, self._projected(hidden, name, "query", "key", "value"))
+
+    def _projected(self, hidden: str, name: str, *kinds: str) -> list[str]:
+        projected = self._dense(hidden, *(f"{name}.attention.self.{kind}" for kind in kinds))
+        parts = [f"{projected}.{kind}" for kind in kinds]
         self._nodes.append(helper.make_node("Split", [projected], parts, axis=2))
+        return parts
+
+    def _attended(self, hidden: str, name: str, parts: list[str]) -> str:
         attended = self.apply("MultiHeadAttention", *parts, domain=_RUNTIME, num_heads=HEADS)
         attended = self._dense(attended, f"{name}.attention.output.dense")
         hidden = self.add_and_normalise(attended, hidden, f"{name}.attention.output")

@@ -1,6 +1,7 @@
 """Turn text into vectors that lie close together when the meanings do, in any language."""
 
-import mmap
+import threading
+import weakref
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -20,7 +21,7 @@ SEPARATOR = 1
 
 _START_ROW, _UNKNOWN_ROW = 0, 3
 _CHARACTERS_READ, _TOKENS_READ = 2000, 126
-_CACHED_TEXTS, _CACHED_STATES = 1024, 4
+_CACHED_TEXTS, _CACHED_STATES, _CACHED_ROWS = 1024, 4, 2048
 
 
 class Encoder:
@@ -31,9 +32,11 @@ class Encoder:
         # It takes 20 MB more to load than to keep.
         give_back_freed_memory()
         self._lower, self._upper = Network(folder / LOWER_GRAPH), Network(folder / UPPER_GRAPH)
-        with (folder / WORD_TABLE).open("rb") as file:
-            self._mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        self._words = np.frombuffer(self._mapped, WORD_ROW, self.tokenizer.get_piece_size() + 1)
+        # Read as needed. Mapped, the whole table would in time count as this process's memory.
+        self._table, self._reading = (folder / WORD_TABLE).open("rb", buffering=0), threading.Lock()
+        weakref.finalize(self, self._table.close)
+        self._cached_row = lru_cache(_CACHED_ROWS)(self._row)
+        self._row(self.tokenizer.get_piece_size())
         self._cached_vector = lru_cache(_CACHED_TEXTS)(self._vector)
         self._cached_states = lru_cache(_CACHED_STATES)(self._shared_states)
 
@@ -63,8 +66,14 @@ class Encoder:
 
     def _shared_states(self, tokens: tuple[int, ...]) -> Vectors:
         # The model's vocabulary is the tokenizer's, moved up by one.
-        words = self._words[[_START_ROW, *(token + 1 if token else _UNKNOWN_ROW for token in (*tokens, SEPARATOR))]]
-        if hasattr(mmap, "MADV_DONTNEED"):
-            # Or the whole table would in time count as this process's memory.
-            self._mapped.madvise(mmap.MADV_DONTNEED)
+        rows = [_START_ROW, *(token + 1 if token else _UNKNOWN_ROW for token in (*tokens, SEPARATOR))]
+        words = np.frombuffer(b"".join(map(self._cached_row, rows)), WORD_ROW)
         return self._lower.run(words=words["values"] * words["scale"][:, None])[0]
+
+    def _row(self, number: int) -> bytes:
+        with self._reading:
+            self._table.seek(number * WORD_ROW.itemsize)
+            row = self._table.read(WORD_ROW.itemsize)
+        if len(row) < WORD_ROW.itemsize:
+            raise ValueError(f"{WORD_TABLE} is cut short.")
+        return row

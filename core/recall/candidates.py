@@ -15,8 +15,7 @@ from core.clock import DAY
 from core.recall import postings
 from core.recall.entries import KINDS, Trait, facet, speaker_facet
 from core.recall.index import Index, code_of
-from core.recall.meaning import meaning_of
-from core.recall.paged import DamagedIndexError
+from core.recall.meaning import Meaning, meaning_of
 from core.recall.postings import NO_ROWS, Rows
 from core.recall.query import Query
 from core.scopes import OWNER, View
@@ -77,8 +76,6 @@ class Field:
         self.facts, self.encoded, self._codes = index.facts.read(marks["rows"]), marks["encoded"], marks["codes"]
         self._traits = np.ascontiguousarray(self.facts["traits"])
         self._lists = postings.find(index.db, _terms_needed(query, filters), len(self.facts))
-        if any(len(rows) and rows.max() >= len(self.facts) for rows in self._lists.values()):
-            raise DamagedIndexError("postings")
         self.visible = self._visible(view, filters)
         self.size = int(np.count_nonzero(self.visible))
         self.terms = list(query.weights)
@@ -89,7 +86,12 @@ class Field:
         self.telling_of_days = _union([self._rows(day) for day in query.days])
         self.speakers = {term: rows for term in query.words if len(rows := self._rows(facet("name", term)))}
         self.weights = self._weights()
-        self.meaning = meaning_of(encoder, query.text, set(self.speakers)) if encoder and self._codes else None
+        self._meaning = meaning_of(encoder, query.text, frozenset(self.speakers)) if encoder and self._codes else None
+
+    @property
+    def meaning(self) -> Meaning | None:
+        """Waits for the encoder, so read it as late as possible."""
+        return self._meaning.result() if self._meaning else None
 
     def _rows(self, term: str) -> Rows:
         rows = self._lists[term]

@@ -14,7 +14,7 @@ from core.scopes import View
 from core.text.sentences import sentence_spans
 from core.views.briefing import briefing
 
-__all__ = ["Context", "hand_over", "pack", "recall_context"]
+__all__ = ["Context", "encode_ahead", "hand_over", "pack", "recall_context"]
 
 # How many hits are considered, and their lowest relevance.
 _FOR_A_MEMORY, _FOR_ADVICE = (12, 0.004), (20, 0.0005)
@@ -45,6 +45,13 @@ def recall_context(
             hits += _recalled(library, view, request, known or need_of(library, request), held, project)
     notes = _latest_notes(library, view, hits) if recent else ()
     return hand_over(library, view, thread, [*lead, *hits], budget, notes, preview=preview)
+
+
+def encode_ahead(library: Library, prompt: str) -> None:
+    """Call this before the judge reads the prompt, and the encoder works meanwhile."""
+    for request in requests_in(prompt):
+        if not is_small_talk(request):
+            library.part(Recall).encode_ahead(request)
 
 
 def requests_in(prompt: str) -> list[str]:

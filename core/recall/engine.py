@@ -17,11 +17,13 @@ from core.recall.background import Background
 from core.recall.candidates import Field, Filters
 from core.recall.hits import Hit, find_hits, mark_matches
 from core.recall.index import Index, needs_rebuilding
+from core.recall.meaning import meaning_of
 from core.recall.need import Needs, need_of
 from core.recall.query import Query, both_ends, read_query
 from core.recall.sources import texts_of
 from core.scopes import View
 from core.store.state import get_state
+from core.text import words
 from core.views.sync import refresh
 
 Outcome = TypeVar("Outcome")
@@ -44,9 +46,11 @@ class Recall:
         self._recorders: set[int] = set()
         self._next_listing = self._last_recording = 0.0
         self._files_waiting = 0
+        self._speakers = frozenset[str]()
 
     def search(self, view: View, query: str, limit: int = 10, need: Needs | None = None, **filters: Any) -> list[Hit]:
         """Return the best hits, best first. The other keyword arguments are those of `Filters`."""
+        self.encode_ahead(query)
         wanted, asked = Filters(**filters), self.read(view, query, need)
         if not asked.weights:
             return []
@@ -56,11 +60,22 @@ class Recall:
             with _unless_disk_is_full():
                 self._get_ready(index)
             with self._searching, index.db.reading():
-                return find_hits(self._library, Field(index, view, asked, wanted, encoder), limit)
+                field = Field(index, view, asked, wanted, encoder)
+                self._speakers = self._speakers.union(field.speakers)
+                return find_hits(self._library, field, limit)
 
         hits = self._with_index(find)
         mark_matches(hits, asked)
         return hits
+
+    def encode_ahead(self, query: str) -> None:
+        """Start on a query's vectors, so that the judge and the keyword search can run meanwhile.
+
+        They depend on the speakers whom it names. Earlier searches give a guess, and a wrong one only wastes the work.
+        """
+        if encoder := self._model.encoder:
+            text = both_ends(query)
+            meaning_of(encoder, text, self._speakers.intersection(words.terms(text)))
 
     def read(self, view: View, query: str, need: Needs | None = None) -> Query:
         text = both_ends(query)

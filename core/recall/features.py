@@ -5,7 +5,7 @@ import numpy as np
 from core.clock import DAY
 from core.recall.candidates import Field, Floats, Mask
 from core.recall.entries import Stated, Trait
-from core.recall.postings import Rows
+from core.recall.postings import NO_ROWS, Rows
 from core.recall.query import is_light
 
 Features = dict[str, Floats]
@@ -32,11 +32,13 @@ class Candidates:
         self.at = {offset: self.rows.searchsorted(each) for offset, each in near.items()}
         self.facts = field.facts[self.rows]
         self.episodes, self.episode = np.unique(self.facts["episode"][self.at[0]], return_inverse=True)
+        terms, matched = _matches_around(field, self.facts["episode"])
         # For each term and row, whether the passage has it, and whether any passage of its item does.
-        first = self.rows - self.facts["part"]
-        bounds = np.array([self.rows, self.rows + 1, first, first + self.facts["parts"]])
-        before = np.array([each.searchsorted(bounds) for each in field.matches]).reshape(-1, *bounds.shape)
-        self.has, self.item_has = before[:, 1] > before[:, 0], before[:, 3] > before[:, 2]
+        self.has = _counts(field, terms, matched, self.rows) > 0
+        items, item = np.unique(self.rows - self.facts["part"], return_inverse=True)
+        self.item_has = (_counts(field, terms, field.first_rows(matched), items) > 0)[:, item]
+        # For each term and each of the candidates' episodes, how many rows match.
+        self.in_episodes = _counts(field, terms, field.facts["episode"][matched], self.episodes)
 
     def trait(self, trait: Trait, offset: int = 0) -> Mask:
         found: Mask = (self.facts["traits"][self.at[offset]] & trait) > 0
@@ -53,6 +55,23 @@ class Candidates:
         return best[self.episode]
 
 
+def _matches_around(field: Field, episodes: Rows) -> tuple[Rows, Rows]:
+    """The place of the term, and the row, of every match within these episodes."""
+    is_wanted = np.zeros(len(field.facts), bool)
+    is_wanted[episodes] = True
+    rows = np.concatenate([NO_ROWS, *field.matches])
+    kept = np.flatnonzero(is_wanted.take(field.facts["episode"][rows]))
+    ends = kept.searchsorted(np.cumsum([len(each) for each in field.matches]))
+    return np.arange(len(ends)).repeat(np.diff(ends, prepend=0)), rows[kept]
+
+
+def _counts(field: Field, terms: Rows, rows: Rows, listed: Rows) -> Rows:
+    """For each term and each of the `listed` rows, how often that pair is among `terms` and `rows`."""
+    places, width = np.zeros(len(field.facts), np.int32), len(listed) + 1
+    places[listed] = np.arange(1, width)
+    return np.bincount(terms * width + places.take(rows), minlength=len(field.terms) * width).reshape(-1, width)[:, 1:]
+
+
 def describe(candidates: Candidates) -> Features:
     return _words(candidates) | _shape(candidates) | _verdicts(candidates) | _speakers(candidates) | _dates(candidates)
 
@@ -66,7 +85,7 @@ def _words(each: Candidates) -> Features:
     brevity = 1 / (0.7 + 0.3 * each.facts["length"][at[0]] / _USUAL_LENGTH)
     added = {offset: weights @ (has[offset] & ~has[0]) / best for offset in (-2, -1, 1, 2)}
     window = weights @ (has[0] | has[-1] | has[1] | has[-2] | has[2])
-    counts = _counts_in_episodes(each)
+    counts = each.in_episodes
     spread = weights * np.log1p((len(each.episodes) + 1) / ((counts > 0).sum(axis=1) + 0.5))
     episode = (spread @ (counts / (counts + 1.0)))[each.episode]
     whole = np.array([term in field.query.words for term in field.terms], bool)
@@ -111,15 +130,6 @@ def _words(each: Candidates) -> Features:
         "best_covered": np.full(len(own), best / total),
         "query_length": np.full(len(own), np.log1p(len(field.query.words))),
     }
-
-
-def _counts_in_episodes(each: Candidates) -> Floats:
-    """For each term and each of the candidates' episodes, how many rows match."""
-    field, width = each.field, len(each.episodes) + 1
-    places = np.zeros(len(field.facts), np.int32)
-    places[each.episodes] = np.arange(1, width)
-    counts = [np.bincount(places[field.facts["episode"][rows]], minlength=width) for rows in field.matches]
-    return np.array(counts, float).reshape(-1, width)[:, 1:]
 
 
 def _shape(each: Candidates) -> Features:

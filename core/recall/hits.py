@@ -38,6 +38,8 @@ _LIKELY_ANSWER, _MOST_AMENDED = 0.4, 1
 _CROWD, _WIDER_LOOKS = 60, (300, 2000)
 _WEIGHTIEST_FIRST: tuple[Why, ...] = ("deleted", "corrected", "withdrawn", "outdated")
 
+_STOP_TERMS = {word: words.stem(word) for word in words.STOP_WORDS}
+
 
 class Hit(Struct, kw_only=True):
     """`message` and `fragment` are the ids of the two sides of one memory.
@@ -305,6 +307,6 @@ def _show(hit: Hit, text: str, extents: list[Span], annotation: Annotation) -> N
 def mark_matches(hits: Iterable[Hit], query: Query) -> None:
     """Note the words of each hit, as it spells them, that the query or its synonyms have."""
     wanted = {*query.words, *(term for each in query.synonyms for terms in each.alternatives for term in terms)}
-    wanted -= {words.stem(word) for word in words.STOP_WORDS if word not in query.words}
+    wanted -= {term for word, term in _STOP_TERMS.items() if term in wanted and word not in query.words}
     for hit in hits:
         hit.matched = tuple(dict.fromkeys(words.spellings(hit.text, wanted)))

@@ -2,7 +2,8 @@
 
 import json
 import re
-from functools import cache
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ _FULL_SENTENCE_TOKENS = 25
 # A longer query's end is encoded by itself: the request often stands there, and the encoder may not read so far.
 _SHORT_QUERY_TOKENS, _END_TOKENS = 60, 15
 _NAME = re.compile(r"([^\W\d_]+)(['’]s\b)?")
+_QUERY_THREADS = ThreadPoolExecutor(2, "query")
 
 
 class Meaning(NamedTuple):
@@ -41,8 +43,13 @@ def sentence_vector(encoder: "Encoder", sentence: str) -> Vector:
     return _centred(encoder, sentence) * np.float32(weight)
 
 
-def meaning_of(encoder: "Encoder", query: str, speakers: set[str]) -> Meaning:
-    """`speakers` are the terms in the query that name someone who has spoken."""
+@lru_cache(maxsize=8)
+def meaning_of(encoder: "Encoder", query: str, speakers: frozenset[str]) -> Future[Meaning]:
+    """Encode a query on another thread. `speakers` are the terms in it that name someone who has spoken."""
+    return _QUERY_THREADS.submit(_meaning, encoder, query, speakers)
+
+
+def _meaning(encoder: "Encoder", query: str, speakers: frozenset[str]) -> Meaning:
     text = _in_first_person(query, speakers) if speakers else query
     starts = [start for start, _ in sentence_spans(text)] if count_tokens(text) > _SHORT_QUERY_TOKENS else []
     cut = next((start for start in reversed(starts[1:]) if count_tokens(text[start:]) >= _END_TOKENS), 0)
@@ -50,7 +57,7 @@ def meaning_of(encoder: "Encoder", query: str, speakers: set[str]) -> Meaning:
     return Meaning(unit(2 * _centred(encoder, text[:cut]) + end) if cut else end, end)
 
 
-def _in_first_person(query: str, speakers: set[str]) -> str:
+def _in_first_person(query: str, speakers: frozenset[str]) -> str:
     """People speak of themselves as "I". Their name stands only in what others say to them."""
 
     def pronoun(word: re.Match[str]) -> str:

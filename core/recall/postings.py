@@ -5,13 +5,15 @@ arrays, and forgetting needs exact removal. Terms are stored only as digests, so
 """
 
 import json
+from binascii import unhexlify
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.store.database import AMONG, Database
+from core.recall.paged import DamagedIndexError
+from core.store.database import AMONG, Database, among
 from core.text.words import term_digest
 
 Rows = NDArray[np.intp]
@@ -46,24 +48,20 @@ def remove(db: Database, digests_by_row: Mapping[int, Iterable[int]]) -> None:
 
 def find(db: Database, terms: Iterable[str], row_count: int) -> dict[str, Rows]:
     """Return each term's rows, in order."""
-    by_digest = {term_digest(term): term for term in terms}
+    wanted = list(dict.fromkeys(terms))
     # One result row: Python gives up its lock for each, and waits long to get it back while an import runs.
-    listed = db.value(
-        f"""SELECT group_concat(term || ' ' || block || ' ' || hex(offsets)) FROM postings
-           WHERE block {AMONG} AND term {AMONG}""",
-        (json.dumps(list(range(row_count // _BLOCK + 1))), json.dumps(list(by_digest))),
-    )
-    parts: dict[str, list[tuple[int, bytes]]] = defaultdict(list)
-    for part in listed.split(",") if listed else ():
-        term, block, offsets = part.split(" ")
-        parts[by_digest[int(term)]].append((int(block), bytes.fromhex(offsets)))
-    return {term: _joined(sorted(parts[term])) if term in parts else NO_ROWS for term in by_digest.values()}
-
-
-def _joined(blocks: Sequence[tuple[int, bytes]]) -> Rows:
-    starts = np.array([block * _BLOCK for block, _ in blocks], np.intp)
-    sizes = [len(offsets) // _OFFSET.itemsize for _, offsets in blocks]
-    return starts.repeat(sizes) + np.frombuffer(b"".join(offsets for _, offsets in blocks), _OFFSET)
+    sql = f"""SELECT json_group_array(key), json_group_array(block), json_group_array(length(offsets) / 2),
+              group_concat(hex(offsets), '') FROM json_each(?) CROSS JOIN postings ON term = value AND block {AMONG}"""
+    *listed, offsets = db.rows(sql, (among(map(term_digest, wanted)), among(range(row_count // _BLOCK + 1))))[0]
+    places, blocks, sizes = (np.array(json.loads(each), np.intp) for each in listed)
+    rows = (blocks * _BLOCK).repeat(sizes)
+    if len(offsets or "") != 2 * _OFFSET.itemsize * len(rows):
+        raise DamagedIndexError("postings")
+    rows += np.frombuffer(unhexlify(offsets or ""), _OFFSET)
+    if rows.max(initial=0) >= row_count:
+        raise DamagedIndexError("postings")
+    ends = np.bincount(places, sizes, len(wanted)).cumsum().astype(np.intp).tolist()
+    return {term: rows[start:end] for term, start, end in zip(wanted, [0, *ends], ends, strict=False)}
 
 
 def _grouped(digests_by_row: Mapping[int, Iterable[int]]) -> list[tuple[int, int, bytes]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Set
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import NamedTuple
 
 from core.text import words
@@ -32,6 +33,7 @@ def wording_of(statement: str) -> Wording:
     return Wording(_digest(tokens), len(tokens), term_digests(words.content_terms(plain)))
 
 
+@lru_cache(maxsize=512)
 def wording_digest(statement: str) -> str:
     """Equal for statements that differ only in case, width, spacing or punctuation. Pinned dates count."""
     return _digest(_tokens(statement) or [statement])

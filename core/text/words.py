@@ -17,6 +17,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U00
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
 _LONGEST_WORD = 64
 _PIECES = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]{{1,{_LONGEST_WORD}}}(?:\\+\\+|#(?!\\w))?|[{_EMOJI}])")
+_ASCII_WORD = re.compile(f"[a-z0-9]{{1,{_LONGEST_WORD}}}(?:\\+\\+|#(?!\\w))?")
 _TOKEN = re.compile(f"(?<![\\w-])-(?=\\d)|[^\\W_{_UNSPACED}]+|[^\\s_-]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # jieba's search for unknown words takes quadratic time on an unbroken run.
@@ -69,6 +70,8 @@ def pairs(run: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """Index terms: stems, and each Chinese character and pair of characters, so that no word can be cut wrongly."""
+    if text.isascii():
+        return list(map(stem, _ASCII_WORD.findall(text.lower())))
     found: list[str] = []
     for run, word in pieces(text):
         if run:
@@ -121,7 +124,12 @@ def keywords(text: str) -> list[str]:
 def cut(run: str) -> list[str]:
     """Split Chinese into words."""
     starts = range(0, len(run), _LONGEST_RUN)
-    return [word for start in starts for word in _segmenter().cut(run[start : start + _LONGEST_RUN])]
+    return [word for start in starts for word in _cut_short(run[start : start + _LONGEST_RUN])]
+
+
+@lru_cache(maxsize=256)
+def _cut_short(run: str) -> tuple[str, ...]:
+    return tuple(_segmenter().cut(run))
 
 
 def commonness(word: str) -> float:
