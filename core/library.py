@@ -6,14 +6,14 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from filelock import FileLock
 
 from core.clock import Clock
 from core.language import Language, Translate, choose_language, translator
 from core.places import Places, home_folder
-from core.settings import Settings, read_settings, usable_settings
+from core.settings import Reading, Settings, read_settings
 from core.store.database import Database
 from core.store.files import make_private_folder, named_path
 from core.store.locks import process_lock
@@ -22,17 +22,13 @@ from core.store.stamps import file_stamp
 from core.store.state import get_state
 
 Part = TypeVar("Part")
-HOST_WORKSPACE = "host_workspace"
+# Keys of the state: a connected host's workspace, and the folder that memtray's lines were last drawn in.
+HOST_WORKSPACE, DRAWN_IN = "host_workspace", "views_workspace"
 
 
 @runtime_checkable
 class Closable(Protocol):
     def close(self) -> None: ...
-
-
-class _StampedSettings(NamedTuple):
-    stamp: str
-    values: Settings
 
 
 class Library:
@@ -52,7 +48,7 @@ class Library:
         self.environ, self.resident = environ, resident
         self.clock, self.chance = clock or Clock(), chance or random.Random()
         self.places = Places(make_private_folder(home_folder(environ)))
-        self._settings = _StampedSettings("unread", usable_settings(self.places.settings))
+        self._settings = (file_stamp(self.places.settings), read_settings(self.places.settings))
         migrate(self.places.database, self.places.backups)
         self.db = Database(self.places.database)
         # Set when there is something for the resident process's scheduler to do now.
@@ -62,16 +58,19 @@ class Library:
         self._building = threading.RLock()
 
     @property
+    def settings_file(self) -> Reading:
+        """The settings file as it is now, with its faults."""
+        if (stamp := file_stamp(self.places.settings)) != self._settings[0]:
+            self._settings = stamp, read_settings(self.places.settings)
+        return self._settings[1]
+
+    @property
     def settings(self) -> Settings:
-        """The settings as the file has them now."""
-        if (stamp := file_stamp(self.places.settings)) != self._settings.stamp:
-            self._settings = _StampedSettings(stamp, read_settings(self.places.settings))
-        return self._settings.values
+        return self.settings_file.settings
 
     @property
     def language(self) -> Language:
-        """By the last good settings, so that an error in them can itself be reported."""
-        return choose_language(self._settings.values.general.language, self.environ)
+        return choose_language(self.settings.general.language, self.environ)
 
     @property
     def translate(self) -> Translate:
@@ -86,7 +85,15 @@ class Library:
     @property
     def named_workspace(self) -> str:
         """The workspace that the user chose, if any."""
-        return self.environ.get("MEMTRAY_WORKSPACE") or self.settings.general.workspace
+        if named := self.environ.get("MEMTRAY_WORKSPACE"):
+            return named
+        if "general.workspace" not in (file := self.settings_file).doubtful:
+            return file.settings.general.workspace
+        # The lines stay where they are, but not with a host: the user may have meant to take them out of there.
+        drawn_in = get_state(self.db, DRAWN_IN)
+        return str(
+            drawn_in if drawn_in and drawn_in != get_state(self.db, HOST_WORKSPACE) else self.places.own_workspace
+        )
 
     def part(self, build: Callable[["Library"], Part]) -> Part:
         """Return this library's one `build(library)`: for what is costly to make, such as the index or the model."""

@@ -9,7 +9,7 @@ from core.events import add_event
 from core.library import Library
 from core.store.state import get_state, set_state
 
-_STATE_KEY = "problems"
+_STATE_KEY, _SETTINGS = "problems", "settings"
 
 
 def report_problem(library: Library, key: str, error: UserError) -> None:
@@ -30,10 +30,19 @@ def clear_problem(library: Library, key: str) -> None:
 
 
 def list_problems(library: Library) -> list[dict[str, str]]:
-    return [
-        {"key": key} | UserError(cause, remedy, **values).describe(library.translate)
-        for key, (cause, remedy, values) in get_state(library.db, _STATE_KEY, {}).items()
-    ]
+    """The settings file's faults as they are now, then the problems that were reported."""
+    faults = [(_SETTINGS, fault) for fault in library.settings_file.faults.values()]
+    stored = get_state(library.db, _STATE_KEY, {}).items()
+    others = [(key, UserError(cause, remedy, **values)) for key, (cause, remedy, values) in stored if key != _SETTINGS]
+    return [{"key": key} | error.describe(library.translate) for key, error in faults + others]
+
+
+def announce_settings_fault(library: Library) -> None:
+    """Make the event, and so the notification, for a fault that has appeared in the settings file."""
+    if fault := next(iter(library.settings_file.faults.values()), None):
+        report_problem(library, _SETTINGS, fault)
+    else:
+        clear_problem(library, _SETTINGS)
 
 
 @contextmanager

@@ -4,17 +4,22 @@ import os
 import re
 import socket
 import tomllib
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct, field, inspect
 
-from core.errors import UserError
+from core.errors import UserError, file_error
 from core.language import later
 from core.store.files import edit_text, named_path, read_text
+
+_MOST_BACKUPS = 365
 
 
 def _about(description: str, low: float | None = None, high: float | None = None) -> Meta:
@@ -61,7 +66,7 @@ class Heartbeat(Section, frozen=True):
     learning_entries: Annotated[int, _about(later("Lessons kept in MEMORY.md"), 1)] = 30
     block_bytes: Annotated[int, _about(later("Largest size of memtray's block in MEMORY.md"), 1024)] = 4096
     git: Annotated[bool, _about(later("Commit what memtray changed each night"))] = True
-    backups: Annotated[int, _about(later("Nightly database backups to keep"), 1, 365)] = 7
+    backups: Annotated[int, _about(later("Nightly database backups to keep"), 1, _MOST_BACKUPS)] = 7
 
 
 class Chats(Section, frozen=True):
@@ -79,43 +84,64 @@ class Settings(Section, frozen=True):
 
 
 class Reading(NamedTuple):
-    """A settings file as far as it can be used. A value at fault has its default in `settings`.
+    """A settings file as far as it can be used. A value at fault has a cautious stand-in in `settings`.
 
     `written` and `faults` are keyed by `section.setting`. A fault of the whole file has the key "".
+    `doubtful` names the settings that have a stand-in.
     """
 
     settings: Settings
     written: dict[str, object]
     faults: dict[str, UserError]
+    doubtful: set[str]
 
 
-def read_settings(path: Path) -> Settings:
-    """Raise the file's first fault, if it has one: a default in its place might do what the user had turned off."""
-    reading = inspect_settings(path)
-    for fault in reading.faults.values():
-        raise fault
-    return reading.settings
-
-
-def usable_settings(path: Path) -> Settings:
-    """The good values alone, for what must work so that the others can be mended."""
-    return inspect_settings(path).settings
-
-
-def inspect_settings(path: Path) -> Reading:
+def read_settings(path: Path) -> Reading:
+    """Never raises. No fault turns on what the user may have meant to turn off."""
+    text, written = None, {}
     try:
-        written = _flattened(_parse_toml(read_text(path), path))
-    except UserError as error:
-        return Reading(Settings(), {}, {"": error})
-    good: dict[str, dict[str, object]] = {}
-    faults = {}
-    for name, value in written.items():
-        if fault := _fault(name, value, path):
-            faults[name] = fault
-        else:
-            section, _, key = name.partition(".")
-            good.setdefault(section, {})[key] = value
-    return Reading(msgspec.convert(good, Settings), written, faults)
+        written = _flattened(_parse_toml(text := read_text(path), path))
+        faults = {name: fault for name, value in written.items() if (fault := _fault(name, value, path))}
+    except (UserError, OSError) as error:
+        faults = {"": file_error(error) if isinstance(error, OSError) else error}
+    # Of a file that cannot be read at all, any value may have been changed.
+    pairs = dict.fromkeys(_defaults()).items() if text is None else written.items() or _loose_pairs(text)
+    values, doubtful = dict[str, object](), set[str]()
+    for given, value in pairs:
+        if name := given if given in _defaults() else _meant(given):
+            if _fault(name, value, path):
+                doubtful.add(name)
+                value = _stand_in(name, value)
+            # A switch that stands twice is on only if both say so.
+            if values.get(name) is not False and (name == given or name not in values or value is False):
+                values[name] = value
+    sections = defaultdict[str, dict[str, object]](dict)
+    for name, value in values.items():
+        section, _, key = name.partition(".")
+        sections[section][key] = value
+    return Reading(msgspec.convert(sections, Settings), written, faults, doubtful)
+
+
+def _loose_pairs(text: str) -> Iterator[tuple[str, object]]:
+    """Each `key = value` line of a text that is not valid TOML. A value that does not parse is given as it stands."""
+    for key, raw in re.findall(r"(?m)^[ \t]*([\w.-]+)[ \t]*[=:＝：]?[ \t]*(.*)", text):
+        try:
+            yield key, tomllib.loads(f"value = {raw}")["value"]
+        except tomllib.TOMLDecodeError:
+            yield key, raw.partition("#")[0].strip() or None
+
+
+def _meant(given: str) -> str | None:
+    """The setting that a misspelt or misplaced name most resembles, if any. No two sections share a key."""
+    names = {name.partition(".")[2]: name for name in _defaults()}
+    return next(map(names.get, get_close_matches(given.rpartition(".")[2].lower()[:80], names)), None)
+
+
+def _stand_in(name: str, bad: object) -> object:
+    """A switch is off unless its value plainly means on. Anything else has its default, but no backup is dropped."""
+    if isinstance(default := _defaults()[name], bool):
+        return str(bad).lower() in ("true", "yes", "on", "1")
+    return _MOST_BACKUPS if name == "heartbeat.backups" else default
 
 
 def change_settings(path: Path, changes: Mapping[str, object], own_port: int | None = None) -> None:
@@ -168,6 +194,7 @@ def _flattened(document: Mapping[str, Any]) -> dict[str, object]:
     return flat
 
 
+@cache
 def _defaults() -> dict[str, object]:
     return _flattened(msgspec.to_builtins(Settings()))
 
@@ -175,8 +202,6 @@ def _defaults() -> dict[str, object]:
 def _fault(name: str, value: object, path: Path) -> UserError | None:
     """Why this cannot be the setting's value, if it cannot."""
     if name not in _defaults():
-        from difflib import get_close_matches
-
         return UserError(
             "There is no setting called `{name}`.",
             "The nearest is `{nearest}`. `memtray settings` lists those in {path}.",

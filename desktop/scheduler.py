@@ -16,7 +16,7 @@ from core.library import Library
 from core.person.people import people_in
 from core.person.plans import plans_in
 from core.person.reminding import remind
-from core.problems import watched
+from core.problems import announce_settings_fault, watched
 from core.scopes import EVERY_SCOPE, OWNER, View
 
 _log = logging.getLogger(__name__)
@@ -46,6 +46,7 @@ def scheduled_work(library: Library) -> Iterator[None]:
 
 def _save_due(library: Library) -> None:
     """Live threads first. Then, unless an import is running, a spell of the judge's backlog or of old history."""
+    announce_settings_fault(library)
     due = due_threads(library, View(EVERY_SCOPE))
     run_triggers(library, [(thread, reason) for thread, reason in due if reason != "import"])
     if library.part(Imports).progress():

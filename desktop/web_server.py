@@ -16,7 +16,6 @@ from core import limits
 from core.errors import UserError
 from core.library import Library
 from core.problems import clear_problem, report_problem
-from core.settings import usable_settings
 from core.store.files import read_bytes, write_bytes
 from webui.guard import sign_browsers_out
 
@@ -82,7 +81,7 @@ def listen(library: Library, site: Flask, port: int | None) -> WebServer:
 
     A port from the settings that is busy becomes a problem, as Settings must be reachable to change it.
     """
-    wanted = usable_settings(library.places.settings).general.port if port is None else port
+    wanted = library.settings.general.port if port is None else port
     try:
         server = WebServer(site, wanted) if wanted else _on_usual_port(library, site)
     except OSError as error:

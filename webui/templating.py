@@ -3,7 +3,6 @@
 from flask import Flask
 from jinja2 import StrictUndefined
 
-from core.settings import usable_settings
 from webui import addresses, explaining, forms, markup, wording
 from webui.current import call, library, translate
 from webui.pages.items import opened_item
@@ -25,11 +24,6 @@ def equip(app: Flask) -> None:
     jinja = app.jinja_env
     jinja.undefined, jinja.trim_blocks, jinja.lstrip_blocks = StrictUndefined, True, True
     jinja.globals.update(_=translate, operation=call, terms=wording.TERMS)
-    jinja.globals.update(theme=_theme, language=lambda: library().language)
+    jinja.globals.update(theme=lambda: library().settings.general.theme, language=lambda: library().language)
     jinja.globals.update({each.__name__: each for each in _FUNCTIONS})
     jinja.filters.update({each.__name__: each for each in _FILTERS})
-
-
-def _theme() -> str:
-    # The page that reports a broken settings file needs colours too.
-    return usable_settings(library().places.settings).general.theme

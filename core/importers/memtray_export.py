@@ -1,6 +1,5 @@
 """memtray's own export. Into an empty home it restores everything; into another it is merged."""
 
-import tomllib
 from contextlib import nullcontext, suppress
 from pathlib import PurePosixPath
 
@@ -31,8 +30,8 @@ from core.views.sync import sync, updating
 from core.views.workspace import IMPORTED, MEMORY
 from core.views.writer import follow_log
 
-# A folder on the old machine means nothing here.
-_LOCAL_SETTINGS = ("general.workspace",)
+# The other machine's folder and port mean nothing here.
+_LOCAL_SETTINGS = ("general.workspace", "general.port")
 _CHAT_SHELVES = ("whatsapp", "chats")
 
 
@@ -58,8 +57,8 @@ def _run(job: Job) -> None:
         job.scopes |= merge.scopes
         if erased:
             follow_up(library, erased)
-    if not job.dry_run:
-        _take_preferences(job, files, manifest)
+        if not job.dry_run:
+            _take_preferences(job, files, manifest, theirs)
 
 
 def _count_barred(job: Job, theirs: Library) -> None:
@@ -143,26 +142,20 @@ def _is_forgotten(library: Library, scope: str, line: str) -> bool:
     return gaps.is_forgotten(library, time_of(line) or 0, gaps.text_key(scope, text_of(line)))
 
 
-def _take_preferences(job: Job, files: dict[PurePosixPath, File], manifest: layout.Manifest) -> None:
+def _take_preferences(job: Job, files: dict[PurePosixPath, File], manifest: layout.Manifest, theirs: Library) -> None:
     """What is already set here stays as it is."""
     library = job.library
     if file := files.get(PurePosixPath(layout.SYNONYMS)):
         add_synonyms(library, unknown_synonyms(library, parse_map(read_whole(file), file.path)))
     if file := files.get(PurePosixPath(layout.SETTINGS)):
-        path = library.places.settings
+        write_bytes(theirs.places.settings, read_whole(file).encode())
         with library.lock("files"):
-            kept = {*_named_settings(read_text(path)), *_LOCAL_SETTINGS}
-            try:
-                theirs = _named_settings(read_whole(file))
-            except tomllib.TOMLDecodeError as error:
-                raise unreadable(file, error) from None
-            change_settings(path, {name: value for name, value in theirs.items() if name not in kept})
+            # A file that does not parse is never written.
+            if "" not in (ours := library.settings_file).faults:
+                left = {*ours.written, *theirs.settings_file.faults, *_LOCAL_SETTINGS}
+                new = {name: value for name, value in theirs.settings_file.written.items() if name not in left}
+                change_settings(library.places.settings, new)
     set_owner_scopes(library, owner_scopes(library) or manifest.owner_scopes)
-
-
-def _named_settings(text: str) -> dict[str, object]:
-    sections = {name: values for name, values in tomllib.loads(text).items() if isinstance(values, dict)}
-    return {f"{section}.{key}": value for section, values in sections.items() for key, value in values.items()}
 
 
 FORMAT = Format("memtray", lambda source: source.find(layout.MANIFEST) is not None, _run)

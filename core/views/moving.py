@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from core.errors import UserError
-from core.library import Library
+from core.library import DRAWN_IN, Library
 from core.scopes import OWNER
 from core.store.files import append_lines, edit_text, read_text
 from core.store.state import get_state, set_state
@@ -14,28 +14,28 @@ from core.views.committing import forget_changes, note_change
 from core.views.layouts import ARCHIVE_MARK, layout_of, path_of
 from core.views.workspace import MEMORY
 
-_DRAWN_IN, _LEAVING = "views_workspace", "views_leaving"
+_LEAVING = "views_leaving"
 # memtray's own workspace goes along when its home is moved or copied, so it is not known by its path.
 _OWN = ""
 
 
 def has_moved(library: Library) -> bool:
-    return get_state(library.db, _DRAWN_IN) not in (None, _name(library))
+    return get_state(library.db, DRAWN_IN) not in (None, _name(library))
 
 
 def workspace_left(library: Library) -> Path | None:
     """The folder that the lines were drawn in, unless it is still the workspace, or the workspace is a copy of it."""
     if not has_moved(library):
         return None
-    old = Path(get_state(library.db, _DRAWN_IN) or library.places.own_workspace)
+    old = Path(get_state(library.db, DRAWN_IN) or library.places.own_workspace)
     return None if old.resolve() == library.workspace.resolve() or _has_latest_block(library) else old
 
 
 def note_workspace(library: Library, left: Path | None) -> None:
     """Make the present workspace the one that is drawn in. With `left`, all is drawn anew and that folder cleared."""
-    if left or get_state(library.db, _DRAWN_IN) != _name(library):
+    if left or get_state(library.db, DRAWN_IN) != _name(library):
         with library.db.write():
-            set_state(library.db, _DRAWN_IN, _name(library))
+            set_state(library.db, DRAWN_IN, _name(library))
             if left:
                 ledger.redraw_workspace(library)
                 forget_changes(library)

@@ -34,3 +34,8 @@ def say(*lines: str) -> None:
 
 def short_time(iso: str | None) -> str:
     return (iso or "")[:16].replace("T", " ")
+
+
+def problem_lines(problem: Mapping[str, Any]) -> str:
+    """A problem's cause and remedy, after a blank line."""
+    return f"\n! {problem['error']}\n  {problem['hint']}"

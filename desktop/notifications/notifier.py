@@ -1,6 +1,5 @@
 """Turn events, from whichever process, into notifications."""
 
-from core.errors import UserError
 from core.events import last_event_outside, list_events
 from core.library import Library
 from desktop.notifications import Notice, Send
@@ -35,12 +34,7 @@ class Notifier:
                 self.tell(notice)
 
     def tell(self, notice: Notice) -> None:
-        try:
-            wanted = self._library.settings.general.notifications
-        except UserError:
-            # The broken settings file may be the very thing to tell of.
-            wanted = True
-        if wanted:
+        if self._library.settings.general.notifications:
             self._send(notice)
 
     def _newest(self) -> int:

@@ -1,9 +1,14 @@
 import socket
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from core.errors import UserError
-from core.problems import list_problems, watched
+from core.library import HOST_WORKSPACE
+from core.problems import announce_settings_fault
+from core.settings import read_settings
+from core.store.state import set_state
 
 
 def test_a_change_keeps_the_users_comments(call, library):
@@ -31,9 +36,63 @@ def test_the_file_is_read_as_people_save_it(library, encoding):
 )
 def test_a_bad_setting_is_named(call, library, text, named):
     library.places.settings.write_text(text + "\n")
-    with pytest.raises(UserError) as refused:
-        call("status")
-    assert named in str(refused.value)
+    assert named in call("status")["problems"][0]["error"]
+
+
+@pytest.mark.parametrize("line", ["hour = 25", "huor = 3", "hour = = 3", "[heartbeat"])
+def test_saving_and_recall_go_on_beside_a_bad_setting(call, library, line):
+    library.places.settings.write_text(f"[triggers]\nmessages = 1\n[heartbeat]\n{line}\n")
+    call.say("Remember that my boat is called Heron.")
+    assert call("fragment_list")["total"] == 1
+    assert "Heron" in call("context", prompt="What is my boat called?")["text"]
+    assert len(call("doctor")["findings"]) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[triggers]\nauto_save = "false"',
+        "[triggers]\nauto_save = False",
+        "[triggers]\nauto_save = flase",
+        "[triggers]\nauto_save: no",
+        "[triggers]\nauto_save =",
+        "[triggers]\nautosave = false",
+        "[triggers]\nauto_save = true\nautosave = false",
+        "[triggers]\nauto_save = true\nauto_save = false",
+        "[triggers]\nauto_save = false\nauto_save = true",
+        "[trigger]\nauto_save = false",
+        "auto_save = false",
+        '[general]\nworkspace = "C:\\Users\n[triggers]\nauto_save = false',
+        "\0\x81",
+    ],
+)
+def test_no_fault_turns_on_what_the_user_turned_off(call, library, text):
+    library.places.settings.write_bytes(text.encode("latin_1"))
+    assert (status := call("status"))["problems"] and status["auto_save"] is False
+
+
+def test_a_switch_that_plainly_says_on_stays_on_and_no_backup_is_dropped(library):
+    library.places.settings.write_text('[heartbeat]\ngit = True\nbackups = "30"')
+    assert (library.settings.heartbeat.git, library.settings.heartbeat.backups) == (True, 365)
+
+
+@pytest.mark.parametrize("line", ['workspace = "notes"', "workspace = 3", "workspace = notes"])
+def test_a_bad_workspace_moves_no_line_and_none_to_a_host(call, library, tmp_path, line):
+    set_state(library.db, HOST_WORKSPACE, str(tmp_path / "host"))
+    call("hot_add", kind="major", text="We took the corner pitch.")
+    library.places.settings.write_text(f"[general]\n{line}")
+    assert library.workspace == library.places.own_workspace
+    library.places.settings.write_text("")
+    call("settings_update", changes={"general.workspace": str(tmp_path / "mine")})
+    library.places.settings.write_text(f"[general]\n{line}")
+    call("heartbeat", force=True)
+    assert "corner pitch" in (tmp_path / "mine" / "MEMORY.md").read_text()
+
+
+@given(st.text(alphabet='[]=\n". #a1', max_size=30), st.sampled_from(["git", "hour", "phrases", "[general]"]))
+def test_any_file_gives_settings(tmp_path, noise, word):
+    (path := tmp_path / "settings.toml").write_text(f"{noise[:15]}{word}{noise[15:]}")
+    assert read_settings(path).settings.heartbeat.hour in range(24)
 
 
 def test_a_bad_change_changes_nothing(call, library):
@@ -59,16 +118,17 @@ def test_a_port_in_use_is_refused(call, library):
 def test_the_command_mends_a_bad_file(program):
     program.home.mkdir()
     (program.home / "settings.toml").write_text("general = 1\n[heartbeat]\nhour = 25\n")
-    assert "general" in program.run("status", check=False).stderr
+    assert "general" in program.run("status").stdout
+    assert "from 0 to 23" in program.run("settings").stdout
     program.run("settings", "heartbeat.hour", "21")
     program.run("settings", "general.theme", "dark")
     assert program.call("status")["problems"] == []
 
 
-def test_mending_a_value_clears_what_the_jobs_reported_of_it(call, library):
+def test_a_fault_is_announced_once_and_goes_when_it_is_mended(call, library):
     library.places.settings.write_text("[heartbeat]\nhour = 25\n")
-    with watched(library, "heartbeat"):
-        call("heartbeat")
-    assert list_problems(library)
+    announce_settings_fault(library)
+    announce_settings_fault(library)
+    assert len(call("events", kinds=["problem"])["events"]) == len(call("status")["problems"]) == 1
     call("settings_update", changes={"heartbeat.hour": None})
     assert (call("status")["problems"], library.settings.heartbeat.hour) == ([], 22)

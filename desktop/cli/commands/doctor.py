@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import click
 
 from desktop.cli.hosts import present_host_lines
-from desktop.cli.output import json_option, show
+from desktop.cli.output import json_option, problem_lines, show
 from desktop.client import Client
 from desktop.resident import ANSWER_SECONDS
 
@@ -24,8 +24,7 @@ def command(client: Client, move_chats: bool, as_json: bool) -> None:
         if moved:
             yield _("Chats moved: {moved}.", **moved)
         yield from present_host_lines(result["hosts"], _)
-        for finding in result["findings"]:
-            yield from ("", f"! {finding['error']}", f"  {finding['hint']}")
+        yield from map(problem_lines, result["findings"])
         if not result["findings"]:
             yield from ("", _("Nothing needs attention."))
 

@@ -3,7 +3,7 @@ import json
 import click
 
 from core.errors import UserError
-from desktop.cli.output import json_option, show
+from desktop.cli.output import json_option, problem_lines, show
 from desktop.client import Client
 
 
@@ -25,7 +25,7 @@ def command(client: Client, name: str | None, value: str | None, as_json: bool) 
         f"{each['name']} = {json.dumps(each['value'], ensure_ascii=False)}  # {each['description']}"
         for each in result["settings"]
     )
-    show(result, as_json, lambda: lines)
+    show(result, as_json, lambda: [*lines, *map(problem_lines, result["problems"])])
 
 
 def _typed(value: str) -> object:

@@ -5,7 +5,7 @@ import click
 
 from core.language import Translate
 from desktop.cli.hosts import present_host_lines
-from desktop.cli.output import json_option, short_time, show
+from desktop.cli.output import json_option, problem_lines, short_time, show
 from desktop.client import Client
 from desktop.resident import ANSWER_SECONDS
 
@@ -49,5 +49,4 @@ def _lines(status: Mapping[str, Any], _: Translate) -> Iterator[str]:
             limit=status["triggers"]["fill"],
             when=short_time(thread["last_save"]) if thread["last_save"] else _("never"),
         )
-    for problem in status["problems"]:
-        yield f"\n! {problem['error']}\n  {problem['hint']}"
+    yield from map(problem_lines, status["problems"])
