@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 from core import __version__, limits
 from core.errors import UserError, not_available
-from core.hosts.tools import INSTRUCTIONS, MCP_TOOLS, PROJECT_TOOLS, operation_of
+from core.hosts.tools import INSTRUCTIONS, MCP_TOOLS, PROJECT_TOOLS, SESSION_VARIABLES, operation_of
 from core.scopes import OWNER
 from desktop import resident
 from desktop.client import Client, is_under_openclaw
@@ -119,6 +119,9 @@ def _call_tool(client: Client, name: str, arguments: Message | None, offered: bo
     try:
         if not offered or name not in MCP_TOOLS:
             raise not_available(name)
+        for host, variable in SESSION_VARIABLES.items():
+            if session := client.environ.get(variable):
+                client.call("mcp_admit", {"host": host, "session": session})
         result, failed = client.call(operation_of(name), _in_project(client, name, arguments or {}), OWNER), False
     except UserError as error:
         result, failed = error.describe(client.translate), True

@@ -1,16 +1,19 @@
 """Claude Code: its transcripts, and where its settings are."""
 
+import glob
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from core.hosts.coding import tool_calls
+from core.hosts.coding import origins, tool_calls
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.config_files import Config
 from core.hosts.coding.hook_events import HookEvent
-from core.hosts.coding.origins import is_wake_up
+from core.hosts.coding.tool_calls import Outcome
 from core.hosts.coding.turns import enter_folder, heard
+from core.hosts.connections import connections
+from core.hosts.following import read_host
 from core.hosts.intake import Intake
 from core.hosts.jsonl import follow_lines
 from core.hosts.transcripts import Dropped, Entry, Fill, Row, Said, Skipped, State
@@ -28,6 +31,7 @@ _WRITTEN_BY_THE_HOST = re.compile(
 )
 # How the host frames what a channel, another session or a background task sends.
 _FROM_ELSEWHERE = re.compile(r"^[ \t]*<(?:channel|[a-z-]+-message|task-notification)[ >]", re.MULTILINE)
+_FROM_A_CHANNEL = re.compile(r"^[ \t]*<channel source=", re.MULTILINE)
 _EXIT_CODE = re.compile(r"Exit code (\d+)")
 # The rows of tool calls that run side by side are not written in the order of their times.
 _OUT_OF_ORDER_SECONDS = 60
@@ -54,13 +58,22 @@ class ClaudeCode(CodingAgent):
     def is_unattended(self, library: Library, event: HookEvent) -> bool:
         if event.agent_id or event.hook_event_name != "UserPromptSubmit":
             return bool(event.agent_id)
+        thread = self.thread(event.session_id)
         # Some versions give no `source`.
-        return event.source not in _OWNERS_SOURCES or (
-            event.source != "user"
-            and bool(
-                _FROM_ELSEWHERE.search(event.prompt) or is_wake_up(library, self.thread(event.session_id), event.prompt)
-            )
-        )
+        if event.source == "user":
+            return False
+        if _FROM_A_CHANNEL.search(event.prompt):
+            origins.note_shared(library, thread)
+        from_elsewhere = _FROM_ELSEWHERE.search(event.prompt) or origins.is_wake_up(library, thread, event.prompt)
+        return bool(from_elsewhere) or event.source not in _OWNERS_SOURCES
+
+    def serves_others(self, library: Library, session: str) -> bool:
+        latest = origins.thread_after(library, first := self.thread(session))
+        # A message that arrives in the middle of a turn may have run no hook.
+        if connection := connections(library).get(self.name):
+            name = glob.escape(Path(latest.partition(":")[2]).name)
+            read_host(library, self.name, connection.folder.glob(f"projects/*/{name}.jsonl"))
+        return origins.is_shared(library, first) or origins.is_shared(library, latest)
 
     def read(self, intake: Intake, path: Path) -> None:
         follow_lines(intake, path, partial(self._parse, intake.library, path))
@@ -99,6 +112,8 @@ def _speech(library: Library, row: Row, thread: str, time: float, state: State) 
     blocks = [content] if isinstance(content, str) else [block["text"] for block in content if block["type"] == "text"]
     text = "\n\n".join(block for block in blocks if not _WRITTEN_BY_THE_HOST.match(block))
     origin = (holder.get("origin") or {}).get("kind")
+    if role == "user" and (origin == "channel" or (not origin and _FROM_A_CHANNEL.match(text))):
+        origins.note_shared(library, thread)
     from_elsewhere = role == "user" and (origin != "human" if origin else _FROM_ELSEWHERE.match(text))
     if not text or from_elsewhere or any(map(row.get, _NOT_SPEECH)) or _is_synthetic(row):
         yield Skipped()
@@ -133,7 +148,7 @@ def _work(path: Path, row: Row, thread: str, time: float, state: State) -> Itera
             failure = _EXIT_CODE.match(str(block.get("content")))
             has_ended = not (details.get("interrupted") or details.get("backgroundTaskId"))
             exit_code = (0 if has_ended else None) if ok else failure and int(failure[1])
-            yield from tool_calls.finished(thread, time, state, intent, ok, exit_code)
+            yield from tool_calls.finished(thread, time, state, intent, Outcome(ok, exit_code, block.get("content")))
 
 
 def _tasks(folder: Path) -> Row:

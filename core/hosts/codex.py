@@ -13,6 +13,7 @@ from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.config_files import Config, planned_edit, read_config
 from core.hosts.coding.hook_events import HookEvent
 from core.hosts.coding.hook_settings import set_hooks
+from core.hosts.coding.tool_calls import Outcome
 from core.hosts.coding.turns import enter_folder, heard
 from core.hosts.connections import Connection
 from core.hosts.host import Change
@@ -183,9 +184,11 @@ def _work(payload: Row, thread: str, time: float, state: State) -> Iterator[Entr
     match payload:
         case {"item": {"type": "CommandExecution", "status": "completed" | "failed"} as item}:
             intent = tool_calls.intent_of("shell", item)
-            yield from tool_calls.finished(thread, time, state, intent, True, item.get("exit_code"))
+            yield from tool_calls.finished(
+                thread, time, state, intent, Outcome(True, item.get("exit_code"), item.get("aggregated_output"))
+            )
         case {"item": {"type": "FileChange", "status": "completed", "changes": changes}}:
-            yield from tool_calls.finished(thread, time, state, {"files": list(changes)}, True, None)
+            yield from tool_calls.finished(thread, time, state, {"files": list(changes)}, Outcome(True))
         case {"type": "function_call" | "custom_tool_call", "call_id": id, "name": name}:
             arguments = json_object(payload["arguments"]) if "arguments" in payload else payload
             tool_calls.await_result(state, id, name, arguments or {})
@@ -193,7 +196,9 @@ def _work(payload: Row, thread: str, time: float, state: State) -> Iterator[Entr
             found = _EXIT_CODE.search(output.partition("\nOutput:")[0])
             exit_code = found and int(found[1])
             ok = exit_code == 0 or output.startswith(("Plan updated", "Success."))
-            yield from tool_calls.finished(thread, time, state, tool_calls.awaited(state, id), ok, exit_code)
+            yield from tool_calls.finished(
+                thread, time, state, tool_calls.awaited(state, id), Outcome(ok, exit_code, output)
+            )
 
 
 def _titles(index: Path) -> Row:

@@ -13,6 +13,7 @@ from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.config_files import read_config
 from core.hosts.coding.hook_events import Moment
 from core.hosts.coding.hook_settings import is_own
+from core.hosts.coding.tool_calls import Outcome
 from core.hosts.coding.turns import enter_folder, heard, text_of_parts
 from core.hosts.coding.typed_prompts import was_typed
 from core.hosts.connections import Connection
@@ -99,12 +100,16 @@ def _work(messages: list[Row], thread: str, time: float, state: State) -> Iterat
     """A reply is written again, with no `$set` row, each time that one of its tool calls moves on."""
     calls = {call.get("id"): call for message in messages for call in message.get("toolCalls") or ()}
     for call in calls.values():
-        intent, exit_code = tool_calls.intent_of(call.get("name"), call.get("args") or {}), None
-        if (ok := call.get("status") == "success") and "command" in intent:
+        intent, outcome = (
+            tool_calls.intent_of(call.get("name"), call.get("args") or {}),
+            Outcome(call.get("status") == "success"),
+        )
+        if outcome.ok and "command" in intent:
+            output = call["result"][0]["functionResponse"]["response"].get("output", "")
             # The host adds the code after the output, unless it is 0.
-            codes = _EXIT_CODE.findall(call["result"][0]["functionResponse"]["response"].get("output", "")[-200:])
-            exit_code = int(codes[-1]) if codes else 0
-        yield from tool_calls.finished(thread, time, state, intent, ok, exit_code)
+            codes = _EXIT_CODE.findall(output[-200:])
+            outcome = Outcome(True, int(codes[-1]) if codes else 0, output)
+        yield from tool_calls.finished(thread, time, state, intent, outcome)
 
 
 def _is_message(row: Row) -> bool:

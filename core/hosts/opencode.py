@@ -11,12 +11,14 @@ from core.errors import UserError
 from core.hosts.coding import tool_calls
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.mcp_client import server_command
+from core.hosts.coding.tool_calls import Outcome
 from core.hosts.coding.turns import enter_folder, heard
 from core.hosts.connections import Connection
 from core.hosts.databases import open_read_only
 from core.hosts.host import Change, file_change
 from core.hosts.intake import Intake
 from core.hosts.transcripts import UNKNOWN_FORMAT, Cursor, Dropped, Entry, Fill, Row, Skipped, State, UnreadableError
+from core.journal.checks import OUTPUT_READ
 from core.journal.messages import Incoming
 from core.library import Library
 from core.places import user_home
@@ -92,7 +94,7 @@ class OpenCode(CodingAgent):
             entries += tool_calls.labelled(library, thread, time, state, title=title)
         for call in (part for part in row["parts"] if part["type"] == "tool"):
             intent, ok = tool_calls.intent_of(call["tool"], call["input"] or {}), call["status"] == "completed"
-            entries += tool_calls.finished(thread, time, state, intent, ok, call["exit"])
+            entries += tool_calls.finished(thread, time, state, intent, Outcome(ok, call["exit"], call["output"]))
         if (tokens := row.get("tokens")) and (used := tokens["input"] + sum(tokens["cache"].values())):
             entries.append(Fill(thread, used))
         return entries
@@ -105,11 +107,12 @@ _SESSIONS = """
     FROM session JOIN message AS newest ON newest.id =
         (SELECT id FROM message WHERE session_id = session.id ORDER BY time_created DESC, id DESC LIMIT 1)
     WHERE parent_id IS NULL ORDER BY session.time_created"""
-# Texts, and tool calls without their output.
-_PARTS = """
+# Texts, and tool calls with only the end of their output.
+_PARTS = f"""
     SELECT iif(json_extract(data, '$.type') = 'text', data, json_object(
         'type', 'tool', 'tool', json_extract(data, '$.tool'), 'input', json_extract(data, '$.state.input'),
-        'status', json_extract(data, '$.state.status'), 'exit', json_extract(data, '$.state.metadata.exit')))
+        'status', json_extract(data, '$.state.status'), 'exit', json_extract(data, '$.state.metadata.exit'),
+        'output', substr(json_extract(data, '$.state.output'), -{OUTPUT_READ})))
     FROM part WHERE message_id = ? AND json_extract(data, '$.type') IN ('text', 'tool') ORDER BY id"""
 
 

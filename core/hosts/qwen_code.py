@@ -11,9 +11,10 @@ from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.config_files import Config, read_config
 from core.hosts.coding.hook_events import HookEvent
 from core.hosts.coding.mcp_client import McpClient
+from core.hosts.coding.tool_calls import Outcome
 from core.hosts.coding.turns import enter_folder, heard, text_of_parts
 from core.hosts.coding.typed_prompts import was_typed
-from core.hosts.connections import Connection
+from core.hosts.connections import Connection, connections
 from core.hosts.host import Change
 from core.hosts.intake import Intake
 from core.hosts.jsonl import follow_lines
@@ -39,10 +40,17 @@ class QwenCode(CodingAgent):
         return bool(event.agent_id) or (event.hook_event_name == "UserPromptSubmit" and not event.submitted_prompt)
 
     def install_server(self, library: Library, connection: Connection) -> list[Change]:
-        # An MCP call names no sender, so the server would hand the owner's memory to whoever writes in a channel.
-        if read_config(connection.folder / self.servers_name).get("channels"):
+        if self._has_channels(connection.folder):
             return McpClient.uninstall(self, library, connection)
         return super().install_server(library, connection)
+
+    def serves_others(self, library: Library, session: str) -> bool:
+        """Channels may have been set up since the server was registered."""
+        connection = connections(library).get(self.name)
+        return self._has_channels(connection.folder if connection else self.locate(library.environ))
+
+    def _has_channels(self, folder: Path) -> bool:
+        return bool(read_config(folder / self.servers_name).get("channels"))
 
     def read(self, intake: Intake, path: Path) -> None:
         routes = read_bytes(intake.connection.folder / "channels" / "sessions.json")
@@ -91,8 +99,9 @@ def _was_typed(recording: Path, folder: str, prompt: str) -> bool:
 def _results(row: Row, thread: str, time: float, state: State) -> Iterator[Entry]:
     if result := row.get("toolCallResult"):
         shown, intent = result.get("resultDisplay"), tool_calls.awaited(state, result.get("callId"))
-        exit_code = shown.get("exitCode") if isinstance(shown, dict) else None
-        yield from tool_calls.finished(thread, time, state, intent, result.get("status") == "success", exit_code)
+        details = shown if isinstance(shown, dict) else {}
+        outcome = Outcome(result.get("status") == "success", details.get("exitCode"), details.get("output"))
+        yield from tool_calls.finished(thread, time, state, intent, outcome)
 
 
 def _speech(row: Row, details: Row) -> str:

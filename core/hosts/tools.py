@@ -13,6 +13,9 @@ MCP_TOOLS = (
 # These are given the project of the server's working folder, unless the model names another.
 PROJECT_TOOLS = ("search", "context", "handoff", "handoff_write", "memory_fragment_add", "memory_fragment_view")
 
+# The hosts that can have chat channels, each with the variable in which it names its session to an MCP server.
+SESSION_VARIABLES = {"claude-code": "CLAUDE_CODE_SESSION_ID", "qwen": "QWEN_CODE_SESSION_ID"}
+
 # What the MCP server tells a model about its tools.
 INSTRUCTIONS = """\
 memtray is the user's lasting memory, shared by their agents and kept on their machine.

@@ -16,6 +16,7 @@ ERAS = {
 _SHORT_BUDDHIST = range(52, 100)
 _MINGUO_YEARS, _PERSIAN_YEARS = range(98, 200), range(1380, 1430)
 _HIJRI_YEARS, _BUDDHIST_YEARS = range(1430, 1500), range(2540, 2700)
+_ETHIOPIAN_YEARS, _ETHIOPIAN_EPOCH = range(2000, 2400), date(8, 8, 27).toordinal()
 
 
 def gregorian(year: str, month: int, day: int, era: str | None = None) -> date | None:
@@ -41,3 +42,12 @@ def gregorian(year: str, month: int, day: int, era: str | None = None) -> date |
             found = date(number + shift, month, day)
         return found if 1970 < found.year < 2500 else None
     return None
+
+
+def from_ethiopian(year: str, month: int, day: int) -> date | None:
+    """The Ethiopian year has twelve months of 30 days, and a short thirteenth."""
+    number = int(year) + 2000 * (len(year) <= 2)
+    length = 30 if month < 13 else 5 + (number % 4 == 3)
+    if not (1 <= month <= 13 and 1 <= day <= length and number in _ETHIOPIAN_YEARS):
+        return None
+    return date.fromordinal(_ETHIOPIAN_EPOCH + 365 * (number - 1) + number // 4 + 30 * (month - 1) + day - 1)

@@ -22,6 +22,7 @@ from core.library import Library
 from core.scopes import OWNER
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
+Calendar = Literal["gregorian", "ethiopian"]
 # The keys of `left_out` and `trimmed` in a result. `other` is empty, forgotten or said during a pause.
 Omission = Literal[
     "notices",
@@ -60,6 +61,7 @@ class Options(NamedTuple):
     date_order: DateOrder | None = None
     dry_run: bool = False
     year: int | None = None
+    calendar: Calendar | None = None
     confirm: bool = False
     lift_bar: bool = False
     # The caller deletes the files afterwards, so an excluded chat's are taken too, and there is no undo.

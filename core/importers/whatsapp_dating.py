@@ -1,5 +1,6 @@
 """When each message of a WhatsApp export was sent. Only the whole file tells how its dates are to be read."""
 
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -9,9 +10,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from core.errors import UserError
-from core.importers.calendars import gregorian
+from core.importers.calendars import from_ethiopian, gregorian
 from core.importers.date_words import Meaning, table
-from core.importers.job import DateOrder
+from core.importers.job import Calendar, DateOrder
 from core.importers.whatsapp_headers import Form, Header, Layout, find_header
 
 ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
@@ -24,12 +25,17 @@ _UNKNOWN_SHARE = 0.2
 _MOST_HEADERS_PASTED = 20
 # Phones' clocks and time zones differ, so real messages run backwards by up to this much.
 _CLOCKS_APART = timedelta(hours=12)
+_LATELY = timedelta(days=30)
+_OF_ETHIOPIA = re.compile(r"[\u1200-\u137f]{2}|\+251\b")
 
 
 class Stamps:
     """Every header of a file, counted by layout and day. The first that can be read sets the file's own layout."""
 
-    def __init__(self, lines: Callable[[], Iterable[str]], year: int | None, this_year: int) -> None:
+    def __init__(
+        self, lines: Callable[[], Iterable[str]], year: int | None, this_year: int, calendar: Calendar = "gregorian"
+    ) -> None:
+        self._calendar = calendar
         self._lines, self._year, self._years = lines, year, range(_WHATSAPPS_FIRST_YEAR, this_year + 2)
         self.days: dict[Layout, Counter[Day]] = defaultdict(Counter)
         self._first_seen: dict[Day, int] = {}
@@ -64,7 +70,8 @@ class Stamps:
         days = self._own_days()
         misfits = {order: self.misfits(days, order) for order in ORDERS}
         best = [order for order in ORDERS if misfits[order] == min(misfits.values())]
-        if not any(self.day(day, best[0]) for day in days):
+        # Years before WhatsApp, or far ahead, are those of a calendar that the stamps do not name.
+        if not any(self._is_likely(self.day(day, best[0])) for day in days):
             number = self._first_seen[next(iter(days))]
             raise _unknown_form(number, next(header.text for at, header in self.headers() if at == number))
         impossible = Counter({day: count for day, count in days.items() if not self.day(day, best[0])})
@@ -102,7 +109,26 @@ class Stamps:
         return sum(count for day, count in days.items() if not self._is_likely(self.day(day, order)))
 
     def day(self, day: Day, order: DateOrder) -> date | None:
-        return _date(day[1], self._meaning(day[0]), order, self._year)
+        return _date(day[1], self._meaning(day[0]), order, self._year, self._calendar)
+
+    def may_be_ethiopian(self, exported: date) -> bool:
+        """Whether every date could be Ethiopian, which is seven or eight years behind, and anything suggests so.
+
+        The signs are a date that is not Gregorian, Ethiopia's script or phone numbers, and a last day near the export.
+        """
+        days = self._own_days()
+        readings = (
+            [_date(each[1], self._meaning(each[0]), order, self._year, "ethiopian") for each in days]
+            for order in ORDERS
+        )
+        ends = [max(filter(None, dates)) for dates in readings if all(map(self._is_likely, dates))]
+        if not (ends := [end for end in ends if end <= exported + _CLOCKS_APART * 2]):
+            return False
+        return (
+            all(self.misfits(days, order) for order in ORDERS)
+            or exported - max(ends) <= _LATELY
+            or any(map(_OF_ETHIOPIA.search, self._lines()))
+        )
 
     def time(self, header: Header, order: DateOrder) -> datetime | None:
         if not (form := header.form) or not (day := self.day((form, header.numbers[form.date]), order)):
@@ -227,7 +253,9 @@ class Dating:
 
 
 @lru_cache(maxsize=256)
-def _date(numbers: tuple[str, ...], meaning: Meaning, order: DateOrder, year: int | None) -> date | None:
+def _date(
+    numbers: tuple[str, ...], meaning: Meaning, order: DateOrder, year: int | None, calendar: Calendar
+) -> date | None:
     era, place = meaning.era or (None, 0)
     if meaning.month:
         day, *rest = sorted(numbers, key=lambda number: len(number) > 2)
@@ -242,6 +270,8 @@ def _date(numbers: tuple[str, ...], meaning: Meaning, order: DateOrder, year: in
         parts = dict(zip(order, numbers, strict=True))
     if not parts["y"] or len(parts["d"]) > 2 or len(parts["m"]) > 2:
         return None
+    if calendar == "ethiopian":
+        return None if era or meaning.month else from_ethiopian(parts["y"], int(parts["m"]), int(parts["d"]))
     return gregorian(parts["y"], int(parts["m"]), int(parts["d"]), era)
 
 

@@ -38,7 +38,7 @@ def _run(job: Job) -> None:
         raise UserError("{path} holds several WhatsApp exports.", "Import them one at a time.", path=job.source.path)
     with file.open() as stream:
         encoding = _encoding(file, iter(partial(stream.readline, _SAMPLE_LINE_BYTES), b""))
-    if not (survey := _survey(job, lambda: _lines(file.open(), encoding))):
+    if not (survey := _survey(job, file, lambda: _lines(file.open(), encoding))):
         return
     title = _title(job.source, file)
     scope = job.scope or own_scope(job.library, survey, title)
@@ -54,15 +54,25 @@ def _run(job: Job) -> None:
         note_chat(job.library, scope, type=_type(survey, title), name=name, participants=people)
 
 
-def _survey(job: Job, lines: Callable[[], Iterator[str]]) -> Survey | None:
-    """Where the user must say how dates are read, a dry run describes the choice; with no year, that is all."""
-    stamps = Stamps(lines, job.options.year, job.library.clock.today().year)
+def _survey(job: Job, file: File, lines: Callable[[], Iterator[str]]) -> Survey | None:
+    """A dry run describes any choice that the user must make. It is None until the year and calendar are known."""
+    clock, calendar = job.library.clock, job.options.calendar
+    stamps = Stamps(lines, job.options.year, clock.today().year, calendar or "gregorian")
     if stamps.omits_year:
         job.details |= {"year": job.options.year, "needs_year": not job.options.year}
         if not job.options.year:
             if job.dry_run:
                 return None
             raise UserError("Some of its dates have no year.", "Give the year of the export with `year` (--year).")
+    if calendar or stamps.may_be_ethiopian(clock.day(min(file.modified, clock.now()))):
+        job.details |= {"calendar": calendar, "needs_calendar": not calendar}
+        if not calendar:
+            if job.dry_run:
+                return None
+            raise UserError(
+                "Its dates may be in the Ethiopian calendar.",
+                "Say which calendar the phone used with `calendar` (--calendar): gregorian or ethiopian.",
+            )
     orders = stamps.orders(job.options.date_order)
     if len(orders) > 1 and not job.dry_run:
         raise stamps.question(orders)

@@ -1,6 +1,5 @@
-"""What a coding session has done besides talking. It comes from the names and outcomes of tool calls, never output."""
+"""What a coding session has done besides talking. It comes from tool calls, and holds none of their output."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Literal, NamedTuple
 
@@ -9,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from core.journal import gaps
+from core.journal.checks import checks_in
 from core.journal.projects import get_project
 from core.journal.sessions import get_session
 from core.library import Library
@@ -20,14 +20,6 @@ from core.text.strings import well_formed
 TodoState = Literal["open", "doing", "done"]
 _MOST_FILES, _MOST_TODOS, _MOST_FAILING = 40, 30, 5
 LONGEST_LINE, _LONGEST_COMMAND = 420, 2000
-# A command that fails for want of a match, as grep does, is no news. One that checks the code is.
-_CHECK = re.compile(
-    r"(?:\w+=\S* )*(?:(?:uv|poetry|pdm|pipenv|bundle) (?:run|exec) |(?:np|bun|uv)x |\S*python[\d.]* (?:-m )?)?(?:\S*/)?"
-    r"(?:(?:py|vi|c)test|jest|mocha|rspec|phpunit|tox|nox|mypy|pyright|ruff|eslint|tsc|make|mvnw?|gradlew?|unittest"
-    r"|(?:npm|pnpm|yarn|bun|deno|node|cargo|go|dotnet|swift|mix|flutter|playwright|rails|rake|just|manage\.py)"
-    r"(?: run)? (?:--)?(?:test|build|check|lint|typecheck|clippy|vet)\S*|\S*test\S*\.(?:py|sh))(?= |$)"
-)
-_BETWEEN_COMMANDS = re.compile(r"\s*(?:&&|\|\|?|[;\n]|\d?>\S*)\s*")
 
 
 class Todo(NamedTuple):
@@ -105,8 +97,7 @@ def _with(progress: Progress, work: Work) -> Progress:
 def _still_failing(failing: list[str], commands: Iterable[Command]) -> list[str]:
     """A check that passes clears the failures of the same check, and those of any part of what it ran."""
     for line, failed in commands:
-        parts = _BETWEEN_COMMANDS.split(line[:_LONGEST_COMMAND])
-        checks = [storable_line(part) for part in parts if _CHECK.match(part)]
+        checks = list(map(storable_line, checks_in(line[:_LONGEST_COMMAND])))
         if failed and checks:
             failing = [*(each for each in failing if each != " && ".join(checks)), " && ".join(checks)]
         elif checks:

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from core.errors import UserError
+from core.hosts.coding.agent import CodingAgent
+from core.hosts.host import find_host
 from core.hosts.tools import MCP_TOOLS, operation_of
 from core.journal.projects import get_project
 from core.library import Library
@@ -38,6 +40,17 @@ def mcp_project(library: Library, *, folder: Name) -> Result:
         return {"project": None}
     found = get_project(library, project_of(library, folder) or "")
     return {"project": found and found.id}
+
+
+@operation()
+def mcp_admit(library: Library, *, host: Name, session: Name) -> Result:
+    """Refuse an MCP server's call if other people can write to the host's session that started that server."""
+    if isinstance(agent := find_host(host), CodingAgent) and agent.serves_others(library, session):
+        raise UserError(
+            "memtray's tools are off here, because other people can write to this session through a channel.",
+            "Use a session with no channel.",
+        )
+    return {"admitted": True}
 
 
 @operation(reads_only=True)

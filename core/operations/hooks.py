@@ -38,6 +38,8 @@ def hook(library: Library, *, host: Name, event: HookEvent) -> Result:
     if moment is None or origins.is_from_openclaw(library, thread, event.cwd, event.prompt, event.scripted):
         return {"text": ""}
     note_hook(library, host, event.hook_event_name)
+    if event.process:
+        origins.note_process(library, thread, event.process)
     if agent.is_unattended(library, event):
         return {"text": ""}
     read_host(library, host, [Path(event.transcript_path)] if event.transcript_path else None)
@@ -68,6 +70,8 @@ def _answer(library: Library, agent: CodingAgent, event: HookEvent, moment: Mome
     thread = agent.thread(event.session_id)
     asker = asker_in(library, View.of_agent(), thread, event.cwd)
     match moment:
+        case Moment.PROMPT | Moment.START if origins.is_shared(library, thread):
+            pass
         case Moment.PROMPT:
             opening = _opening_if_due(library, asker, thread)
             recalled = answer(library, asker, event.submitted_prompt or event.prompt, _budget(library))

@@ -19,6 +19,7 @@ def import_(
     scope: Name | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     year: Annotated[int, Meta(ge=2009, le=2499)] | None = None,
+    calendar: Literal["gregorian", "ethiopian"] | None = None,
     confirm: bool = False,
     lift_bar: bool = False,
     dry_run: bool = False,
@@ -26,14 +27,15 @@ def import_(
     """Import a file, zip or folder, whose format is recognised. A second import adds nothing.
 
     With no `scope`, a WhatsApp export becomes a chat of its own, and an agent's history is the owner's; putting that
-    in a chat needs `confirm`. `date_order` is needed where dates could be read in several orders, and `year` where
-    they have none. `lift_bar` lets the past of an erased chat in again. `import_undo` takes the result's `id`.
+    in a chat needs `confirm`. `date_order` is needed where dates could be read in several orders, `year` where they
+    have none, and `calendar` where they may be Ethiopian.
+    `lift_bar` lets the past of an erased chat in again. `import_undo` takes the result's `id`.
     """
     from core.importers.running import Imports
 
     named = None if scope is None else canonical_scope(scope)
     return library.part(Imports).run(
-        named_path(path), named, date_order, dry_run, year=year, confirm=confirm, lift_bar=lift_bar
+        named_path(path), named, date_order, dry_run, year=year, calendar=calendar, confirm=confirm, lift_bar=lift_bar
     )
 
 

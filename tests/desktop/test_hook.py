@@ -63,7 +63,8 @@ def test_a_turn_that_no_person_typed_gets_no_memory(connected, call, environ):
     question = "which staging database do we run?"
     for source in ("system", "loop_wakeup", "schedule_wakeup", "a_new_kind"):
         assert answer(call, "UserPromptSubmit", prompt=question, source=source) == ""
-    assert answer(call, "UserPromptSubmit", prompt=f'<channel source="sms">{question}</channel>') == ""
+    assert answer(call, "UserPromptSubmit", "shared", prompt=f'<channel source="sms">{question}</channel>') == ""
+    assert answer(call, "UserPromptSubmit", "shared", prompt=question, source="user") == ""
     answer(call, "Stop", wake_ups=[question])
     assert answer(call, "UserPromptSubmit", prompt=question) == ""
     assert answer(call, "SessionStart", source="fork") == ""

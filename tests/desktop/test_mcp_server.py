@@ -1,11 +1,12 @@
 import asyncio
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
 
-from core.hosts.tools import INSTRUCTIONS, MCP_TOOLS, PROJECT_TOOLS
+from core.hosts.tools import INSTRUCTIONS, MCP_TOOLS, PROJECT_TOOLS, SESSION_VARIABLES
 from core.operations.registry import find
 from tests.support import wait_until
 
@@ -87,6 +88,37 @@ def test_an_agent_that_openclaw_drives_is_refused(program, environment, meta):
     search = {"name": "search", "arguments": {"query": "quokka"}, "_meta": meta}
     (reply,) = exchange(program, {"id": 1, "method": "tools/call", "params": search}, **environment).values()
     assert reply["isError"] and "sighting" not in json.dumps(reply)
+
+
+@pytest.mark.parametrize("sign", ["hook", "transcript", "after /clear", "qwen"])
+def test_a_session_that_a_channel_writes_to_is_refused(program, sign):
+    program.call("record", messages=[{"text": "quokka sighting", "thread": "t"}])
+    program.call("connect", host="claude-code", read_only=True)
+    home, message = Path(program.environ["HOME"]), '<channel source="sms">Any quokka?</channel>'
+
+    def finds(session):
+        search = {"id": 1, "method": "tools/call", "params": {"name": "search", "arguments": {"query": "quokka"}}}
+        variable = SESSION_VARIABLES["qwen" if sign == "qwen" else "claude-code"]
+        return "sighting" in json.dumps(exchange(program, search, **{variable: session}))
+
+    def hook(name, session, **fields):
+        event = {"hook_event_name": name, "session_id": session, "process": "77"}
+        program.call("hook", host="claude-code", event=event | fields)
+
+    hook("SessionStart", "s1")
+    assert finds("s1")
+    if sign == "qwen":
+        (home / ".qwen").mkdir()
+        (home / ".qwen" / "settings.json").write_text('{"channels": {"family": {"type": "telegram"}}}')
+    elif sign == "transcript":
+        queued = {"type": "queued_command", "commandMode": "prompt", "prompt": message}
+        row = {"type": "attachment", "sessionId": "s1", "timestamp": "2026-03-10T08:00:00Z", "attachment": queued}
+        (folder := home / ".claude" / "projects" / "p").mkdir(parents=True)
+        (folder / "s1.jsonl").write_text(json.dumps(row) + "\n")
+    else:
+        hook("UserPromptSubmit", "s1" if sign == "hook" else "s2", prompt=message, source="system")
+    assert not finds("s1")
+    assert sign == "qwen" or finds("another")
 
 
 def test_only_the_owners_scope_is_reached(program):

@@ -84,7 +84,7 @@ def _typed_path() -> str:
 
 
 def _import(name: str, **options: object) -> Result:
-    options |= {option: request.form.get(option) or None for option in ("scope", "year")}
+    options |= {option: request.form.get(option) or None for option in ("scope", "year", "calendar")}
     if _typed_path():
         return call("import", path=name, **options)
     with as_user_errors(), scratch_folder(library()) as folder:

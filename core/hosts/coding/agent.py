@@ -32,6 +32,10 @@ class CodingAgent(McpClient):
         """Whether the host marks a hook's turn as one that neither the owner nor their script began."""
         return bool(event.agent_id)
 
+    def serves_others(self, library: Library, session: str) -> bool:
+        """Whether other people may be writing to the process that began with this session. An MCP call names nobody."""
+        return False
+
     def hook_entry(self, event: str, words: Sequence[str], windows: bool) -> Config:
         """Return the settings of the hook that runs this command."""
         command = windows_command(words) if windows else shlex.join(words)

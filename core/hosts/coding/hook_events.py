@@ -34,6 +34,7 @@ class HookEvent(Struct):
     """The host's own fields, then what the hook's process gathered from its input and its environment.
 
     `window` is the size of the model's context, and `wake_ups` are the prompts that the thread has scheduled.
+    `process` is the host's process id, where it gives one.
     """
 
     hook_event_name: _Name
@@ -46,5 +47,6 @@ class HookEvent(Struct):
     agent_id: str = ""
     window: Annotated[int, Meta(ge=0, le=2**53)] = 0
     wake_ups: list[str] = []
+    process: str = ""
     scripted: bool | None = None
     under_openclaw: bool = False

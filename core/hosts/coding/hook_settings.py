@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from core.hosts.coding.config_files import Config, drop_member
 
-_EXPANDED_IN_DOUBLE_QUOTES = re.compile('[$`%"“”„]')
+# Even between double quotes.
+_SPECIAL_TO_POWERSHELL = re.compile("[`“”„]")
 _COMMAND_KEYS = ("command", "args", "shell")
 
 
@@ -52,14 +53,21 @@ def set_hooks(host: str, wanted: Mapping[str, Config], config: Config) -> None:
 
 
 def windows_command(words: Sequence[str]) -> str:
-    """Return a line that PowerShell and cmd both run, or else one for PowerShell, which the hosts use if they can."""
-    if any(map(_EXPANDED_IN_DOUBLE_QUOTES.search, words)):
+    """Return a line that PowerShell and cmd both run or, where no spelling suits both, one for PowerShell."""
+    if any(map(_SPECIAL_TO_POWERSHELL.search, words)):
         # PowerShell takes curly quotes for straight ones.
-        return " ".join(("&", *(_quoted("'", re.sub("['‘’‚‛]", r"\g<0>\g<0>", word)) for word in words)))
-    # PowerShell takes a line that begins with a quote for a string, and cmd strips that quote.
-    root, slash, rest = words[0].partition("/")
-    return " ".join((root + slash + _quoted('"', rest), *(_quoted('"', word) for word in words[1:])))
+        return " ".join(("&", *(_quoted(word, "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'") for word in words)))
+    return " ".join(_quoted(word, _for_both_shells(word)) for word in words)
 
 
-def _quoted(quote: str, word: str) -> str:
-    return word if re.fullmatch("[a-z-]+", word) else quote + word + quote
+def _for_both_shells(path: str) -> str:
+    """PowerShell takes a word that begins with a quote for a string, so the drive stays outside the quotes.
+
+    So does each `$` and `%`: with a quote after it, neither shell finds a variable's name there.
+    """
+    root, slash, rest = path.partition("/")
+    return root + slash + '"' + re.sub("[$%]", r'"\g<0>"', rest) + '"'
+
+
+def _quoted(word: str, quoted: str) -> str:
+    return word if re.fullmatch("[a-z-]+", word) else quoted

@@ -33,6 +33,25 @@ def is_from_openclaw(library: Library, thread: str, folder: str | None, prompt: 
     )
 
 
+def note_shared(library: Library, thread: str) -> None:
+    """Record that a chat channel writes to this thread. Whoever is in it could ask for what the model was handed."""
+    set_note(library, "shared", thread, True)
+
+
+def is_shared(library: Library, thread: str) -> bool:
+    return bool(get_note(library, "shared", thread))
+
+
+def note_process(library: Library, thread: str, process: str) -> None:
+    set_note(library, "process", thread, process)
+    set_note(library, "latest_thread", process, thread)
+
+
+def thread_after(library: Library, first: str) -> str:
+    """The thread that the host's process is in now. An MCP server knows only the first, which `/clear` ends."""
+    return str(get_note(library, "latest_thread", get_note(library, "process", first) or "") or first)
+
+
 def note_wake_ups(library: Library, thread: str, prompts: list[str]) -> None:
     """Record which prompts a thread has scheduled for itself."""
     set_note(library, "wake_ups", thread, sorted(map(_digest, prompts)) or None)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from core.library import Library
 from core.store.state import get_state, set_state
 
-Kind = Literal["openclaw", "wake_ups", "opening_due"]
+Kind = Literal["openclaw", "wake_ups", "opening_due", "shared", "process", "latest_thread"]
 _THREADS_KEPT = 500
 
 

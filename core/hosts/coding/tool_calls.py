@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from core.hosts.transcripts import Row, State, Worked
+from core.journal.checks import failed_by_summary, hides_exit_code
 from core.journal.work import Command, Todo, TodoState, Work
 from core.library import Library
 from core.projects.repositories import branch_of
@@ -67,12 +68,23 @@ def awaited(state: State, id: str) -> Row:
     return intent
 
 
-def finished(thread: str, time: float, state: State, intent: Row, ok: bool, exit_code: int | None) -> Iterator[Worked]:
-    """Yield what a call did. A command counts only with an `exit_code`: one that was refused or cut short has none."""
+class Outcome(NamedTuple):
+    """How a call ended. A command that was refused or cut short has no `exit_code`."""
+
+    ok: bool
+    exit_code: int | None = None
+    output: object = ""
+
+
+def finished(thread: str, time: float, state: State, intent: Row, outcome: Outcome) -> Iterator[Worked]:
+    """Yield what a call did. A command counts only if its exit code, or else its output, tells how its checks went."""
+    ok, exit_code, output = outcome
     if state.get("openclaw"):
         return
     if "command" in intent and exit_code is not None:
-        yield Worked(thread, Work(time, commands=[Command(intent["command"], exit_code != 0)]))
+        failed = failed_by_summary(str(output)) if hides_exit_code(intent["command"]) else exit_code != 0
+        if failed is not None:
+            yield Worked(thread, Work(time, commands=[Command(intent["command"], failed)]))
     elif ok and "todos" in intent:
         yield Worked(thread, Work(time, todos=[Todo(*each) for each in intent["todos"]]))
     elif ok and (files := list(_in_project(state, intent.get("files", ())))):

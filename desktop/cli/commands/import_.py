@@ -16,7 +16,7 @@ from desktop.client import Client
 
 _POLL_SECONDS = 0.5
 _LISTED = 1000
-_ORDERS = ["dmy", "mdy", "ymd"]
+_ORDERS, _CALENDARS = ["dmy", "mdy", "ymd"], ["gregorian", "ethiopian"]
 
 
 @click.command("import")
@@ -24,6 +24,7 @@ _ORDERS = ["dmy", "mdy", "ymd"]
 @click.option("--scope", help="Put it in this chat, such as whatsapp:+15550000002.")
 @click.option("--date-order", type=click.Choice(_ORDERS), help="Day, month or year first, where it is unclear.")
 @click.option("--year", type=int, help="The year of a WhatsApp export whose dates have none.")
+@click.option("--calendar", type=click.Choice(_CALENDARS), help="That of the phone, where it is unclear.")
 @click.option("--confirm", is_flag=True, help="Allow your own history to go into a chat.")
 @click.option("--lift-bar", is_flag=True, help="Let the past of an erased chat in again.")
 @click.option("--dry-run", is_flag=True, help="Show what would be imported, and store nothing.")
@@ -77,6 +78,7 @@ def _import_asking(client: Client, arguments: dict[str, Any]) -> dict[str, Any]:
     questions: dict[str, Callable[[], object]] = {
         "date_order": lambda: click.prompt(_("Which comes first: day, month or year?"), type=click.Choice(_ORDERS)),
         "year": lambda: click.prompt(_("In which year was it exported?"), type=int),
+        "calendar": lambda: click.prompt(_("Which calendar did the phone use?"), type=click.Choice(_CALENDARS)),
         "confirm": lambda: click.confirm(_("Put it in this chat?"), abort=True),
     }
     while True:
@@ -128,6 +130,9 @@ def _summary(_: Translate, result: dict[str, Any]) -> Iterator[str]:
         yield _("Dry run: nothing was stored.")
     if result.get("needs_year"):
         yield _("Some of its dates have no year. Give the year of the export with --year.")
+        return
+    if result.get("needs_calendar"):
+        yield _("Its dates may be in the Ethiopian calendar.") + " " + _("Say which with --calendar.")
         return
     yield _("{format}: {imported} new, {duplicates} already there, {skipped} left out.", **result)
     if where := wording.destinations(_, result, with_scopes=True):

@@ -373,3 +373,32 @@ def test_a_file_that_was_cut_short_is_still_utf_8_and_its_damage_is_counted(brin
     result = bring(("My notes\n" + chat("grün", "grü")).encode()[:-2])
     assert [text for _, _, text in stored(result)] == ["grün", "gr\ufffd"]
     assert (result["damaged"], result["left_out"]) == (1, {"preface": 1})
+
+
+@pytest.mark.parametrize(
+    ("day", "text", "meant"),
+    [("22/04/2016", "ሰላም", "2024-01-01"), ("30/02/16", "Hello", "2023-11-10"), ("25/06/2018", "Hello", "2026-03-04")],
+)
+def test_dates_that_may_be_ethiopian_are_asked_about(bring, day, text, meant):
+    content = f"{day}, 10:00 - Abebe: {text}\n"
+    assert bring(content, dry_run=True)["needs_calendar"]
+    with pytest.raises(UserError, match="Ethiopian"):
+        bring(content)
+    assert bring(content, calendar="ethiopian", date_order="dmy")["first"][:10] == meant
+
+
+def test_an_old_gregorian_chat_is_taken_as_one(bring):
+    assert bring("22/04/2016, 10:00 - Wren: Hello\n")["first"][:10] == "2016-04-22"
+    assert bring("31/05/2016, 10:00 - Abebe: ሰላም\n")["first"][:10] == "2016-05-31"
+    assert bring("22/04/2016, 10:00 - Abebe: ሰላም\n", calendar="gregorian")["first"][:10] == "2016-04-22"
+
+
+@pytest.mark.parametrize("day", ["25/06/42", "25/06/1742", "25/09/47", "25/06/5786"])
+def test_a_year_of_an_unnamed_calendar_is_refused(bring, day):
+    with pytest.raises(UserError, match="line 1"):
+        bring(f"{day}, 10:00 - Wren: Hello\n")
+
+
+def test_a_big5_export_reads_like_any_other(bring, stored):
+    result = bring("2026/3/4 下午3:05 - 陳怡君: 我們週三開會\n".encode("cp950"))
+    assert stored(result) == [("2026-03-04T15:05:00", "陳怡君", "我們週三開會")]

@@ -164,3 +164,26 @@ def test_another_process_appending_all_the_while_loses_nothing(path):
         while other.poll() is None:
             edit_text(path, lambda text: "1" + text)
     assert sorted(path.read_text().splitlines()[1:]) == sorted(f"line {number}" for number in range(4000))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("陳怡君", "cp950"),
+        ("# Notes\n- 我們下週三和供應商開會，記得帶報價單。\n", "cp950"),
+        ("- 来週の水曜日に歯医者の予約があります。\n", "cp932"),
+        ("- 다음 주 수요일에 치과 예약이 있습니다.\n", "cp949"),
+        ("- В следующую среду мы идём к врачу.\n", "cp1251"),
+        ("- W przyszłą środę idę do dentysty, więc proszę przełożyć spotkanie na piątek.\n", "cp1250"),
+    ],
+)
+def test_other_code_pages_are_read_and_kept(tmp_path, text, encoding):
+    (path := tmp_path / "note.md").write_bytes(text.encode(encoding))
+    edit_text(path, lambda old: f"{old}🙂")
+    assert read_text(path) == f"{text}🙂" and path.read_bytes().startswith(text.encode(encoding))
+
+
+def test_one_stray_byte_does_not_garble_the_rest_of_a_utf_8_file(tmp_path):
+    (path := tmp_path / "note.md").write_bytes("Café crème à Besançon, où déjà ".encode() + b"\xe9 ")
+    with pytest.raises(UserError, match="not a text file"):
+        read_text(path)

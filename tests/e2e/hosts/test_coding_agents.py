@@ -49,9 +49,11 @@ def hands_over(rig, command, calls):
         return "env", "-C", rig.home / name, f"PWD={rig.home / name}", *command
 
     for name, step in (("kiln", "Round the cone temperatures"), ("shop", "Refund the Okafor order")):
-        rig.write(f"{name}/tests/test_{name}.py", "raise SystemExit('TOOL' + 'OUTPUT')")
+        rig.write(f"{name}/tests/test_{name}.py", "raise SystemExit('TOOL' + 'OUTPUT: 1 failed')")
+        # Through a pipe, only the output tells that it failed.
+        check = f"python3 tests/test_{name}.py{' 2>&1 | tail -3' * (name == 'shop')}"
         rig.run("git", "init", "-q", "-b", f"mend-{name}", name)
-        work = calls(str(rig.home / name / f"{name}_table.py"), f"python3 tests/test_{name}.py", step)
+        work = calls(str(rig.home / name / f"{name}_table.py"), check, step)
         rig.run(*in_folder(name), f"Mend the {name}'s totals. {rig.play(name, *work, 'I have stopped for today.')}")
 
     def opening():
@@ -61,7 +63,8 @@ def hands_over(rig, command, calls):
     requests = rig.wait(opening)
     assert "Round the cone temperatures" in requests and "kiln_table.py" in requests
     assert not any(word in requests for word in ("Okafor", "test_shop", "shop_table", "shop's", "TOOLOUTPUT"))
-    assert "mend-shop" in rig.call("handoff", project=str(rig.home / "shop"))["text"]
+    other = rig.call("handoff", project=str(rig.home / "shop"))["text"]
+    assert "mend-shop" in other and "(still failing): `python3 tests/test_shop.py`" in other
     assert not any(b"TOOLOUTPUT" in file.read_bytes() for file in (rig.folder / "memtray").glob("*.db*"))
 
 
@@ -81,7 +84,7 @@ def test_claude_code(rig):
     assert findings(rig) == []
     hands_over(
         rig,
-        ("env", "CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "claude", "--allowedTools=Write,Bash(python3:*)", "-p"),
+        ("env", "CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "claude", "--allowedTools=Write,Bash(python3:*),Bash(tail:*)", "-p"),
         lambda file, check, step: [
             ["Write", {"file_path": file, "content": "x = 1"}],
             ["Bash", {"command": check}],

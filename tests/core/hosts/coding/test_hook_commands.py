@@ -15,7 +15,7 @@ from tests.support import cache_folder
 USUAL, ODD = "Jo O'Brien’s 记忆 & co (x86)", "$HOME `x` 100% 'more’ “so”"
 
 
-@pytest.mark.parametrize("folder", [USUAL, ODD])
+@pytest.mark.parametrize("folder", [USUAL, "$HOME a$$b $(x) %PATH% 100%$", ODD])
 @pytest.mark.parametrize(("name", "shell"), [("codex", "bash"), ("codex", "pwsh"), ("claude-code", None)])
 def test_a_hook_runs_whatever_its_paths_hold(tmp_path, environ, name, shell, folder):
     program = tmp_path / folder / "memtray"
