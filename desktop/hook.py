@@ -60,7 +60,7 @@ def _event(payload: dict[str, Any]) -> dict[str, Any]:
     if entry_point := os.environ.get("CLAUDE_CODE_ENTRYPOINT"):
         event["scripted"] = entry_point.startswith("sdk")
     event["wake_ups"] = [str(cron.get("prompt")) for cron in payload.get("session_crons") or ()]
-    return event | {"under_openclaw": is_under_openclaw(os.environ)}
+    return event | {"under_openclaw": is_under_openclaw(os.environ), "process": os.environ.get("CLAUDE_PID", "")}
 
 
 def _ends(text: str) -> str:
