@@ -7,14 +7,13 @@ from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import simsimd
 from msgspec import Struct
 from numpy.typing import NDArray
 
 from core.clock import DAY
 from core.recall import postings
 from core.recall.entries import KINDS, Trait, facet, speaker_facet
-from core.recall.index import Index, code_of
+from core.recall.index import Index
 from core.recall.meaning import Meaning, meaning_of
 from core.recall.postings import NO_ROWS, Rows
 from core.recall.query import Query
@@ -74,7 +73,6 @@ class Field:
         self.index, self.view, self.query, self.filters = index, view, query, filters
         marks = index.marks()
         self.facts, self.encoded, self._codes = index.facts.read(marks["rows"]), marks["encoded"], marks["codes"]
-        self._traits = np.ascontiguousarray(self.facts["traits"])
         self._lists = postings.find(index.db, _terms_needed(query, filters), len(self.facts))
         self.visible = self._visible(view, filters)
         self.size = int(np.count_nonzero(self.visible))
@@ -95,22 +93,26 @@ class Field:
 
     def _rows(self, term: str) -> Rows:
         rows = self._lists[term]
-        return rows[self.visible[rows]]
+        return rows[self.visible.take(rows)]
+
+    def _has(self, traits: int, rows: Rows | slice = slice(None)) -> Mask:
+        """Whether each row has any of the traits. For an enum that is no plain `int`, numpy would widen them all."""
+        found: Mask = (self.facts["traits"][rows] & int(traits)) > 0
+        return found
 
     def _visible(self, view: View, filters: Filters) -> Mask:
-        facts, traits = self.facts, self._traits
-        alive = (traits & Trait.ALIVE) > 0
+        facts, alive = self.facts, self._has(Trait.ALIVE)
         own = alive if view.everything else alive & (facts["scope"] == term_digest(view.scope))
         # A fragment that repeats a message stands in for it only where messages are not searched.
         with_messages = not filters.fragment_layer and (not filters.kinds or "message" in filters.kinds)
-        visible: Mask = own & ((traits & Trait.ECHO) == 0) if with_messages else own.copy()
+        visible: Mask = own & ~self._has(Trait.ECHO) if with_messages else own.copy()
         if filters.reach:
             visible = self._within(filters.reach, visible, own)
-        visible |= ~own & ((traits & Trait.SHARED) > 0)
+        visible |= ~own & self._has(Trait.SHARED)
         if kinds := ("fragment",) if filters.fragment_layer else filters.kinds:
             visible &= np.array([kind in kinds for kind in KINDS])[facts["kind"]]
         if filters.fragment_layer:
-            visible &= ((traits & Trait.DEEP) > 0) == (filters.fragment_layer == "deep")
+            visible &= self._has(Trait.DEEP) == (filters.fragment_layer == "deep")
         if filters.chats_only:
             visible &= facts["scope"] != term_digest(OWNER)
         if filters.since is not None:
@@ -130,14 +132,14 @@ class Field:
 
     def _within(self, reach: Reach, visible: Mask, own: Mask) -> Mask:
         """A fact that applies beyond its project comes by itself, without the message in which it was said."""
-        of_project: Mask = (self._traits & Trait.IN_PROJECT) > 0
+        of_project = self._has(Trait.IN_PROJECT)
         reached = np.zeros_like(own) if reach.in_project else ~of_project
         if reach.across:
             reached |= ~of_project if reach.in_project else of_project
         for project in reach.projects:
             reached[self._lists[facet("project", project)]] = True
         beyond = Trait.FOR_WORK | Trait.FOR_LIFE * (reach.across or not reach.in_project)
-        within: Mask = (visible & reached) | (own & ~reached & ((self._traits & beyond) > 0))
+        within: Mask = (visible & reached) | (own & ~reached & self._has(beyond))
         return within
 
     def _add_synonyms(self) -> Rows:
@@ -199,11 +201,11 @@ class Field:
         scores = np.zeros(len(self.facts), np.float32)
         for rows, weight in zip(self.matches, self.weights, strict=True):
             scores[rows] += weight
-        rows = np.flatnonzero((scores > 0) | (favour > 0))
-        own = (scores[rows] + 0.3 * favour[rows]) * (1 + 0.5 * favour[rows])
-        is_reply = (self._traits[rows] & Trait.ASSISTANT) > 0
-        replies, reply_scores = rows[is_reply], own[is_reply]
-        rows, own = rows[~is_reply], own[~is_reply]
+        favoured, lifted = np.flatnonzero(favour > 0), scores.astype(float)
+        lifted[favoured] = (scores[favoured] + 0.3 * favour[favoured]) * (1 + 0.5 * favour[favoured])
+        matching, is_reply = lifted > 0, self._has(Trait.ASSISTANT)
+        rows, replies = np.flatnonzero(matching & ~is_reply), np.flatnonzero(matching & is_reply)
+        own, reply_scores = lifted.take(rows), lifted.take(replies)
         best = _best(own, 20 * count)
         rows, own = rows[best], own[best]
         around = scores[self.facts["before"][rows]] + scores[self.facts["after"][rows]]
@@ -211,15 +213,14 @@ class Field:
         return [others, replies[_best(reply_scores, count - int(len(others) * (1 - _SHARE_FOR_REPLIES)))]]
 
     def _by_meaning(self, vector: Floats, favour: NDArray[np.uint8], count: int) -> Rows:
-        codes, rows = self.index.codes.read(self._codes), self.index.code_rows.read(self._codes)
-        distances = simsimd.cdist(codes, code_of(vector)[None], "hamming", dtype="bin8", out_dtype="float32")
+        distances, rows = self.index.distances(vector, self._codes)
         closeness = (400 + _FAVOURED * favour.astype(np.int16)) * self.visible
-        closeness = closeness.take(rows) - np.asarray(distances)[:, 0]
+        closeness = closeness.take(rows) - distances
         best = _best(closeness, 8 * count)
         best = best[closeness[best] > 0]
         rows, closeness = rows[best].astype(np.intp), closeness[best]
         closeness += _STATING * (self.facts["stating"][rows] > 0)
-        closeness += _REPLYING * ((self._traits[rows] & Trait.ASSISTANT) > 0)
+        closeness += _REPLYING * self._has(Trait.ASSISTANT, rows)
         rows = rows[np.argsort(-closeness, kind="stable")]
         nearest: Rows = rows[np.sort(np.unique(rows, return_index=True)[1])[:count]]
         return nearest
@@ -251,9 +252,9 @@ def _union(lists: list[Rows]) -> Rows:
     return rows[np.diff(rows, prepend=-1) > 0]
 
 
-def _best(scores: Floats, count: int) -> Rows:
+def _best(scores: NDArray[Any], count: int) -> Rows:
     """The places of the highest scores, best first. Among equals the later place wins."""
-    places = np.arange(len(scores))
+    places = np.arange(min(len(scores), count))
     if len(scores) > count:
         bar = np.partition(scores, -count)[-count]
         above = np.flatnonzero(scores > bar)

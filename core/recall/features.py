@@ -60,7 +60,7 @@ def _matches_around(field: Field, episodes: Rows) -> tuple[Rows, Rows]:
     is_wanted = np.zeros(len(field.facts), bool)
     is_wanted[episodes] = True
     rows = np.concatenate([NO_ROWS, *field.matches])
-    kept = np.flatnonzero(is_wanted.take(field.facts["episode"][rows]))
+    kept = np.flatnonzero(is_wanted.take(field.facts["episode"]).take(rows))
     ends = kept.searchsorted(np.cumsum([len(each) for each in field.matches]))
     return np.arange(len(ends)).repeat(np.diff(ends, prepend=0)), rows[kept]
 

@@ -46,6 +46,10 @@ FACTS = np.dtype(
         *((name, "u1") for name in Verdicts._fields),
     ]
 )
+_CODE_PARTS = [f"bits{first}" for first in range(0, DIMENSIONS, 64)]
+_CODE = np.dtype([(name, "<u8") for name in _CODE_PARTS])
+# So many codes are compared at once, which keeps the work within the processor's cache.
+_CODES_AT_ONCE = 32768
 _SCHEMA = f"""
 CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
 INSERT INTO marks VALUES ('rows', 1), ('encoded', 1), ('codes', 0), ('messages', 0), ('changes', 0);
@@ -83,8 +87,8 @@ class Index:
         self.db, self.store_id = _IndexDatabase(path), store_id
         self.facts = PagedArray(self.db, "facts", FACTS)
         # One bit for each dimension of a sentence's vector, by which candidates are picked, and the row of each.
-        self.codes = PagedArray(self.db, "codes", np.dtype(("u1", DIMENSIONS // 8)))
-        self.code_rows = PagedArray(self.db, "code_rows", np.dtype("<i4"))
+        self.codes = PagedArray(self.db, "codes", _CODE)
+        self.code_rows = PagedArray(self.db, "code_rows", np.dtype([("row", "<i4")]))
 
     @classmethod
     def open(cls, folder: Path, store_id: str, discarding: Path | None = None) -> "Index":
@@ -202,7 +206,7 @@ class Index:
             for row in self.locate([row for row in vectors if row >= marks["encoded"]]):
                 rounded = np.rint(vectors[row] * _SCALE).clip(-127, 127) + _ZERO
                 self.db.run("INSERT INTO vectors VALUES (?, ?, ?)", (row, count, rounded.astype(np.uint8).tobytes()))
-                for code in code_of(vectors[row]):
+                for code in _codes_of(vectors[row]):
                     codes[count], code_rows[count] = code, row
                     count += 1
             self.mark("codes", count)
@@ -219,6 +223,14 @@ class Index:
             raise DamagedIndexError("vectors")
         values = (np.frombuffer(packed or b"", np.uint8) - np.uint8(_ZERO)).view(np.int8)
         return np.multiply(values.reshape(-1, DIMENSIONS), 1 / _SCALE, dtype=np.float32), counts
+
+    def distances(self, vector: NDArray[Any], count: int) -> tuple[NDArray[np.int16], Rows]:
+        """In how many bits each of the first `count` sentences' codes differs from the vector's, and each one's row."""
+        codes, (wanted,), distances = self.codes.read(count), _codes_of(vector), np.zeros(count, np.int16)
+        for part in (slice(start, start + _CODES_AT_ONCE) for start in range(0, count, _CODES_AT_ONCE)):
+            for name in _CODE_PARTS:
+                distances[part] += np.bitwise_count(codes[name][part] ^ wanted[name])
+        return distances, self.code_rows.read(count)["row"]
 
     def scrub(self) -> None:
         """Leave no trace of removed text. SQLite zeroes what it frees, but a page that it keeps may hold old copies."""
@@ -240,8 +252,8 @@ class _IndexDatabase(Database):
         return connection
 
 
-def code_of(vector: NDArray[Any]) -> NDArray[np.uint8]:
-    return np.packbits(vector > 0, axis=-1)
+def _codes_of(vectors: NDArray[Any]) -> NDArray[Any]:
+    return np.packbits(vectors > 0).view(_CODE)
 
 
 def unit(vectors: NDArray[np.floating[Any]]) -> NDArray[np.float32]:

@@ -4,7 +4,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,16 +25,41 @@ class DamagedIndexError(sqlite3.DatabaseError):
     """The index holds what memtray cannot have written."""
 
 
+class Columns:
+    """Indexed like a structured array. Each field lies by itself, which makes a pass over one many times faster."""
+
+    def __init__(self, columns: dict[str, NDArray[Any]]) -> None:
+        self._columns = columns
+
+    def __len__(self) -> int:
+        return len(next(iter(self._columns.values())))
+
+    @overload
+    def __getitem__(self, key: str) -> NDArray[Any]: ...
+    @overload
+    def __getitem__(self, key: slice | NDArray[np.intp]) -> "Columns": ...
+    def __getitem__(self, key: str | slice | NDArray[np.intp]) -> "NDArray[Any] | Columns":
+        if isinstance(key, str):
+            return self._columns[key]
+        return Columns({name: column[key] for name, column in self._columns.items()})
+
+    def __setitem__(self, places: slice, values: "NDArray[Any] | Columns") -> None:
+        for name, column in self._columns.items():
+            column[places] = values[name]
+
+
 class PagedArray:
+    """`dtype` is a structured type."""
+
     def __init__(self, db: Database, name: str, dtype: np.dtype[Any]) -> None:
         self._db, self._name, self._dtype = db, name, dtype
-        self._loaded = np.zeros(0, dtype)
+        self._loaded = self._zeros(0)
         self._version = 0
 
-    def read(self, length: int) -> NDArray[Any]:
+    def read(self, length: int) -> Columns:
         """Return the first `length` elements, loading only the pages that changed. For one thread at a time."""
         if length + _PAGE > len(self._loaded):
-            grown = np.zeros(length + length // 4 + _PAGE, self._dtype)
+            grown = self._zeros(length + length // 4 + _PAGE)
             grown[: len(self._loaded)] = self._loaded
             self._loaded = grown
         sql = "SELECT number, version, checksum, data FROM pages WHERE name = ? AND version > ?"
@@ -42,6 +67,9 @@ class PagedArray:
             self._loaded[number * _PAGE : (number + 1) * _PAGE] = self._decode(checksum, data)
             self._version = max(self._version, version)
         return self._loaded[:length]
+
+    def _zeros(self, length: int) -> Columns:
+        return Columns({name: np.zeros(length, self._dtype[name]) for name in self._dtype.names or ()})
 
     @contextmanager
     def editing(self) -> Iterator["Draft"]:

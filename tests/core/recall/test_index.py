@@ -9,6 +9,7 @@ import pytest
 from core.library import Library
 from core.recall import files, postings
 from core.recall.engine import Recall
+from core.text.words import term_digest
 from tests.support import Calls, wait_until
 
 
@@ -118,6 +119,22 @@ def test_rows_are_found_across_blocks(call, monkeypatch):
     monkeypatch.setattr(postings, "_BLOCK", 16)
     call.say(*(f"parcel {number} {'fragile' * (number % 10 == 0)}" for number in range(100)))
     assert len(found(call, "fragile")) == 10
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_postings_hold_what_was_added_and_not_removed_while_blocks_are_joined(library, monkeypatch, seed):
+    monkeypatch.setattr(postings, "_BLOCK", 4)
+    db, chance, held, count = library.part(Recall).index.db, random.Random(seed), {}, 1
+    for _ in range(40):
+        added = {count + n: chance.sample("abcde", chance.randrange(3)) for n in range(chance.randrange(1, 12))}
+        held, count = held | added, count + len(added)
+        gone = {row: held.pop(row) for row in chance.sample(sorted(held), chance.choice([0, 1, len(held) // 2]))}
+        with db.write():
+            for change, rows in ((postings.add, added), (postings.remove, gone)):
+                change(db, {row: list(map(term_digest, terms)) for row, terms in rows.items()})
+        found = {term: rows.tolist() for term, rows in postings.find(db, "abcdef", count).items()}
+        assert found == {term: [row for row in held if term in held[row]] for term in "abcdef"}
+    assert db.value("SELECT count(DISTINCT block) FROM postings") <= count // 32 + 2
 
 
 def test_each_writer_finds_its_message_at_once_and_nothing_is_indexed_twice(environ, call, library):

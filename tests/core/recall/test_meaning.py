@@ -91,7 +91,7 @@ def test_forgetting_removes_the_vector(encoder_on, library, call):
     call("forget", id=call("search", query="allergy")["results"][0]["id"])
     stored = library.part(Recall).index
     assert stored.db.value("SELECT count(*) FROM vectors") == 0
-    assert not stored.codes.read(2).any()
+    assert not any(stored.codes.stored_page(0).tobytes())
 
 
 @pytest.fixture

@@ -1,3 +1,5 @@
+import random
+
 import jieba
 import pytest
 from hypothesis import given
@@ -38,3 +40,10 @@ def test_passages_cover_the_text_and_are_short(text):
     passages = [text[start:stop] for start, stop, _ in split(text)]
     assert "".join(passages) == text
     assert all(count_tokens(passage.rstrip("。.\n ")) <= 210 for passage in passages)
+
+
+def test_plain_text_has_the_same_terms_as_beside_an_accent():
+    chance = random.Random(0)
+    for _ in range(300):
+        text = "".join(chance.choices(["Cats", "c", "9", "x" * 40, *" _-+#.'\n"], k=12))
+        assert words.terms(f"{text} é") == [*words.terms(text), "e"]
