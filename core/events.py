@@ -11,11 +11,13 @@ from core.scopes import OWNER
 from core.store.database import AMONG
 
 
-def add_event(library: Library, kind: str, scope: str = OWNER, **details: object) -> None:
-    library.db.run(
+def add_event(library: Library, kind: str, scope: str = OWNER, **details: object) -> int:
+    """Return the event's `seq`."""
+    added = library.db.run(
         "INSERT INTO events (kind, time, scope, details) VALUES (?, ?, ?, ?)",
         (kind, library.clock.now(), scope, json.dumps(details, ensure_ascii=False)),
     )
+    return added.lastrowid or 0
 
 
 def note_event(library: Library, kind: str, scope: str = OWNER, **details: object) -> None:
@@ -45,6 +47,10 @@ def list_events(
         | json.loads(row["details"])
         for row in rows
     ]
+
+
+def get_event(library: Library, kind: str, seq: int) -> dict[str, Any] | None:
+    return next(iter(list_events(library, 1, kinds=[kind], after=seq - 1, before=seq + 1)), None)
 
 
 def events_with_text(library: Library) -> list[tuple[int, list[str], str]]:

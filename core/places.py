@@ -41,6 +41,15 @@ class Places(NamedTuple):
         return self.home / "app.json"
 
     @property
+    def browser_key(self) -> Path:
+        return self.home / "browser.key"
+
+    @property
+    def transfers(self) -> Path:
+        """For uploads, which are not masked. The app empties it at each start."""
+        return self.cache / "transfers"
+
+    @property
     def own_workspace(self) -> Path:
         return self.home / "workspace"
 

@@ -17,7 +17,6 @@ from core.errors import UserError
 from core.library import Library
 from core.problems import clear_problem, report_problem
 from core.store.files import read_bytes, write_bytes
-from webui.guard import sign_browsers_out
 
 _UPLOAD_PATH = "/import"
 # Below the ports that systems lend to outgoing connections, one of which could be using ours at the next start.
@@ -105,9 +104,6 @@ def _on_usual_port(library: Library, site: Flask) -> WebServer:
     path = library.places.home / "port"
     with suppress(OSError, ValueError, OverflowError):
         return WebServer(site, int(read_bytes(path)))
-    if path.exists():
-        # Whatever holds the old port can read what browsers kept for that address.
-        sign_browsers_out(library)
     for port in library.chance.sample(_PORTS, _PORTS_TRIED):
         with suppress(OSError):
             server = WebServer(site, port)

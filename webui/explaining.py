@@ -21,6 +21,7 @@ _PAGES = {
     "doctor": (later("Check the setup"), "/welcome?check=1"),
     "history": (later("History"), "/hot/history"),
     "projects": (later("Projects"), "/projects"),
+    "removed": (later("Removed"), "/activity?show=removed"),
     "restore": (later("Backups"), "/settings/data"),
     "resume": (later("Resume"), "/"),
     "settings": (later("Settings"), "/settings"),

@@ -1,14 +1,14 @@
 """Only the user's own programs and browser get in: a web page can reach localhost too."""
 
+import hmac
 import secrets
 import time
-from pathlib import Path
+from base64 import b64encode
 
 from flask import Flask, jsonify, make_response, redirect, render_template, request
 from werkzeug import Response
 
 from core.errors import UserError
-from core.library import Library
 from core.store.files import read_bytes, write_bytes
 from webui.current import library
 
@@ -28,13 +28,15 @@ _HEADERS = {
 class Guard:
     """Programs send the token. A browser trades a one-time link for a cookie, and for a key that renews the cookie.
 
-    Browsers send a cookie to every port of this machine, so it ends when memtray quits. The key lasts, and is kept in
-    the browser's storage for this port alone.
+    Browsers send a cookie to every port of this machine, so it ends when memtray quits. The key lasts, so it is never
+    sent back: the browser signs a challenge with it. That is new at each start, and each port has a key of its own, so
+    a program that serves pages on this port meanwhile can get no signature that memtray will take.
     """
 
     def __init__(self) -> None:
         self.token = secrets.token_urlsafe(32)
         self._session = secrets.token_urlsafe(32)
+        self._challenge = secrets.token_urlsafe(32)
         self._links: dict[str, float] = {}
 
     def new_link(self, port: int) -> str:
@@ -62,38 +64,37 @@ class Guard:
         has_token = _same(request.headers.get("Authorization", ""), f"Bearer {self.token}")
         if has_session or has_token or request.endpoint in _PUBLIC:
             return None
-        return _refuse(
+        refusal = _refuse(
             401,
             UserError(
                 "memtray does not know this browser or token.",
                 "Open memtray from its tray icon, or run `memtray open`. Programs find the token in app.json.",
             ),
         )
+        refusal.headers["Browser-Challenge"] = self._challenge
+        return refusal
 
     def _enter(self, cookie: str, has_session: bool) -> Response | None:
-        path = _key_file(library())
-        key = read_bytes(path).decode(errors="replace")
+        path = library().places.browser_key
+        secret = read_bytes(path)
+        proof = secret and _signed(_signed(secret, cookie).hex().encode(), self._challenge)
         has_link = self._links.pop(request.args.get("code", ""), 0) > time.monotonic()
-        if not (has_link or has_session or _same(request.headers.get("Browser-Key", ""), key)):
+        if not (has_link or has_session or _same(request.headers.get("Browser-Proof", ""), b64encode(proof).decode())):
             return None
         response = Response(status=204) if request.method == "POST" else redirect("/")
         response.set_cookie(cookie, self._session, httponly=True, samesite="Strict")
         if not has_link:
             return response
-        if not key:
-            write_bytes(path, (key := secrets.token_urlsafe(32)).encode())
+        if not secret:
+            write_bytes(path, secret := secrets.token_urlsafe(32).encode())
+        key = _signed(secret, cookie).hex()
         # The page's script moves this to its storage at once.
         response.set_cookie(f"key-{cookie}", key, max_age=_HANDOVER_SECONDS, samesite="Strict")
         return response
 
 
-def sign_browsers_out(library: Library) -> None:
-    """From the next start, every browser needs a new link."""
-    _key_file(library).unlink(missing_ok=True)
-
-
-def _key_file(library: Library) -> Path:
-    return library.places.home / "browser.key"
+def _signed(key: bytes, text: str) -> bytes:
+    return hmac.digest(key, text.encode(), "sha256")
 
 
 def _same(given: str, wanted: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from flask import Response, jsonify, make_response, render_template, request
+from flask import Response, jsonify, make_response, render_template, request, url_for
 from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
 
 from core.errors import UserError
@@ -30,6 +30,12 @@ def done(message: str, *, details: Sequence[str] = (), undo: Undo | None = None,
 def saved(changed: bool, *, undo: Undo | None = None, go_to: str = "") -> Response:
     """`done`, for an editor that may have been saved as it was."""
     return done(translate("Saved." if changed else "Nothing was changed."), undo=undo if changed else None, go_to=go_to)
+
+
+def removed(result: Mapping[str, object]) -> Response:
+    """`done`, for an operation that gives a `removal`."""
+    undo = Undo(url_for("activity.put_back"), {"seq": result["removal"]}) if "removal" in result else None
+    return done(translate("Removed."), undo=undo)
 
 
 def review(template: str, **values: object) -> Response:

@@ -21,6 +21,7 @@ TERMS: dict[str, Mapping[Any, str]] = {
         "note": later("Daily note"),
         "archive": later("Archive file"),
         "chat": later("Chat file"),
+        "handoff": later("Handoff"),
     },
     "why": {
         "keyword": later("Same words"),
@@ -78,6 +79,7 @@ TERMS: dict[str, Mapping[Any, str]] = {
         "restored": later("Restored"),
         "reinstated": later("Made current again"),
         "kept": later("Kept beside a newer fact"),
+        "repeated": later("Said again"),
         "uncovered": later("Current again, as the newer fact went"),
         "judged": later("Judged again"),
         "superseded": later("Replaced by a newer fact"),
@@ -96,6 +98,7 @@ TERMS: dict[str, Mapping[Any, str]] = {
         "nightly": later("Nightly maintenance"),
         "import": later("Import"),
     },
+    "removal": {"entry": later("Hot entry"), "synonyms": later("Synonyms"), "assistants": later("Assistants")},
     "hot": TITLES,
     "chat_file": {
         "context.md": later("Context"),

@@ -58,6 +58,11 @@ class Ranked(NamedTuple):
 
 def assistants_of(library: Library, scope: str) -> list[Assistant]:
     """Return the chat's assistants, this one included, listed or not."""
+    listed = listed_assistants(library, scope)
+    return listed if any(each.mine for each in listed) else [*listed, Assistant("", mine=True)]
+
+
+def listed_assistants(library: Library, scope: str) -> list[Assistant]:
     path = locate(library, scope).meta
     try:
         listed = [] if scope == OWNER else msgspec.convert(entries(read_meta(path), "assistants"), list[Assistant])
@@ -65,8 +70,7 @@ def assistants_of(library: Library, scope: str) -> list[Assistant]:
         raise UserError(
             "The assistants in {path} cannot be read: {reason}.", "Correct that entry.", path=path, reason=error
         ) from None
-    listed = [tidied(scope, each) for each in listed]
-    return listed if any(each.mine for each in listed) else [*listed, Assistant("", mine=True)]
+    return [tidied(scope, each) for each in listed]
 
 
 def tidied(scope: str, assistant: Assistant) -> Assistant:

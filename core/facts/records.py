@@ -144,7 +144,10 @@ def associations_of(content: str) -> list[str]:
 def select_facts(library: Library, clauses: str, parameters: Sequence[object] = ()) -> list[Fact]:
     """Return the facts that SQL `clauses`, from WHERE on, pick. Only this package may call it."""
     rows = library.db.run(f"SELECT {', '.join(_FIELDS)} FROM facts {clauses}", parameters)
-    decoded = [dict(row) | {name: json.loads(row[name]) for name in _JSON_FIELDS} for row in rows]
+    # `dict(row)` would search the row for each name.
+    decoded = [dict(zip(_FIELDS, row, strict=True)) for row in rows]
+    for fields in decoded:
+        fields.update({name: json.loads(fields[name]) for name in _JSON_FIELDS})
     return msgspec.convert(decoded, list[Fact], strict=False)
 
 

@@ -44,8 +44,8 @@ def any_retired(library: Library) -> bool:
 
 def retired_within(library: Library, scope: str, terms: Set[int]) -> list[tuple[RetiredTerm, set[int]]]:
     """The scope's retired wordings that have most of their terms among these, each with those that it has."""
-    sql = f"""SELECT *, group_concat(term) FROM retired_wordings WHERE term {AMONG} AND +scope = ?
-              GROUP BY +fact, +wording HAVING count(*) >= {ECHOED_SHARE} * size"""
+    sql = f"""SELECT retired_wordings.*, group_concat(term) FROM json_each(?) CROSS JOIN retired_wordings
+              ON term = value AND +scope = ? GROUP BY +fact, +wording HAVING count(*) >= {ECHOED_SHARE} * size"""
     rows = library.db.rows(sql, (among(terms), scope))
     return [(RetiredTerm(*row[:-1]), set(map(int, row[-1].split(",")))) for row in rows]
 

@@ -1,7 +1,8 @@
 """The owner's synonyms, in `associations_map.json`: a flat `{key: [synonyms]}` that may be edited by hand."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -116,16 +117,13 @@ def _unreadable(path: PurePath, line: int) -> UserError:
 def add_synonyms(library: Library, additions: SynonymMap) -> SynonymMap:
     """Join each list to its key's, and return those keys' lists."""
     joined: SynonymMap = {}
-
-    def add(synonyms: SynonymMap) -> None:
+    with _editing(library) as synonyms:
         spellings = {phrase_of(key): key for key in synonyms}
         for given, words in masked(additions).items():
             if not phrase_of(given):
                 raise UserError("A synonym needs a key that is not blank.", "Give the word that the others stand for.")
             key = spellings.setdefault(phrase_of(given), given)
             joined[key] = synonyms[key] = _others(key, [*synonyms.get(key, []), *words])
-
-    _edit(library, add)
     return joined
 
 
@@ -139,20 +137,22 @@ def unknown_synonyms(library: Library, offered: SynonymMap) -> SynonymMap:
     }
 
 
-def replace_synonyms(library: Library, given: str, words: list[str], expected: list[str] | None) -> SynonymMap:
-    """Replace a key's list. With `expected`, refuse if the list is no longer that."""
-    replaced: SynonymMap = {}
+def replace_synonyms(
+    library: Library, given: str, words: list[str] | None, expected: list[str] | None = None
+) -> tuple[str, list[str], list[str]]:
+    """Replace a key's list or, with None, remove the key. With `expected`, refuse if the list is no longer that.
 
-    def replace(synonyms: SynonymMap) -> None:
+    Return the key as the map spells it, its new list and the words that went, all masked.
+    """
+    with _editing(library) as synonyms:
         key = _existing_key(synonyms, given, expected)
-        replaced[key] = synonyms[key] = _others(key, map(storable, words))
-
-    _edit(library, replace)
-    return replaced
-
-
-def delete_synonyms(library: Library, given: str, expected: list[str] | None) -> None:
-    _edit(library, lambda synonyms: synonyms.pop(_existing_key(synonyms, given, expected)))
+        before, after = synonyms[key], _others(key, map(storable, words or ()))
+        if words is None:
+            del synonyms[key]
+        else:
+            synonyms[key] = after
+    kept = set(map(phrase_of, after))
+    return storable(key), after, [word for word in map(storable, before) if phrase_of(word) not in kept]
 
 
 def _others(key: str, words: Iterable[str]) -> list[str]:
@@ -174,12 +174,13 @@ def _existing_key(synonyms: SynonymMap, given: str, expected: list[str] | None) 
     return key
 
 
-def _edit(library: Library, change: Callable[[SynonymMap], object]) -> None:
+@contextmanager
+def _editing(library: Library) -> Iterator[SynonymMap]:
     path = library.places.synonyms
     with library.lock("files"):
         synonyms = read_map(path)
         before = _written(synonyms)
-        change(synonyms)
+        yield synonyms
         if (after := _written(synonyms)) != before:
             write_bytes(path, well_formed(after).encode())
 

@@ -47,7 +47,7 @@ def conversations_format(
         conversations = (each for file in found for each in _conversations(job, file, key, shape))
         job.add_messages(scope, (message for each in conversations for message in messages(job, each)))
 
-    return Format(name, lambda source: bool(files(source)), run, undoable=True)
+    return Format(name, lambda source: bool(files(source)), run)
 
 
 def count_parts(job: Job, is_kept: bool, omitted: Sequence[Omission]) -> None:

@@ -13,6 +13,7 @@ from core.chats.folders import locate
 from core.chats.meta import Meta, read_meta
 from core.chats.profiles import chat_name
 from core.errors import UserError
+from core.facts.synonyms import SynonymMap, add_synonyms, read_map
 from core.importers.ledger import Added, save_added
 from core.importers.preview import Preview
 from core.importers.source import File, Source, check_size
@@ -45,13 +46,12 @@ _BATCH_MESSAGES = 1000
 class Format(NamedTuple):
     """An importer. `recognises` must be quick and raise nothing on a file of another kind.
 
-    One that is `undoable` tells `Job.added` of whatever it stores other than through `Job.add_messages`.
+    So that it can be undone, `run` tells `Job.added` of whatever it stores other than through the job's methods.
     """
 
     name: str
     recognises: Callable[[Source], bool]
     run: Callable[["Job"], None]
-    undoable: bool = False
 
 
 class Options(NamedTuple):
@@ -169,9 +169,13 @@ class Job:
     def writing(self) -> Iterator[None]:
         """A transaction, which a dry run rolls back, so that its counts are those of the real thing. Keep it short."""
         with suppress(_DryRunError), self.library.db.write():
+            start = ranges.next_seq(self.library)
             yield
             if self.dry_run:
                 raise _DryRunError
+            # A duplicate uses up a `seq` too.
+            if self.added and ranges.said_from(self.library, start, 1):
+                self.added.add_messages(start, ranges.next_seq(self.library))
             self._save_added()
         if self._position:
             self.progress = self._position()
@@ -191,6 +195,13 @@ class Job:
                 yield stream
             finally:
                 self._position = None
+
+    def add_synonyms(self, new: SynonymMap) -> None:
+        if new and not self.dry_run:
+            before = read_map(self.library.places.synonyms)
+            for key, words in add_synonyms(self.library, new).items():
+                if self.added:
+                    self.added.synonyms[key] = [word for word in words if word not in before.get(key, ())]
 
     def add_messages(self, scope: str, messages: Iterable[journal.Incoming]) -> None:
         """Put a stream of old messages in the journal. Give each an `id`, so that a second import adds nothing."""
@@ -218,8 +229,6 @@ class Job:
         start = ranges.next_seq(self.library)
         stored = journal.record(self.library, scope, batch, journal.IMPORT)
         self.counts.update(imported=stored.recorded, duplicates=stored.duplicates, skipped=stored.skipped)
-        if self.added and stored.recorded:
-            self.added.add_messages(start, ranges.next_seq(self.library))
         # Read back, so that the preview shows nothing that was masked or forgotten.
         for message in ranges.said_from(self.library, start, self.preview.room):
             self.preview.show(*message)

@@ -119,4 +119,4 @@ def _message(job: Job, said: Said) -> Incoming | None:
     return Incoming(said.content, _THREAD, id, "user" if said.role == "user" else "assistant", time=time)
 
 
-FORMAT = Format("layered-memory", _recognises, _run, undoable=True)
+FORMAT = Format("layered-memory", _recognises, _run)

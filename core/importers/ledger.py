@@ -19,7 +19,8 @@ class Added(msgspec.Struct, omit_defaults=True):
     """`messages` are ranges of `seq`, and `lines` the digests of the lines added to each file.
 
     `files` and `chats` are those that the import created, and `meta` the digests of what it added to the meta.json of
-    other chats. `synonyms` are the words added under each key.
+    other chats. `synonyms` are the words added under each key, and `revisions` the times of those that it
+    merged into each fact that was here before. `settings` are the names of those that it set.
     """
 
     id: str
@@ -34,6 +35,8 @@ class Added(msgspec.Struct, omit_defaults=True):
     chats: list[str] = []
     meta: dict[str, list[str]] = {}
     synonyms: dict[str, list[str]] = {}
+    revisions: dict[str, list[float]] = {}
+    settings: list[str] = []
 
     def add_messages(self, start: int, stop: int) -> None:
         if self.messages and self.messages[-1][1] == start:
@@ -58,7 +61,7 @@ class Added(msgspec.Struct, omit_defaults=True):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.messages or self.facts or self.lines or self.synonyms)
+        return not (self.messages or self.facts or self.lines or self.synonyms or self.revisions or self.settings)
 
 
 def line_digest(line: str) -> str:

@@ -8,7 +8,7 @@ import msgspec
 from core.chats.folders import META, chats_on_disk, locate
 from core.chats.owners import owner_scopes, set_owner_scopes
 from core.errors import UserError
-from core.facts.synonyms import add_synonyms, parse_map, unknown_synonyms
+from core.facts.synonyms import parse_map, unknown_synonyms
 from core.importers.job import Format, Job
 from core.importers.memtray_rows import exported_library
 from core.importers.source import File, files_under
@@ -47,6 +47,12 @@ def _run(job: Job) -> None:
         sync(theirs)
         _count_barred(job, theirs)
         merge = Merge(library, theirs, job.writing)
+        if merge.brings_bars:
+            job.details["erases"] = True
+        if job.added:
+            job.added.facts, job.added.revisions = merge.new_facts, merge.new_revisions
+        for chat in chats_on_disk(theirs):
+            job.watch_chat(chat.scope)
         with nullcontext() if job.dry_run else updating(library):
             merge.run()
             erased = [] if job.dry_run else merge.take_bars()
@@ -115,7 +121,7 @@ def _place_files(job: Job, theirs: Library) -> None:
             lacking = [line for line in lines_lacking(text, present) if not line.startswith("<!--")]
             target, text = library.workspace / IMPORTED / name, "".join(f"{line}\n" for line in lacking)
         if text.strip():
-            place_markdown(job, target, text)
+            place_markdown(job, target, text, own=_own_text(library, theirs, OWNER, name, text, merging=True))
     erased = dict(gaps.barred_pasts(library))
     for chat in (chat for chat in chats_on_disk(theirs) if chat.scope not in erased):
         folder = locate(library, chat.scope, chat.type).folder
@@ -146,7 +152,7 @@ def _take_preferences(job: Job, files: dict[PurePosixPath, File], manifest: layo
     """What is already set here stays as it is."""
     library = job.library
     if file := files.get(PurePosixPath(layout.SYNONYMS)):
-        add_synonyms(library, unknown_synonyms(library, parse_map(read_whole(file), file.path)))
+        job.add_synonyms(unknown_synonyms(library, parse_map(read_whole(file), file.path)))
     if file := files.get(PurePosixPath(layout.SETTINGS)):
         write_bytes(theirs.places.settings, read_whole(file).encode())
         with library.lock("files"):
@@ -155,6 +161,8 @@ def _take_preferences(job: Job, files: dict[PurePosixPath, File], manifest: layo
                 left = {*ours.written, *theirs.settings_file.faults, *_LOCAL_SETTINGS}
                 new = {name: value for name, value in theirs.settings_file.written.items() if name not in left}
                 change_settings(library.places.settings, new)
+                if job.added:
+                    job.added.settings = list(new)
     set_owner_scopes(library, owner_scopes(library) or manifest.owner_scopes)
 
 

@@ -40,7 +40,7 @@ class Imports:
         with open_source(path) as given, recognised(given, library.places.cache) as (source, formats, passed_over):
             name = "+".join(format.name for format in formats)
             job = Job(library, source, Options(scope, date_order, dry_run, **more))
-            if all(format.undoable for format in formats) and not job.options.is_move:
+            if not job.options.is_move:
                 job.added = Added(secrets.token_hex(4), library.clock.now(), name)
             if passed_over:
                 job.details["passed_over"] = [format.name for format in passed_over]
@@ -93,7 +93,6 @@ def _describe(job: Job) -> dict[str, Any]:
     unexplained = Counter(other=job.counts["skipped"] - job.left_out.total())
     return {
         "dry_run": job.dry_run,
-        "undoable": job.added is not None,
         "scopes": scopes,
         "destinations": [destination(job.library, scope, job.names.get(scope, "")) for scope in scopes],
         "left_out": dict(job.left_out + unexplained),

@@ -11,7 +11,7 @@ from core.errors import UserError
 from core.facts.cleaning import cleaned, storable
 from core.facts.records import STARTING_WEIGHT, Fact, Layer, Source, get_fact, insert_fact
 from core.facts.revisions import versions
-from core.facts.synonyms import SynonymMap, add_synonyms, parse_map, read_map, unknown_synonyms
+from core.facts.synonyms import SynonymMap, parse_map, read_map, unknown_synonyms
 from core.importers import source as sources
 from core.importers.job import Format, Job
 from core.importers.times import foreign_time
@@ -66,11 +66,7 @@ def _run(job: Job) -> None:
     job.details["synonyms"] = len(new)
     if file is None:
         job.counts.update(imported=len(new), duplicates=len(synonyms) - len(new))
-    if new and not job.dry_run:
-        before = read_map(job.library.places.synonyms)
-        for key, words in add_synonyms(job.library, new).items():
-            if job.added:
-                job.added.synonyms[key] = [word for word in words if word not in before.get(key, ())]
+    job.add_synonyms(new)
 
 
 def _entries(file: sources.File) -> list[Any]:
@@ -148,4 +144,4 @@ def _store(job: Job, fragment: Fact) -> str:
     return "imported"
 
 
-FORMAT = Format("starmemory", _recognises, _run, undoable=True)
+FORMAT = Format("starmemory", _recognises, _run)

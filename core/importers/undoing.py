@@ -7,27 +7,32 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from core.changes import device_id
 from core.chats.folders import Chat, locate
 from core.chats.meta import Meta, edit_meta, entries
 from core.errors import UserError
 from core.events import add_event, list_events
-from core.facts import editing
+from core.facts import editing, merging
 from core.facts.finding import scopes_with_facts
-from core.facts.records import facts_with_ids
+from core.facts.records import Fact, facts_with_ids, update_fact
+from core.facts.revisions import versions
 from core.facts.spans import spans_in, spans_of
-from core.facts.synonyms import delete_synonyms, read_map, replace_synonyms
+from core.facts.synonyms import read_map, replace_synonyms
 from core.importers.ledger import PEOPLE, Added, drop_added, every_added, line_digest, meta_digest, save_added
 from core.importers.preview import destination
 from core.jobs.forget.records import remove_records
 from core.journal import overlap, ranges
 from core.journal.finding import last_said, speakers_since
+from core.journal.messages import messages_with_ids
 from core.library import Library
 from core.scopes import OWNER
+from core.settings import change_settings
 from core.store.files import read_text
 from core.views import ledger as views_ledger
 from core.views.chat_lines import remove_lines
 from core.views.committing import note_change
 from core.views.layouts import layout_of
+from core.views.ownership import sheet_name
 from core.views.sync import updating
 from core.views.workspace import IMPORTED
 
@@ -65,20 +70,36 @@ def undo_import(library: Library, id: str) -> dict[str, Any]:
         if not (added := next((each for each in every_added(library) if each.id == id), None)):
             raise UserError("There is no import `{id}` to undo.", "`memtray import --list` shows them.", id=id[:80])
         with updating(library):
+            _take_back_revisions(library, added)
             counts, notes = _remove_messages(library, added)
-            counts["fragments"] += _remove_facts(library, added)
+            counts.update(_remove_facts(library, added))
         with library.lock("files"):
             counts["lines"] = sum(_remove_lines(library, added, name) for name in added.lines)
             counts["synonyms"] = _remove_synonyms(library, added)
             _tidy_chats(library, added)
-            _remove_emptied_notes(library, notes)
+            _remove_bare_notes(library, notes | _new_notes(library, added))
+            if set_here := [name for name in added.settings if name in library.settings_file.written]:
+                change_settings(library.places.settings, dict.fromkeys(set_here))
         removed = {kind: counts[kind] for kind in ("messages", "fragments", "lines", "synonyms")}
         with library.db.write():
             _hand_on(library, added)
             drop_added(library, id)
             add_event(library, "import_undone", id=id, format=added.format, removed=removed)
     library.part(Recall).files_changed()
-    return {"id": id, "removed": removed, "kept": counts["kept"]}
+    return {"id": id, "removed": removed, "kept": counts["kept"], "edited": counts["edited"]}
+
+
+def _take_back_revisions(library: Library, added: Added) -> None:
+    """Replay the history of each fact that was here before, without the other machine's changes."""
+    for fact in facts_with_ids(library, added.revisions):
+        *later, first = versions(library, fact)
+        merging.merge(library, [[*(each for each in later if each.time not in added.revisions[fact.id]), first]], fact)
+
+
+def _was_reworded(library: Library, added: Added, fact: Fact) -> bool:
+    """Whether someone has put it in words of their own since, which importing again would not bring back."""
+    since = (each for each in versions(library, fact) if each.time >= added.time and "content" in each.changed)
+    return not fact.deleted and any(each.device == device_id(library) for each in since)
 
 
 def _remove_messages(library: Library, added: Added) -> tuple[Counter[str], set[str]]:
@@ -91,6 +112,10 @@ def _remove_messages(library: Library, added: Added) -> tuple[Counter[str], set[
             ids = {id for seq, id in stored.items() if not overlap.is_claimed(library, seq)}
             stated = facts_with_ids(library, {span.fact for span in spans_in(library, ids)})
             notes.update(fact.noted_in for fact in stated if fact.noted_in and fact.scope == OWNER)
+            for fact in (each for each in stated if each.message in ids and each.origin == "talk"):
+                if _was_reworded(library, added, fact):
+                    update_fact(library, fact, origin="added")
+                    counts["edited"] += fact.id not in added.facts
             remove_records(library, ids, ())
             gone = len(stated) - len(facts_with_ids(library, [fact.id for fact in stated]))
             counts.update(messages=len(ids), fragments=gone, kept=len(stored) - len(ids))
@@ -107,13 +132,16 @@ def _batches(added: Added) -> Iterator[tuple[int, int]]:
         yield from ((start, min(start + _BATCH, stop)) for start in reversed(range(first, stop, _BATCH)))
 
 
-def _remove_facts(library: Library, added: Added) -> int:
-    """A fact that someone has since said too is no longer only the import's."""
-    said = {span.fact for span in spans_of(library, added.facts) if span.kind == "said"}
-    ids = [fact.id for fact in facts_with_ids(library, added.facts) if fact.id not in said]
+def _remove_facts(library: Library, added: Added) -> dict[str, int]:
+    """A fact that someone has since said too, or reworded, is no longer only the import's."""
+    spans = [span for span in spans_of(library, added.facts) if span.kind == "said"]
+    messages = messages_with_ids(library, {span.source for span in spans})
+    said = {span.fact for span in spans if span.source in messages}
+    facts = [fact for fact in facts_with_ids(library, added.facts) if fact.id not in said]
+    ids = [fact.id for fact in facts if not _was_reworded(library, added, fact)]
     for start in range(0, len(ids), _BATCH):
         remove_records(library, (), ids[start : start + _BATCH])
-    return len(ids)
+    return {"fragments": len(ids), "edited": len(facts) - len(ids)}
 
 
 def _remove_lines(library: Library, added: Added, name: str) -> int:
@@ -135,12 +163,19 @@ def _remove_empty_folders(folder: Path, top: Path) -> None:
             each.rmdir()
 
 
-def _remove_emptied_notes(library: Library, names: set[str]) -> None:
+def _new_notes(library: Library, added: Added) -> set[str]:
+    paths = (library.places.home / name for name in added.files)
+    return {sheet_name(library, path) for path in paths if path.is_relative_to(library.workspace)}
+
+
+def _remove_bare_notes(library: Library, names: set[str]) -> None:
     """Years of history would otherwise leave a note of bare headings for each day."""
     for name in names:
-        path = library.workspace / name
-        with suppress(UserError, FileNotFoundError):
-            if not layout_of(library, OWNER, name).without_marks(read_text(path)).strip():
+        path, layout = library.workspace / name, layout_of(library, OWNER, name)
+        with suppress(UserError):
+            if path.is_file() and not (
+                layout.read(text := read_text(path)).lines or layout.without_marks(text).strip()
+            ):
                 note_change(library, path)
                 path.unlink()
 
@@ -150,10 +185,7 @@ def _remove_synonyms(library: Library, added: Added) -> int:
     for key in added.synonyms.keys() & present.keys():
         rest = [word for word in present[key] if word not in added.synonyms[key]]
         count += len(present[key]) - len(rest)
-        if rest:
-            replace_synonyms(library, key, rest, None)
-        else:
-            delete_synonyms(library, key, None)
+        replace_synonyms(library, key, rest or None)
     return count
 
 

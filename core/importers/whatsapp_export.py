@@ -14,11 +14,12 @@ from core.chats.ids import ChatType
 from core.chats.profiles import Participant, clean, note_chat
 from core.errors import UserError
 from core.importers.job import Format, Job
+from core.importers.preview import destination
 from core.importers.source import File, Source
 from core.importers.whatsapp_dating import Dating, Stamps
 from core.importers.whatsapp_headers import SENDER, find_header
 from core.importers.whatsapp_lines import entries
-from core.importers.whatsapp_repeats import new_messages, own_scope, watched_times
+from core.importers.whatsapp_repeats import captured_as, new_messages, own_scope, watched_times
 from core.importers.whatsapp_survey import Survey
 from core.store.encodings import decode
 
@@ -45,6 +46,8 @@ def _run(job: Job) -> None:
     name = clean(title or survey.notice_sender or ", ".join(sorted(survey.senders)[:3]))
     job.enter(scope, name=name)
     job.details |= {"scope": scope, "name": name}
+    if other := captured_as(job.library, scope, survey):
+        job.details["same_as"] = destination(job.library, other)
     job.leave_out("notices", survey.counts["system"])
     job.leave_out("preface", int(survey.has_preface))
     with closing(_lines(job.reading(file), encoding)) as lines:
@@ -155,4 +158,4 @@ def _type(survey: Survey, title: str) -> ChatType:
     return "group" if len(survey.senders | {title or survey.notice_sender} - {""}) > 2 else "dm"
 
 
-FORMAT = Format("whatsapp", lambda source: bool(_exports_in(source)), _run, undoable=True)
+FORMAT = Format("whatsapp", lambda source: bool(_exports_in(source)), _run)

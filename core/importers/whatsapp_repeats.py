@@ -1,6 +1,7 @@
 """Tell which chat a WhatsApp export continues, and give ids to those of its messages that are new there."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from datetime import datetime
@@ -15,6 +16,8 @@ from core.journal import gaps, overlap
 from core.journal.messages import Incoming
 from core.journal.overlap import EXPORT_THREAD
 from core.library import Library
+from core.scopes import OWNER
+from core.text.secrets import mask_secrets
 from core.text.strings import hex_digest
 
 
@@ -34,6 +37,14 @@ def own_scope(library: Library, survey: Survey, title: str) -> str:
     erased = (scope for scope, _ in gaps.barred_pasts(library) if scope.startswith(tuple(starts.values())))
     untitled = starts[survey.dating.order]
     return next(erased, f"{untitled}-{titled}".removesuffix("-"))
+
+
+def captured_as(library: Library, scope: str, survey: Survey) -> str | None:
+    """Another chat in which a host has captured several of the export's messages, if there is one."""
+    said = {(library.clock.moment(each.time), mask_secrets(each.text)) for each in survey.probes()}
+    twins = (overlap.twins_elsewhere(library, scope, EXPORT_THREAD, *each) for each in said)
+    counts = Counter(other for found in twins for other in dict(found) if other != OWNER)
+    return next((other for other, count in counts.most_common(1) if count >= MESSAGES_IN_COMMON), None)
 
 
 def new_messages(job: Job, scope: str, survey: Survey, found: Iterable[Entry]) -> Iterator[Incoming]:

@@ -71,8 +71,7 @@ def _as_folder(job: Job) -> Iterator[Path]:
     if not job.source.is_zip:
         yield job.source.path
         return
-    # The app clears this folder at each start, so no unmasked copy outlasts a kill.
-    with TemporaryDirectory(dir=make_private_folder(job.library.places.cache / "transfers")) as folder:
+    with TemporaryDirectory(dir=make_private_folder(job.library.places.transfers)) as folder:
         for file in _packed_files(job.source):
             make_private_folder((path := Path(folder, file.path)).parent)
             with file.open() as packed, path.open("wb") as unpacked:
@@ -145,4 +144,4 @@ def _target(chat: Chat, path: Path) -> Path:
     return chat.file(path.name.lower()) if path.name.lower() in _USUAL_FILES else chat.folder / path.name
 
 
-FORMAT = Format("whatsapp-skill", _recognises, _run, undoable=True)
+FORMAT = Format("whatsapp-skill", _recognises, _run)

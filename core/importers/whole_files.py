@@ -40,8 +40,11 @@ def unreadable(file: File, reason: object) -> UserError:
     )
 
 
-def place_markdown(job: Job, target: Path, text: str) -> None:
-    """Write a new file, or add to an existing one the lines that it lacks. Nothing is ever overwritten."""
+def place_markdown(job: Job, target: Path, text: str, own: str | None = None) -> None:
+    """Write a new file, or add to an existing one the lines that it lacks. Nothing is ever overwritten.
+
+    `own` is the text without memtray's lines and marks, if it has any. An undo leaves those to their facts.
+    """
     text = mask_secrets(text)
     with job.library.lock("files"):
         is_new = not target.exists()
@@ -53,7 +56,8 @@ def place_markdown(job: Job, target: Path, text: str) -> None:
         if job.dry_run:
             return
         if job.added:
-            job.added.add_lines(job.library, target, text.split("\n") if is_new else lacking, is_new)
+            written = (text if own is None else mask_secrets(own)).split("\n") if is_new else lacking
+            job.added.add_lines(job.library, target, written, is_new)
         if is_new:
             write_bytes(target, text.encode())
         else:

@@ -78,8 +78,13 @@ def omissions(_: Translate, result: Mapping[str, Any]) -> Iterator[str]:
             "Some of these messages are already here with their dates read in another order, and keep those dates. "
             "To correct them, undo the earlier import, then import this again."
         )
-    if result["dry_run"] and not result["undoable"]:
-        yield _("This import cannot be undone.")
+    if same := result.get("same_as"):
+        yield _(
+            "The chat {name} has some of these messages already. To keep them once, import into that chat ({scope}).",
+            **same,
+        )
+    if result.get("erases"):
+        yield _("What was forgotten or erased on the other machine is erased here too. An undo does not bring it back.")
 
 
 def removals(_: Translate, undone: Mapping[str, Any]) -> Iterator[str]:
@@ -90,6 +95,8 @@ def removals(_: Translate, undone: Mapping[str, Any]) -> Iterator[str]:
         yield _(
             "Messages that stay, because an agent has since brought them too: {count}.", count=f"{undone['kept']:,}"
         )
+    if undone["edited"]:
+        yield _("Fragments that stay, because you have reworded them: {count}.", count=f"{undone['edited']:,}")
 
 
 def speaker(_: Translate, line: Mapping[str, Any]) -> str:

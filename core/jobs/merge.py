@@ -28,13 +28,23 @@ _BATCH = 1000
 
 
 class Merge:
-    """`writing` opens a transaction, which a dry run rolls back. `counts` and `scopes` say what was met."""
+    """`writing` opens a transaction, which a dry run rolls back. `counts` and `scopes` say what was met.
+
+    `new_facts` gets the ids of the facts that come in, and `new_revisions` the times of those that join known facts.
+    """
 
     def __init__(self, library: Library, theirs: Library, writing: Callable[[], AbstractContextManager[None]]) -> None:
         self._library, self._theirs, self._writing = library, theirs, writing
         self.counts, self.scopes = Counter[str](), set[str]()
-        self.new_facts = list[str]()
+        self.new_facts, self.new_revisions = list[str](), dict[str, list[float]]()
         self._bars, self._gaps = gaps.barred_with_prefix(theirs, ""), gaps.every_gap(theirs)
+
+    @property
+    def brings_bars(self) -> bool:
+        """Whether something was forgotten or erased there and not here. Ask before `take_bars`."""
+        pasts = {(scope, stop) for scope, start, stop in self._gaps if start == 0 and stop}
+        ours = gaps.barred_with_prefix(self._library, "")
+        return bool(self._bars.keys() - ours.keys() or pasts.difference(gaps.barred_pasts(self._library)))
 
     def run(self) -> None:
         """Hold the "save" lock. Their bars are left for `take_bars`, as those must not keep out what they hold."""
@@ -109,7 +119,10 @@ class Merge:
         library, fact = self._library, history[0].fact
         self.scopes.add(fact.scope)
         if ours := counterpart and (get_fact(library, counterpart) or get_fact(library, new_id(counterpart))):
-            changed = merging.merge(library, [merging.relinked(versions(library, ours), new_id), history], ours)
+            own = merging.relinked(versions(library, ours), new_id)
+            changed = merging.merge(library, [own, history], ours)
+            if times := {each.time for each in history[:-1]} - {each.time for each in own[:-1]}:
+                self.new_revisions.setdefault(new_id(ours.id), []).extend(sorted(times))
             self.counts["imported" if changed else "duplicates"] += 1
         elif gaps.is_barred(
             library, fact.scope, fact.id, fact.content, fact.created if fact.is_entry else fact.asserted

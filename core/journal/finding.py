@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from core.journal.messages import COLUMNS, Message, messages_after, messages_before, select_messages
+from core.journal.overlap import twins_elsewhere
 from core.library import Library
 from core.store.database import AMONG, among
 
@@ -67,6 +68,12 @@ def first_still_in_context(library: Library, scope: str, thread: str) -> str | N
              WHERE scope = ? AND thread = ? AND seq > dropped_seq ORDER BY seq LIMIT 1"""
     id: str | None = library.db.value(sql, (scope, thread))
     return id
+
+
+def copies_elsewhere(library: Library, message: Message) -> list[Message]:
+    """The same message as a chat's export, or its host, has brought it into another scope."""
+    twins = twins_elsewhere(library, message.scope, message.thread, message.time, message.text)
+    return select_messages(library, f"WHERE seq {AMONG}", (among(seq for _, seq in twins),)) if twins else []
 
 
 def messages_saying(library: Library, scope: str, texts: Sequence[str]) -> list[Message]:

@@ -38,6 +38,17 @@ def is_stored(library: Library, id: str) -> bool:
     return library.db.row("SELECT 1 FROM messages WHERE id = ?", (id,)) is not None
 
 
+def twins_elsewhere(library: Library, scope: str, thread: str, time: float, text: str) -> list[tuple[str, int]]:
+    """The scope and `seq` of each copy of a message that an export and a host have put in different scopes."""
+    if thread == EXPORT_THREAD:
+        scopes, comparison = library.db.column("SELECT DISTINCT scope FROM threads"), "!="
+    else:
+        scopes, comparison = scopes_with_exports(library), "="
+    return [
+        (other, seq) for other in scopes if other != scope for seq in _twins(library, other, comparison, time, text)
+    ]
+
+
 def scopes_with_exports(library: Library) -> list[str]:
     return library.db.column("SELECT scope FROM threads WHERE thread = ?", (EXPORT_THREAD,))
 

@@ -1,5 +1,6 @@
 """Each chat's own memory. `id` is a WhatsApp number or group id, or a whole scope such as telegram:12345."""
 
+from contextlib import suppress
 from typing import Annotated, Literal
 
 import msgspec
@@ -7,11 +8,12 @@ from msgspec import Meta
 
 from core import limits
 from core.chats import listing, profiles
-from core.chats.assistants import Assistant, Label, tidied
+from core.chats.assistants import Assistant, Label, listed_assistants, tidied
 from core.chats.folders import FileName
 from core.chats.ids import ChatType
 from core.errors import UserError
 from core.events import add_event
+from core.jobs import removals
 from core.journal import gaps
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name, Text
@@ -133,11 +135,18 @@ def chat_update(
     chat = listing.named_chat(library, view, id)
     labels = {"name": name, "relationship": relationship}
     changes: Result = {key: profiles.clean(label) for key, label in labels.items() if label is not None}
+    gone = []
     if assistants is not None:
         if sum(each.mine for each in assistants) > 1:
             raise UserError("Only one assistant can be marked `mine`.", "Mark the one that this memtray serves.")
-        changes["assistants"] = msgspec.to_builtins([tidied(chat.scope, each) for each in assistants])
-    return listing.describe_chat(library, view, chat_files.update_meta(library, chat, changes))
+        wanted = [tidied(chat.scope, each) for each in assistants]
+        changes["assistants"] = msgspec.to_builtins(wanted)
+        # A list that cannot be read is being mended. One that is no shorter was edited.
+        with suppress(UserError):
+            before = listed_assistants(library, chat.scope)
+            gone = [each for each in before if each not in wanted and len(wanted) < len(before)]
+    described = listing.describe_chat(library, view, chat_files.update_meta(library, chat, changes))
+    return described | ({"removal": removals.note_assistants(library, chat.scope, gone)} if gone else {})
 
 
 @operation()

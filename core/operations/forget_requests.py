@@ -4,7 +4,7 @@ from typing import Any
 
 from core.clock import DAY
 from core.errors import UserError
-from core.events import add_event, list_events
+from core.events import add_event, get_event, list_events
 from core.facts import editing
 from core.facts.describing import describe_facts
 from core.facts.records import facts_with_ids
@@ -65,8 +65,8 @@ def forget_request_dismiss(library: Library, *, seq: Count) -> Result:
 
 
 def _request(library: Library, seq: int) -> dict[str, Any]:
-    if found := list_events(library, 1, kinds=[_ASKED], after=seq - 1, before=seq + 1):
-        return found[0]
+    if found := get_event(library, _ASKED, seq):
+        return found
     raise UserError("That has changed, or is no longer here.", "Look at it again, then retry.")
 
 

@@ -8,7 +8,7 @@ from core.errors import UserError
 from core.facts.finding import facts_in_block
 from core.facts.records import Section, update_fact
 from core.facts.revisions import revise
-from core.jobs import night_schedule
+from core.jobs import night_schedule, removals
 from core.jobs import slim as slimming
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name, Share, Words
@@ -89,7 +89,8 @@ def hot_remove(library: Library, *, id: Name, version: Name | None = None) -> Re
     """Take an entry out of the block. The fragment or note that it came from stays. `hot_restore` undoes this."""
     with updating(library, strict=True), library.db.write():
         fact = entries.remove_entry(library, entries.entry_in_block(library, id, version))
-    return {"entry": describe_entry(library, fact)}
+        removal = removals.note_entry(library, id)
+    return {"entry": describe_entry(library, fact), "removal": removal}
 
 
 @operation()

@@ -9,7 +9,7 @@ from msgspec import Meta
 from core.chats.listing import chats_by_activity, describe_chat, known_chat
 from core.chats.profiles import chat_name
 from core.errors import UserError
-from core.events import list_events
+from core.events import get_event
 from core.facts.describing import describe_facts
 from core.facts.finding import amended_by, find_fact, successors
 from core.facts.listing import count_active_between
@@ -63,10 +63,9 @@ def injection(library: Library, *, seq: Count) -> Result:
 
     `items` are the memories that it was drawn from, as they are now.
     """
-    events = list_events(library, 1, kinds=["injected"], after=seq - 1, before=seq + 1)
-    if not events:
+    if not (event := get_event(library, "injected", seq)):
         raise UserError("Nothing was recalled under that number.", "The Activity page lists what was.")
-    event, items = events[0], []
+    items = []
     for id in event["items"]:
         # It may have been forgotten since.
         with suppress(UserError):

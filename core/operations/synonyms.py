@@ -3,6 +3,7 @@
 from core.facts import synonyms as synonym_map
 from core.facts.describing import describe_facts
 from core.facts.listing import facts_naming
+from core.jobs import removals
 from core.library import Library
 from core.operations.arguments import Limit, Name, Words
 from core.operations.fragments import SUCCESS
@@ -28,7 +29,10 @@ def synonym_map_update(library: Library, *, key: Name, synonyms: Words, expected
 
     With `expected`, the change is refused unless those are still its synonyms.
     """
-    return _group(synonym_map.replace_synonyms(library, key, list(synonyms), expected))
+    key, words, gone = synonym_map.replace_synonyms(library, key, list(synonyms), expected)
+    if gone:
+        removals.note_synonyms(library, key, gone)
+    return _group({key: words})
 
 
 @operation(OWNER_AND_AGENT, destroys=True)
@@ -37,8 +41,8 @@ def synonym_map_delete(library: Library, *, key: Name, expected: list[str] | Non
 
     With `expected`, the change is refused unless those are still its synonyms.
     """
-    synonym_map.delete_synonyms(library, key, expected)
-    return dict(SUCCESS)
+    key, _, gone = synonym_map.replace_synonyms(library, key, None, expected)
+    return SUCCESS | {"removal": removals.note_synonyms(library, key, gone)}
 
 
 @operation(reads_only=True)

@@ -85,6 +85,17 @@ def remove_entry(library: Library, fact: Fact) -> Fact:
     return removed
 
 
+def removed_entries(library: Library, id: str) -> list[Fact]:
+    """The facts that the entry with this id showed, if they are out of hot memory and it could come back."""
+    facts = facts_with_ids(library, (row.fact for row in ledger.rows_with_keys(library, OWNER, [id])))
+    return [fact for fact in facts if fact.hot == "removed" and _can_come_back(library, fact, id)]
+
+
+def _can_come_back(library: Library, fact: Fact, key: str) -> bool:
+    was_only_removed = fact.deleted and fact.origin == "entry" and fact.truth == "current"
+    return hot_line(library, fact).key == key and fact.sure and (fact.holds or was_only_removed)
+
+
 def undo_removal(library: Library, id: str) -> Fact:
     """Put back an entry that was removed, unless its fact has since been changed or forgotten."""
     for fact in facts_with_ids(library, (row.fact for row in ledger.rows_with_keys(library, OWNER, [id]))):
@@ -120,8 +131,7 @@ def bring_back(library: Library, line: Line) -> Fact | None:
     if not rows and not gaps.barred_among(library, [line.key]):
         return written_entry(library, line.section or "major", line.day or today, line.text, 0.5, today)
     for fact in facts_with_ids(library, (row.fact for row in rows)):
-        was_only_removed = fact.deleted and fact.origin == "entry" and fact.truth == "current"
-        if hot_line(library, fact).key == line.key and fact.sure and (fact.holds or was_only_removed):
+        if _can_come_back(library, fact, line.key):
             fact = editing.restore(library, fact) if fact.deleted else fact
             return update_fact(library, fact, hot="block", section=line.section or fact.section, held=today)
     return None

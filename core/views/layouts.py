@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -233,12 +234,18 @@ def path_of(library: Library, workspace: Path, scope: str, name: str) -> Path:
     """Where a sheet is. A daily note may have been moved among the old ones."""
     if scope != OWNER:
         return locate(library, scope).folder / name
-    path = workspace / name
+    path = _joined(workspace, name)
     if name.count("/") == 1:
         with suppress(OSError):
             if not path.exists() and (moved := workspace / OLD_NOTES / path.name).exists():
                 return moved
     return path
+
+
+@lru_cache(maxsize=256)
+def _joined(workspace: Path, name: str) -> Path:
+    """Every search looks at each sheet, and making a path takes longer than that look."""
+    return workspace / name
 
 
 def _revision_in(text: str) -> int | None:

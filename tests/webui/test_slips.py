@@ -53,6 +53,22 @@ def test_a_double_click_removes_one_row_and_each_removal_has_its_undo(call, tab,
     assert count(call) == 3
 
 
+@pytest.mark.parametrize("name", ["synonyms", "hot", "assistants"])
+def test_a_removal_can_be_put_back_weeks_later(call, clock, tab, name):
+    address, button, add, count = LISTS[name]
+    for word in WORDS:
+        add(call, word)
+    tab.visit(address)
+    tab.press(button, tab.row("ferry"))
+    tab.reports("Removed.")
+    clock.advance(days=30)
+    tab.visit("/activity")
+    tab.main.get_by_role("link", name="Removed:").click()
+    tab.press("Restore", tab.row("ferry"))
+    tab.shows("There are none.")
+    assert count(call) == 3
+
+
 def test_opening_a_row_keeps_the_ticks_and_back_closes_the_panel(call, tab):
     for word in WORDS:
         call("memory_fragment_add", content=f"Mind the {word}.")

@@ -2,10 +2,13 @@
 
 from itertools import groupby
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, Response, render_template, request
 
 from webui.addresses import PAGE_SIZE, given
 from webui.current import call
+from webui.current import translate as _
+from webui.forms import typed
+from webui.replies import done
 
 blueprint = Blueprint("activity", __name__, url_prefix="/activity")
 _KINDS = {
@@ -20,6 +23,8 @@ _KINDS = {
 
 @blueprint.get("")
 def page() -> str:
+    if request.args.get("show") == "removed":
+        return render_template("activity.html", **call("removal_list"), injection=None)
     kinds = _KINDS.get(request.args.get("show", ""), ())
     events = call("events", limit=PAGE_SIZE + 1, kinds=kinds, **given("before"))["events"]
     injection = call("injection", seq=request.args["recall"]) if "recall" in request.args else None
@@ -28,3 +33,9 @@ def page() -> str:
     return render_template(
         "activity.html", days=[(day, list(of)) for day, of in days], older=older, injection=injection
     )
+
+
+@blueprint.post("/put-back")
+def put_back() -> Response:
+    call("removal_undo", seq=typed("seq"))
+    return done(_("It is back."))

@@ -1,6 +1,5 @@
 """Chats: each one's files, messages and assistants, and what the loop rules stopped."""
 
-import json
 from collections.abc import Sequence
 
 from flask import Blueprint, Response, render_template, request, url_for
@@ -14,7 +13,7 @@ from webui.current import translate as _
 from webui.forms import edited, seen_version, typed, unless_changed, words_in
 from webui.pages.items import erased
 from webui.pages.threads import transcript
-from webui.replies import Undo, done, saved
+from webui.replies import done, removed, saved
 
 blueprint = Blueprint("chats", __name__, url_prefix="/chats")
 
@@ -80,22 +79,12 @@ def edit_assistant() -> Response:
     assistant = {"name": typed("name"), "id": typed("number"), "owner": typed("owner")}
     edited_one = assistant | {"topics": words_in(typed("topics")), "mine": "mine" in request.form}
     before, after = _replace_assistant([edited_one])
-    return saved(before != after, go_to=here(edit=None))
+    return saved(before != after["assistants"], go_to=here(edit=None))
 
 
 @blueprint.post("/assistant/remove")
 def remove_assistant() -> Response:
-    before, after = _replace_assistant([])
-    removed = json.dumps([each for each in before if each not in after])
-    return done(_("Removed."), undo=Undo(url_for(".put_back"), {"id": typed("id"), "assistants": removed}))
-
-
-@blueprint.post("/assistant/put-back")
-def put_back() -> Response:
-    present = call("chat_outline", id=typed("id"))["assistants"]
-    missing = [each for each in json.loads(typed("assistants")) if each not in present]
-    call("chat_update", id=typed("id"), assistants=present + missing)
-    return done(_("It is back."))
+    return removed(_replace_assistant([])[1])
 
 
 @blueprint.post("/exclude")
@@ -124,13 +113,13 @@ def _page_of_file(text: str) -> Result:
     return {"lines": timed, "total": len(lines), "page": page, "size": LONG_PAGE_SIZE}
 
 
-def _replace_assistant(replacement: Sequence[object]) -> tuple[list[Result], list[Result]]:
-    """Replace the assistant at `place` in the list, which is its end for a new one. Return it before and after."""
+def _replace_assistant(replacement: Sequence[object]) -> tuple[list[Result], Result]:
+    """Replace the assistant at `place`, which for a new one is the list's end. Return the old list and the chat."""
     assistants, place = call("chat_outline", id=typed("id"))["assistants"], request.form.get("place", 0, type=int)
     if repr(assistants) != seen_version():
         raise _changed_meanwhile()
     changed = [*assistants[:place], *replacement, *assistants[place + 1 :]]
-    return assistants, call("chat_update", id=typed("id"), assistants=changed)["assistants"]
+    return assistants, call("chat_update", id=typed("id"), assistants=changed)
 
 
 def _changed_meanwhile() -> UserError:

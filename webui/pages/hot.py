@@ -6,7 +6,7 @@ from webui.addresses import given, here, paging
 from webui.current import call
 from webui.current import translate as _
 from webui.forms import edited, seen_version, typed, unless_changed
-from webui.replies import Undo, done, saved
+from webui.replies import Undo, done, removed, saved
 from webui.wording import amount
 
 blueprint = Blueprint("hot", __name__, url_prefix="/hot")
@@ -67,20 +67,13 @@ def edit() -> Response:
 
 @blueprint.post("/remove")
 def remove() -> Response:
-    entry = call("hot_remove", id=typed("id"), version=seen_version())["entry"]
-    return done(_("Removed."), undo=Undo(url_for(".put_back"), {"id": entry["id"]}))
+    return removed(call("hot_remove", id=typed("id"), version=seen_version()))
 
 
 @blueprint.post("/pin")
 def pin() -> Response:
     pinned = call("hot_pin", id=typed("id"), pinned=typed("pinned"))["entry"]["pinned"]
     return done(_("Pinned. It stays in hot memory." if pinned else "It is no longer pinned."))
-
-
-@blueprint.post("/put-back")
-def put_back() -> Response:
-    call("hot_restore", id=typed("id"))
-    return done(_("It is back in hot memory."))
 
 
 @blueprint.post("/archive")

@@ -2,16 +2,15 @@
 
 import json
 
-from flask import Blueprint, Response, render_template, request, url_for
+from flask import Blueprint, Response, render_template, request
 
 from core.errors import UserError
 from core.facts.synonyms import distinct
 from core.scopes import EVERY_SCOPE
 from webui.addresses import here, page_of
 from webui.current import call
-from webui.current import translate as _
 from webui.forms import as_typed, seen_version, typed, unless_changed, words_in
-from webui.replies import Undo, done, saved
+from webui.replies import removed, saved
 
 blueprint = Blueprint("synonyms", __name__, url_prefix="/synonyms")
 _MATCHES_SHOWN = 20
@@ -53,15 +52,7 @@ def edit() -> Response:
 
 @blueprint.post("/delete")
 def delete() -> Response:
-    key, words = typed("key"), _expected()
-    call("synonym_map_delete", key=key, expected=words)
-    return done(_("Deleted."), undo=Undo(url_for(".put_back"), {"key": key, "version": _version(words)}))
-
-
-@blueprint.post("/put-back")
-def put_back() -> Response:
-    call("synonym_map_add", key=typed("key"), synonyms=_expected())
-    return done(_("It is back."))
+    return removed(call("synonym_map_delete", key=typed("key"), expected=_expected()))
 
 
 def _group(first: list[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Forget: work out all that must go, show it, and erase it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from core.chats.turns import clear_excerpts
@@ -16,12 +16,14 @@ from core.jobs.forget.backups import erase_from_backups
 from core.jobs.forget.files import Found, erase_from_files, find_passages, found
 from core.jobs.forget.history import InHistory, erase_from_history, find_in_history
 from core.jobs.forget.logs import lines_of_progress
+from core.jobs.forget.mentions import is_distinctive
 from core.jobs.forget.plan import Plan
 from core.jobs.forget.records import erase_records, erase_trashed
 from core.jobs.forget.remaining import Copy
 from core.jobs.forget.traces import clear_traces, note_traces
 from core.journal import gaps
 from core.journal.cuts import showing_cuts
+from core.journal.finding import copies_elsewhere
 from core.journal.messages import Message
 from core.library import Library
 from core.problems import as_user_errors
@@ -53,6 +55,10 @@ def forget(library: Library, view: View, ids: Sequence[str], *, dry_run: bool = 
                 raise unknown_id(id)
             by_scope[item.scope].append((item, split_id(id)[1]))
         erasures = [_erasure(library, scope, items) for scope, items in by_scope.items()]
+        if copies := [copy for each in erasures for copy in _copies(library, each.plan) if view.changes(copy[0].scope)]:
+            for copy in copies:
+                by_scope[copy[0].scope].append(copy)
+            erasures = [_erasure(library, scope, items) for scope, items in by_scope.items()]
         plans = [each.plan for each in erasures]
         if dry_run:
             left = [copy for each in erasures for copy in _foreseen(library, each)] + remaining.elsewhere(
@@ -110,6 +116,13 @@ def _erasure(library: Library, scope: str, items: Sequence[tuple[Item, list[Span
     plan.add_facts(fact for fact in facts_with_ids(library, [span.fact for span in lifted]) if fact.origin == "note")
     plan.find_cuts()
     return _with_files(library, plan, passages)
+
+
+def _copies(library: Library, plan: Plan) -> Iterator[tuple[Message, list[Span]]]:
+    """A chat's export may lie in a scope of its own. Yield the copies there, or from there, with the parts that go."""
+    for message, parts in (*((each, []) for each in plan.messages.values()), *plan.cuts.values()):
+        for copy in copies_elsewhere(library, message) if is_distinctive(message.text) else ():
+            yield copy, parts if copy.text == message.text else []
 
 
 def _with_files(library: Library, plan: Plan, passages: list[Found]) -> Erasure:

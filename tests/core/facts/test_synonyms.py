@@ -76,3 +76,12 @@ def test_what_is_added_is_read_back(library, key, words):
     added = add_synonyms(library, {key: words})
     assert read_map(library.places.synonyms).items() >= added.items()
     assert add_synonyms(library, {key: words}) == added
+
+
+def test_words_that_an_edit_dropped_can_be_put_back(call):
+    call("synonym_map_add", key="Grandma", synonyms=["Nana", "Gran"])
+    call("synonym_map_update", key="grandma", synonyms=["Gran"])
+    (removal,) = call("removal_list")["removals"]
+    assert removal["text"] == "Grandma = Nana"
+    call("removal_undo", seq=removal["seq"])
+    assert (call("synonym_map_view")["map"], call("removal_list")["removals"]) == ({"Grandma": ["Gran", "Nana"]}, [])

@@ -233,3 +233,11 @@ def test_the_command_offers_to_lift_a_bar(program, tmp_path):
     for end in (keyboard, terminal):
         os.close(end)
     assert "its past is barred: 6" in said.stdout and "6 new" in said.stdout.partition("Lift the bar")[2]
+
+
+@pytest.mark.parametrize("source", ["claude", "starmemory"])
+def test_a_fragment_that_was_reworded_since_stays(call, bring, source):
+    id = bring(SOURCES[source])["id"]
+    call("fragment_edit", ids=[call("fragment_list")["fragments"][0]["id"]], content="The quillwort needs rainwater.")
+    assert call("import_undo", id=id)["edited"] == 1
+    assert [each["content"] for each in call("fragment_list")["fragments"]] == ["The quillwort needs rainwater."]

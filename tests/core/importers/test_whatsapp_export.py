@@ -402,3 +402,14 @@ def test_a_year_of_an_unnamed_calendar_is_refused(bring, day):
 def test_a_big5_export_reads_like_any_other(bring, stored):
     result = bring("2026/3/4 下午3:05 - 陳怡君: 我們週三開會\n".encode("cp950"))
     assert stored(result) == [("2026-03-04T15:05:00", "陳怡君", "我們週三開會")]
+
+
+@pytest.mark.parametrize("forgotten_in", ["the export", "the real chat"])
+def test_an_export_beside_its_real_chat_is_pointed_out_and_forgotten_with_it(call, bring, forgotten_in):
+    texts, real = ["The gate code changed", "Bring the long hose", "My scan is on Friday"], "whatsapp:+15550000002"
+    own = bring(chat(*texts))["scope"]
+    for minute, text in enumerate(texts):
+        call.say(text, scope=real, speaker="Wren", time=f"2026-03-25T10:0{minute}:20")
+    assert bring(chat(*texts), dry_run=True)["same_as"]["scope"] == real
+    call("forget", id=call("messages", scope=own if forgotten_in == "the export" else real)["messages"][-1]["id"])
+    assert sorted(each["text"] for each in call("messages", scope="all")["messages"]) == sorted(texts[:2] * 2)

@@ -79,3 +79,48 @@ def test_the_order_of_merging_does_not_matter(machine, clock, tmp_path, seed):
     for call, path in zip(both, reversed(exports), strict=True):
         call("import", path=path)
     assert beliefs(both[0]) == beliefs(both[1]) == beliefs(machine(*exports)) == beliefs(machine(*reversed(exports)))
+
+
+@pytest.mark.parametrize("is_empty", [False, True])
+def test_importing_an_export_can_be_undone(machine, clock, tmp_path, is_empty):
+    here, there = machine(), machine()
+    for call, thing in itertools.product([there] if is_empty else [here, there], THINGS[:3]):
+        hear(call, thing)
+    clock.advance(hours=1)
+    hear(there, "kayak")
+    there("memory_fragment_update", id=fragment(there, "locker")["id"], content="my locker is called Fred.")
+    there("memory_fragment_delete", id=fragment(there, "bicycle")["id"])
+    there("memory_fragment_add", content="The printer is upstairs.")
+    there("hot_add", kind="major", text="We took the corner pitch.")
+    there.say("We water on Thursdays.", scope="whatsapp:+15550000002")
+    there("chat_log", id="+15550000002", content="Bring the hose")
+    there("synonym_map_add", key="kayak", synonyms=["canoe"])
+    there("settings_update", changes={"triggers.messages": 7})
+    (there.library.workspace / "memory" / "2026-03-01.md").write_text("# Garden\n\n- Decision: plant the quince\n")
+    for call in (here, there):
+        call("heartbeat", force=True)
+
+    def everything():
+        files = {path.name: path.read_text() for path in here.library.places.home.rglob("*.md")}
+        lines = {
+            (name, line) for name, text in files.items() for line in text.split("\n") if line.startswith(("-", "["))
+        }
+        others = [here("chat_list")["total"], here("synonym_map_view")["map"], here("timeline")["sessions"]]
+        return beliefs(here), sorted(files), lines, others, here.library.settings
+
+    before, path = everything(), there("export", path=str(tmp_path / "out"))["path"]
+    clock.advance(hours=1)
+    result = here("import", path=path)
+    merged = beliefs(here)
+    assert "erases" not in result and fragment(here, "locker")["content"] == "my locker is called Fred."
+    here("import_undo", id=result["id"])
+    assert everything() == before
+    here("import", path=path)
+    assert beliefs(here) == merged
+
+
+def test_the_preview_says_that_an_export_will_erase(machine, tmp_path):
+    here, there = machine(), machine()
+    hear(there, "locker")
+    there("forget", id=fragment(there, "locker")["id"])
+    assert here("import", path=there("export", path=str(tmp_path / "out"))["path"], dry_run=True)["erases"]
