@@ -13,7 +13,7 @@ from filelock import FileLock
 from core.clock import Clock
 from core.language import Language, Translate, choose_language, translator
 from core.places import Places, home_folder
-from core.settings import Reading, Settings, read_settings
+from core.settings import Settings, SettingsFile, read_settings
 from core.store.database import Database
 from core.store.files import make_private_folder, named_path
 from core.store.locks import process_lock
@@ -58,7 +58,7 @@ class Library:
         self._building = threading.RLock()
 
     @property
-    def settings_file(self) -> Reading:
+    def settings_file(self) -> SettingsFile:
         """The settings file as it is now, with its faults."""
         if (stamp := file_stamp(self.places.settings)) != self._settings[0]:
             self._settings = stamp, read_settings(self.places.settings)

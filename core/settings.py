@@ -83,7 +83,7 @@ class Settings(Section, frozen=True):
     chats: Chats = field(default_factory=Chats)
 
 
-class Reading(NamedTuple):
+class SettingsFile(NamedTuple):
     """A settings file as far as it can be used. A value at fault has a cautious stand-in in `settings`.
 
     `written` and `faults` are keyed by `section.setting`. A fault of the whole file has the key "".
@@ -96,7 +96,7 @@ class Reading(NamedTuple):
     doubtful: set[str]
 
 
-def read_settings(path: Path) -> Reading:
+def read_settings(path: Path) -> SettingsFile:
     """Never raises. No fault turns on what the user may have meant to turn off."""
     text, written = None, {}
     try:
@@ -119,7 +119,7 @@ def read_settings(path: Path) -> Reading:
     for name, value in values.items():
         section, _, key = name.partition(".")
         sections[section][key] = value
-    return Reading(msgspec.convert(sections, Settings), written, faults, doubtful)
+    return SettingsFile(msgspec.convert(sections, Settings), written, faults, doubtful)
 
 
 def _loose_pairs(text: str) -> Iterator[tuple[str, object]]:

@@ -53,9 +53,8 @@ def _connect(home: Path, timeout: float | None) -> tuple[socket.socket, str, int
     link = socket.socket()
     try:
         info = json.loads(Places(home).app_info.read_bytes())
-        if sys.platform != "win32":
-            # After a kill the file stays, and another program may take the port.
-            os.kill(info["pid"], 0)
+        # After a kill the file stays, and another program may take the port.
+        _require_process(info["pid"])
         link.settimeout(timeout)
         link.connect(("127.0.0.1", info["port"]))
         return link, info["token"], info["pid"]
@@ -65,6 +64,16 @@ def _connect(home: Path, timeout: float | None) -> tuple[socket.socket, str, int
     except (OSError, ValueError, KeyError, TypeError) as error:
         link.close()
         raise NotRunningError from error
+
+
+def _require_process(pid: int) -> None:
+    """Raise OSError unless this account has a process with that id."""
+    if sys.platform == "win32":
+        import _winapi
+
+        _winapi.CloseHandle(_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid))
+    else:
+        os.kill(pid, 0)
 
 
 def _hung(home: Path, pid: int) -> UserError:

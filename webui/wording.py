@@ -189,7 +189,7 @@ def moment(text: str) -> str:
 
 
 def ago(text: str) -> str:
-    """How long ago, for the last week; the day, for anything else."""
+    """Say how long ago a time in the last six days was, or else give its day."""
     elapsed = timedelta(seconds=library().clock.now() - datetime.fromisoformat(text).timestamp())
     if abs(elapsed) < timedelta(minutes=1):
         return _("just now")

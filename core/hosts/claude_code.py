@@ -11,7 +11,7 @@ from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.config_files import Config
 from core.hosts.coding.hook_events import HookEvent
 from core.hosts.coding.tool_calls import Outcome
-from core.hosts.coding.turns import enter_folder, heard
+from core.hosts.coding.turns import enter_folder, entry_for
 from core.hosts.connections import connections
 from core.hosts.following import read_host
 from core.hosts.intake import Intake
@@ -120,7 +120,7 @@ def _speech(library: Library, row: Row, thread: str, time: float, state: State) 
     else:
         # A fork copies its parent's rows into a new session, keeping their uuids.
         message = Incoming(text, thread, row["uuid"], role, time=time, id_spans_threads=True)
-        yield heard(library, message, state, scripted=origin != "human" and _is_scripted(row))
+        yield entry_for(library, message, state, scripted=origin != "human" and _is_scripted(row))
 
 
 def _is_scripted(row: Row) -> bool:

@@ -14,7 +14,7 @@ from core.hosts.coding.config_files import Config, planned_edit, read_config
 from core.hosts.coding.hook_events import HookEvent
 from core.hosts.coding.hook_settings import set_hooks
 from core.hosts.coding.tool_calls import Outcome
-from core.hosts.coding.turns import enter_folder, heard
+from core.hosts.coding.turns import enter_folder, entry_for
 from core.hosts.connections import Connection
 from core.hosts.host import Change
 from core.hosts.intake import Intake
@@ -176,7 +176,7 @@ def _event(library: Library, payload: Row, thread: str, time: float, state: Stat
         from_an_editor = role == "user" and text.lstrip().startswith(_EDITOR_CONTEXT)
         request = text.partition(_REQUEST_HEADING)[2].strip() if from_an_editor else ""
         said = Incoming(request or text, thread, role=role, time=time)
-        yield heard(library, said, state, scripted)
+        yield entry_for(library, said, state, scripted)
 
 
 def _work(payload: Row, thread: str, time: float, state: State) -> Iterator[Entry]:

@@ -14,7 +14,7 @@ from core.hosts.coding.config_files import read_config
 from core.hosts.coding.hook_events import Moment
 from core.hosts.coding.hook_settings import is_own
 from core.hosts.coding.tool_calls import Outcome
-from core.hosts.coding.turns import enter_folder, heard, text_of_parts
+from core.hosts.coding.turns import enter_folder, entry_for, text_of_parts, without_attached_files
 from core.hosts.coding.typed_prompts import was_typed
 from core.hosts.connections import Connection
 from core.hosts.intake import Intake
@@ -88,7 +88,7 @@ class GeminiCli(CodingAgent):
                 text, thread, message["id"], "user" if message["type"] == "user" else "assistant", time=time
             )
             scripted = said.role == "user" and not was_typed(path.parent.with_name("logs.json"), text)
-            entries += [heard(library, said, state, scripted), *tool_calls.labelled(library, thread, time, state)]
+            entries += [entry_for(library, said, state, scripted), *tool_calls.labelled(library, thread, time, state)]
         else:
             entries.append(Skipped())
         if tokens := (message.get("tokens") or {}).get("input"):
@@ -122,7 +122,7 @@ def _speech(message: Row) -> str:
     if message["type"] == "gemini":
         return content if isinstance(content, str) else ""
     text = content if isinstance(content, str) else text_of_parts(content)
-    text = _HOOK_CONTEXT.sub("", text).partition("--- Content from referenced files ---")[0].strip()
+    text = without_attached_files(_HOOK_CONTEXT.sub("", text))
     return text if message["type"] == "user" and not _WRITTEN_BY_THE_HOST.match(text) else ""
 
 

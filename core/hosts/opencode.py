@@ -12,7 +12,7 @@ from core.hosts.coding import tool_calls
 from core.hosts.coding.agent import CodingAgent
 from core.hosts.coding.mcp_client import server_command
 from core.hosts.coding.tool_calls import Outcome
-from core.hosts.coding.turns import enter_folder, heard
+from core.hosts.coding.turns import enter_folder, entry_for
 from core.hosts.connections import Connection
 from core.hosts.databases import open_read_only
 from core.hosts.host import Change, file_change
@@ -89,7 +89,7 @@ class OpenCode(CodingAgent):
             # A fork copies its parent's messages under new ids, keeping their times.
             id = f"opencode:{time}:{len(text)}"
             said = Incoming(text, thread, id, row["role"], time=time, id_spans_threads=True)
-            entries = [heard(library, said, state, scripted=_SCRIPTED in (session["permission"] or "") or None)]
+            entries = [entry_for(library, said, state, scripted=_SCRIPTED in (session["permission"] or "") or None)]
             title = None if session["title"].startswith(_UNTITLED) else session["title"]
             entries += tool_calls.labelled(library, thread, time, state, title=title)
         for call in (part for part in row["parts"] if part["type"] == "tool"):

@@ -12,7 +12,7 @@ from core.hosts.coding.config_files import Config, read_config
 from core.hosts.coding.hook_events import HookEvent
 from core.hosts.coding.mcp_client import McpClient
 from core.hosts.coding.tool_calls import Outcome
-from core.hosts.coding.turns import enter_folder, heard, text_of_parts
+from core.hosts.coding.turns import enter_folder, entry_for, text_of_parts, without_attached_files
 from core.hosts.coding.typed_prompts import was_typed
 from core.hosts.connections import Connection, connections
 from core.hosts.host import Change
@@ -80,7 +80,7 @@ class QwenCode(CodingAgent):
         if text := _speech(row, details):
             said = Incoming(text, thread, row["uuid"], row["type"], time=time, id_spans_threads=True)
             scripted = said.role == "user" and not _was_typed(path, row.get("cwd") or "", text)
-            entries = [heard(library, said, state, scripted)]
+            entries = [entry_for(library, said, state, scripted)]
             entries += tool_calls.labelled(library, thread, time, state, row.get("gitBranch"))
         for call in filter(None, (part.get("functionCall") for part in row["message"]["parts"])):
             tool_calls.await_result(state, call.get("id"), call["name"], call.get("args") or {})
@@ -112,7 +112,7 @@ def _speech(row: Row, details: Row) -> str:
         return ""
     # `displayText` is the prompt as it was typed, without what the host or a hook added.
     text: str = details.get("displayText") or text_of_parts(parts)
-    return text.partition("--- Content from referenced files ---")[0].strip()
+    return without_attached_files(text)
 
 
 HOST = QwenCode()

@@ -14,7 +14,7 @@ from core.importers.memtray_rows import exported_library
 from core.importers.source import File, files_under
 from core.importers.whole_files import lines_lacking, parse_json, place_markdown, read_whole, unreadable
 from core.jobs.export import layout
-from core.jobs.forget.erasing import follow_up
+from core.jobs.forget.erasing import erase_beyond_database
 from core.jobs.merge import Merge
 from core.journal import gaps
 from core.journal.finding import message_count, speakers_since
@@ -62,7 +62,7 @@ def _run(job: Job) -> None:
         job.counts.update(merge.counts)
         job.scopes |= merge.scopes
         if erased:
-            follow_up(library, erased)
+            erase_beyond_database(library, erased)
         if not job.dry_run:
             _take_preferences(job, files, manifest, theirs)
 

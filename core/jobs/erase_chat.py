@@ -18,7 +18,7 @@ from core.facts.retired import delete_retired
 from core.facts.spans import delete_spans
 from core.jobs.backups.copies import backups
 from core.jobs.forget import remaining
-from core.jobs.forget.erasing import finish
+from core.jobs.forget.erasing import clear_leftovers
 from core.jobs.forget.traces import note_traces
 from core.journal import erasing, gaps
 from core.library import Library
@@ -37,7 +37,7 @@ def erase_chat(library: Library, chat: Chat, *, allow_import: bool) -> dict[str,
                 if not allow_import:
                     gaps.bar_the_past(library, chat.scope)
                 add_event(library, "chat_erased", messages=counts["messages"])
-        left = remaining.in_files(library, notes) + finish(library, [])
+        left = remaining.in_files(library, notes) + clear_leftovers(library, [])
     # With no bar, nothing tells a backup what to drop.
     left += remaining.in_backups(library, backups(library.places) if allow_import else [])
     return {"erased": counts, "remaining": remaining.described(left)}

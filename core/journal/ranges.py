@@ -1,10 +1,11 @@
 """The journal by position. A `seq` is never used twice, so a range names what one transaction stored."""
 
+from core.journal.finding import last_seq
 from core.library import Library
 
 
 def next_seq(library: Library) -> int:
-    return int(library.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0) + 1
+    return last_seq(library) + 1
 
 
 def said_from(library: Library, start: int, most: int) -> list[tuple[str, float, str, str]]:

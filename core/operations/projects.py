@@ -75,7 +75,7 @@ def project_edit(library: Library, *, project: Name, name: Name | None = None, i
 
 @operation()
 def project_merge(library: Library, *, project: Name, into: Name) -> Result:
-    """Make two projects one. This cannot be undone, except by restoring a backup."""
+    """Make two projects one. This cannot be undone."""
     merged, kept = _find(library, project), _find(library, into)
     with updating(library):
         merge_projects(library, merged.id, kept.id)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
+from msgspec.structs import replace
+
 from core.facts.finding import conventions_of, wishes_for_all_work
 from core.facts.records import Fact
 from core.journal.projects import project_name
@@ -10,7 +12,7 @@ from core.journal.sessions import get_session, latest_sessions
 from core.library import Library
 from core.projects.applying import opens_sessions
 from core.projects.handoffs import Handoff, Line, Part, handoff_of
-from core.recall.hits import Hit
+from core.recall.hits import Hit, hits_of_facts
 from core.scopes import OWNER, View
 from core.text.tokens import count_tokens
 
@@ -44,8 +46,8 @@ def opening_hits(library: Library, project: str | None, thread: str | None, bran
     sessions = latest_sessions(library, View(), project) if project else iter(())
     lately = next((each.active for each in islice(sessions, _RECENT_SESSIONS, None)), 0)
     in_turn = zip_longest(_standing(library, conventions, lately), _standing(library, wishes, 0))
-    facts = filter(None, chain.from_iterable(in_turn))
-    return [*lines, *map(_fact_hit, facts)]
+    hits = hits_of_facts(library, View(), list(filter(None, chain.from_iterable(in_turn))))
+    return [*lines, *(replace(hit, label="for all work") if hit.applies == "work" else hit for hit in hits)]
 
 
 def _standing(library: Library, facts: list[Fact], lately: float) -> Iterator[Fact]:
@@ -123,19 +125,4 @@ def _line_hit(handoff: Handoff, line: Line, title: str | None) -> Hit:
         project=session.project,
         role=line.role,
         label=label,
-    )
-
-
-def _fact_hit(fact: Fact) -> Hit:
-    return Hit(
-        id=fact.id,
-        kind="fragment",
-        text=fact.content,
-        time=fact.time,
-        scope=fact.scope,
-        speaker=fact.speaker,
-        role=fact.role,
-        project=fact.project,
-        fragment=fact.id,
-        label="for all work" if fact.applies == "work" else None,
     )

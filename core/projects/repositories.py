@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
+from core.store.git_folders import git_folder
+
 _PATIENCE_SECONDS = 3
 _URL = re.compile(r"(?:[a-z][a-z0-9+.-]*://(?P<url_host>[^/]*)/|(?P<scp_host>[^/\\:]{2,}):)(?P<path>[^?#]*)", re.I)
 _MOST_LOCAL_CLONES = 4
@@ -21,19 +23,9 @@ def root_of(folder: Path, home: Path) -> Path:
         return folder
 
 
-def git_folder(root: Path) -> Path | None:
-    """Where git keeps this checkout's own files, which for a worktree or a submodule is elsewhere."""
-    try:
-        if (pointer := root / ".git").is_file():
-            return root / pointer.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
-        return pointer if pointer.is_dir() else None
-    except (OSError, ValueError):
-        return None
-
-
 def branch_of(root: Path) -> str | None:
     try:
-        head = (folder / "HEAD").read_text(encoding="utf-8").strip() if (folder := git_folder(root)) else ""
+        head = (git_folder(root) / "HEAD").read_text(encoding="utf-8").strip()
     except (OSError, ValueError):
         return None
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
@@ -42,8 +34,7 @@ def branch_of(root: Path) -> str | None:
 def config_stamp(root: Path) -> str:
     """Changes whenever the repository's remotes may have. Empty if there is no repository."""
     try:
-        if not (folder := git_folder(root)):
-            return ""
+        folder = git_folder(root)
         if (common := folder / "commondir").is_file():
             folder /= common.read_text(encoding="utf-8").strip()
         status = (folder / "config").stat()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from core.errors import UserError
 from core.library import Library
+from core.store.git_folders import git_folder
 from core.text.secrets import mask_secrets
 
 PATIENCE_SECONDS = 30.0
@@ -40,10 +41,7 @@ class Repository:
 
     @cached_property
     def folder(self) -> Path:
-        """Where git keeps its files, which for a linked worktree is elsewhere."""
-        if (self.root / ".git").is_file():
-            return self.root / (self.root / ".git").read_text(encoding="utf-8").removeprefix("gitdir:").strip()
-        return self.root / ".git"
+        return git_folder(self.root)
 
     def start(self) -> None:
         """Make the repository if there is none. Before its first commit, note whether it is memtray's own."""

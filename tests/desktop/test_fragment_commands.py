@@ -1,5 +1,6 @@
 """The fragment, synonym, forget and export commands."""
 
+import io
 import json
 
 import pytest
@@ -44,3 +45,15 @@ def test_synonyms(memtray):
     assert memtray("synonym", "list") == "tea = chai = cha\n"
     memtray("synonym", "delete", "tea")
     assert "No synonyms" in memtray("synonym", "list")
+
+
+@pytest.mark.parametrize("command", [("fragment", "empty-trash"), ("projects", "merge", "kiln", "shop")])
+def test_what_cannot_be_undone_asks_first_in_a_terminal(memtray, monkeypatch, command):
+    id = json.loads(memtray("fragment", "add", "The kiln is in the shed", "--json"))["id"]
+    memtray("fragment", "delete", id)
+    keyboard = io.StringIO("n\n")
+    keyboard.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", keyboard)
+    assert "Nothing was changed" in memtray(*command)
+    assert "In the trash: 1" in memtray("fragment", "stats")
+    assert "Nothing was changed" not in memtray(*command, "--yes")

@@ -16,7 +16,7 @@ def enter_folder(library: Library, state: State, folder: str | None) -> None:
         state.update(folder=folder, project=project_of(library, folder), root=str(root_of(library, folder)))
 
 
-def heard(library: Library, message: Incoming, state: State, scripted: bool | None) -> Said | Skipped:
+def entry_for(library: Library, message: Incoming, state: State, scripted: bool | None) -> Said | Skipped:
     """Skip OpenClaw's turns, replies included, and mark a scripted prompt as handed over.
 
     `scripted` is None where the host does not say who typed a prompt.
@@ -37,3 +37,8 @@ def heard(library: Library, message: Incoming, state: State, scripted: bool | No
 def text_of_parts(parts: Iterable[Row]) -> str:
     """Join the text in a message of Google's form, without the model's thoughts."""
     return "".join(part.get("text", "") for part in parts if not part.get("thought"))
+
+
+def without_attached_files(prompt: str) -> str:
+    """Gemini CLI and Qwen Code append the files that a prompt names with `@`."""
+    return prompt.partition("--- Content from referenced files ---")[0].strip()

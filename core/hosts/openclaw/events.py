@@ -81,7 +81,7 @@ class EventParser:
         if role == "user":
             # If the row is broken, its answer must not go to whoever spoke before.
             state["scope"] = None
-            text, state["scope"], speaker = self._heard(message, thread, state)
+            text, state["scope"], speaker = self._speech_of(message, thread, state)
         else:
             state["dropped"] = False
             text = _answer(message)
@@ -96,7 +96,7 @@ class EventParser:
         clock = self._library.clock
         return clock.parse(written if isinstance(written, str) else clock.iso(written / 1000))
 
-    def _heard(self, message: Row, thread: str, state: State) -> tuple[str, str | None, str | None]:
+    def _speech_of(self, message: Row, thread: str, state: State) -> tuple[str, str | None, str | None]:
         """Return a user row's speech, scope and speaker; no scope if no person wrote it."""
         text, marks = _text(message), message.get("__openclaw") or {}
         session = self._session(thread, state)

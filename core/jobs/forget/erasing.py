@@ -66,7 +66,7 @@ def forget(library: Library, view: View, ids: Sequence[str], *, dry_run: bool = 
             )
             return _described(erasures, left) | {"dry_run": True} | _listed(library, erasures)
         left = [copy for each in erasures for copy in _erase(library, each)]
-        return _described(erasures, left + finish(library, plans))
+        return _described(erasures, left + clear_leftovers(library, plans))
 
 
 def empty_trash(library: Library, view: View) -> dict[str, Any]:
@@ -78,20 +78,20 @@ def empty_trash(library: Library, view: View) -> dict[str, Any]:
             for scope, count in Counter(fact.scope for fact in trashed).items():
                 note_traces(library)
                 add_event(library, "forgotten", scope, messages=0, fragments=count, passages=0)
-        left = finish(library, []) if trashed else []
+        left = clear_leftovers(library, []) if trashed else []
     counts = {"messages": 0, "fragments": len(trashed), "passages": 0}
     return {"erased": counts, "remaining": remaining.described(left)}
 
 
-def follow_up(library: Library, plans: Sequence[Plan]) -> None:
+def erase_beyond_database(library: Library, plans: Sequence[Plan]) -> None:
     """Take out of the files, history and backups what these plans have erased from the database."""
     for plan in plans:
         _erase_outside(library, _with_files(library, plan, []))
     note_traces(library)
-    finish(library, plans)
+    clear_leftovers(library, plans)
 
 
-def finish(library: Library, plans: Sequence[Plan]) -> list[Copy]:
+def clear_leftovers(library: Library, plans: Sequence[Plan]) -> list[Copy]:
     """Clear the bytes that are left in memtray's own files, and name the copies that are out of reach."""
     try:
         with as_user_errors():

@@ -1,20 +1,20 @@
-"""Clear the bytes that deleted rows leave behind. The debt is noted with the deletion, so it outlasts a failure."""
+"""Clear the bytes that deleted rows leave behind. A deletion notes that this is due, so a crash only delays it."""
 
 from core.jobs.backups.barred import keep_barred
 from core.library import Library
 from core.store.state import get_state, set_state
 
-_OWED = "traces_owed"
+_DUE = "traces_owed"
 
 
 def note_traces(library: Library) -> None:
     """Call this in the transaction that deletes."""
-    set_state(library.db, _OWED, True)
+    set_state(library.db, _DUE, True)
 
 
 def clear_traces(library: Library) -> bool:
-    """Clear whatever is owed. False if a long reader kept the write-ahead log from emptying."""
-    if not get_state(library.db, _OWED):
+    """Clear them, if that is due. False if a long reader kept the write-ahead log from emptying."""
+    if not get_state(library.db, _DUE):
         return True
     from core.recall.engine import Recall
 
@@ -26,5 +26,5 @@ def clear_traces(library: Library) -> bool:
         library.db.run("VACUUM")
         if library.db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             return False
-        set_state(library.db, _OWED, None)
+        set_state(library.db, _DUE, None)
     return True

@@ -1,11 +1,13 @@
 """Each option is named after its operation's argument, and the operation checks its value."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import click
 
 from core.language import later
+from desktop.cli.asking import require_consent, yes_option
 from desktop.cli.commands.forget import erased_lines
 from desktop.cli.commands.projects import project_key
 from desktop.cli.output import json_option, scope_option, short_time, show
@@ -30,6 +32,7 @@ _WORDS = {
     "uncovered": later("made current again"),
     "superseded": later("superseded"),
     "compacted": later("archived"),
+    "judged": later("judged again"),
     "merged": later("merged"),
     "undone": later("undone"),
     "reverted": later("undone"),
@@ -145,10 +148,14 @@ def restore(client: Client, ids: tuple[str, ...], keep_both: bool, as_json: bool
 
 @command.command("empty-trash")
 @scope_option
+@yes_option
 @json_option
 @click.pass_obj
-def empty_trash(client: Client, scope: str | None, as_json: bool) -> None:
+def empty_trash(client: Client, scope: str | None, yes: bool, as_json: bool) -> None:
     """Erase the fragments in the trash for good."""
+    if not yes and sys.stdin.isatty():
+        _ = client.translate
+        require_consent(_("Erase every fragment in the trash for good? The messages that they came from stay."))
     result = client.call("fragment_empty_trash", {"scope": scope})
     show(result, as_json, lambda: erased_lines(client, result))
 

@@ -1,10 +1,12 @@
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
-from desktop.cli.output import json_option, short_time, show
+from desktop.cli.asking import require_consent, yes_option
+from desktop.cli.output import json_option, say, short_time, show
 from desktop.client import Client
 
 
@@ -48,10 +50,15 @@ def edit(client: Client, /, project: str, as_json: bool, **arguments: Any) -> No
 @command.command("merge")
 @click.argument("project")
 @click.argument("into")
+@yes_option
 @json_option
 @click.pass_obj
-def merge(client: Client, project: str, into: str, as_json: bool) -> None:
+def merge(client: Client, project: str, into: str, yes: bool, as_json: bool) -> None:
     """Make two projects one."""
+    if not yes and sys.stdin.isatty():
+        _ = client.translate
+        say(_("This cannot be undone."))
+        require_consent(_("Merge {name} into {other}?", name=project, other=into))
     result = client.call("project_merge", {"project": project_key(project), "into": project_key(into)})
     show(result, as_json, lambda: _lines(client, [result["project"]]))
 
