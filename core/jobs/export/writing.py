@@ -62,11 +62,11 @@ def _write(library: Library, folder: Path) -> dict[str, int]:
     with library.db.reading():
         # The first read fixes what this transaction sees, so the rows agree with the files copied under the same lock.
         with library.lock("files"):
-            facts = list(every_fact(library))
+            facts = [fact for fact in every_fact(library) if not fact.is_entry]
             files = sum(_copy(source, folder / name) for source, name in _files(library))
         rows = {table: _write_rows(library, folder, table) for table in layout.TABLES[layout.VERSION]}
-        counts = {"messages": rows["messages"], "fragments": rows["facts"], "files": files}
-        readable.write_markdown(library, folder, [fact for fact in facts if not fact.is_entry])
+        counts = {"messages": rows["messages"], "fragments": len(facts), "files": files}
+        readable.write_markdown(library, folder, facts)
     now = library.clock.iso(library.clock.now())
     manifest = layout.Manifest("memtray", layout.VERSION, now, sorted(owner_scopes(library)))
     (folder / layout.MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))

@@ -23,7 +23,7 @@ def command(client: Client, move_chats: bool, as_json: bool) -> None:
     def lines() -> Iterator[str]:
         if moved:
             yield _("Chats moved: {moved}.", **moved)
-        yield from present_host_lines(result["hosts"], _)
+        yield from list(present_host_lines(result["hosts"], _)) or [_("No agent was found on this computer.")]
         yield from map(problem_lines, result["findings"])
         if not result["findings"]:
             yield from ("", _("Nothing needs attention."))

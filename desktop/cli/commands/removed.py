@@ -16,4 +16,5 @@ def command(client: Client, restore: int | None, as_json: bool) -> None:
         return
     result = client.call("removal_list")
     lines = [f"{each['seq']:>6}  {short_time(each['time'])}  {each['text']}" for each in result["removals"]]
-    show(result, as_json, lambda: lines or [_("There are none.")])
+    last = _("To put one back: memtray removed --restore NUMBER") if lines else _("There are none.")
+    show(result, as_json, lambda: [*lines, last])

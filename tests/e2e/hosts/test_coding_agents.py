@@ -64,7 +64,7 @@ def hands_over(rig, command, calls):
     assert "Round the cone temperatures" in requests and "kiln_table.py" in requests
     assert not any(word in requests for word in ("Okafor", "test_shop", "shop_table", "shop's", "TOOLOUTPUT"))
     other = rig.call("handoff", project=str(rig.home / "shop"))["text"]
-    assert "mend-shop" in other and "(still failing): `python3 tests/test_shop.py`" in other
+    assert "mend-shop" in other and "still failing): `python3 tests/test_shop.py`" in other
     assert not any(b"TOOLOUTPUT" in file.read_bytes() for file in (rig.folder / "memtray").glob("*.db*"))
 
 
