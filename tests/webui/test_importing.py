@@ -62,3 +62,13 @@ def test_an_import_is_undone_from_its_message_or_from_the_list(call, tab):
         tab.reports("Removed: messages (2)")
         tab.lacks("the imported chat Maya")
         assert call("chat_list")["chats"] == []
+
+
+def test_the_page_asks_which_calendar_dates_that_may_be_ethiopian_are_in(call, tab):
+    tab.visit("/chats/import")
+    upload(tab, "22/04/2016, 10:00 - Abebe: ሰላም\n")
+    tab.field("Which calendar").select_option("ethiopian")
+    tab.shows("Jan 1, 2024")
+    tab.press("Import", tab.main.locator("form"))
+    tab.reports("Imported: 1.")
+    assert call("messages", scope="all")["messages"][0]["time"].startswith("2024-01-01")
