@@ -1,18 +1,15 @@
 """The resident process's threads for recall: one prepares the encoder, one follows the store, and two encode."""
 
 import logging
-import os
 import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
-from core.errors import UserError
 from core.library import Library
 from core.models.allocator import share_one_arena
 from core.models.model import Model
+from core.models.threads import encoding_threads
 from core.problems import watched
 from core.recall.following import MapTexts
 
@@ -20,7 +17,6 @@ _log = logging.getLogger(__name__)
 # How soon another process's writes, and edits to files, are noticed when nobody is searching.
 _STORE_SECONDS, _FILES_SECONDS = 5, 60
 _STOP_SECONDS = 5
-_ENCODING_THREADS = 2
 _SWITCH_SECONDS = 0.00005
 
 
@@ -30,7 +26,7 @@ class Background:
     def __init__(self, library: Library, work: Callable[[bool, MapTexts], bool]) -> None:
         self._library, self._model, self._work = library, library.part(Model), work
         self._awake, self._closed = threading.Event(), threading.Event()
-        self._encoders = ThreadPoolExecutor(_ENCODING_THREADS, "encoding", _give_way)
+        self._encoders = encoding_threads()
         self._thread = threading.Thread(target=self._run, name="recall", daemon=True)
         _tune_process()
         self._preparing = self._start_preparing()
@@ -66,9 +62,7 @@ class Background:
 
     def _start_preparing(self) -> threading.Thread:
         def prepare() -> None:
-            # With a bad settings file, `_attempt` reports it and starts this again.
-            with suppress(UserError):
-                self._model.prepare_patiently()
+            self._model.prepare_patiently()
             self.wake()
 
         thread = threading.Thread(target=prepare, name="model", daemon=True)
@@ -80,10 +74,3 @@ def _tune_process() -> None:
     # A search lets go of the interpreter dozens of times. By default a busy import would keep it for 5 ms each time.
     sys.setswitchinterval(_SWITCH_SECONDS)
     share_one_arena()
-
-
-def _give_way() -> None:
-    """Let searches and other programs have the processor first. Only Linux gives a thread a priority of its own."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            os.nice(10)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from core.clock import DAY
 from core.recall import postings
-from core.recall.entries import KINDS, Trait, facet, speaker_facet
+from core.recall.entries import KINDS, Trait, facet, family, speaker_facet
 from core.recall.index import Index
 from core.recall.meaning import Meaning, meaning_of
 from core.recall.postings import NO_ROWS, Rows
@@ -159,7 +159,7 @@ class Field:
             (self.size - counts + 10.5) / (counts + 0.5)
         )
         if self.speakers and len(self.speakers) < len(self.query.words):
-            parts = {part for name in self.speakers for part in (name, facet("family", name[:5]))}
+            parts = {part for name in self.speakers for part in (name, family(name))}
             parts.update(character for name in self.speakers if not name.isascii() for character in name)
             weights[[term in parts for term in self.terms]] *= _NAME_AS_WORD
         return weights
@@ -186,9 +186,8 @@ class Field:
 
     def _favour(self) -> NDArray[np.uint8]:
         """One point for a speaker whom the query names, and two for a day that it names."""
-        favour = np.zeros(len(self.facts), np.uint8)
+        favour, times = np.zeros(len(self.facts), np.uint8), self.facts["time"]
         for period in self.query.periods:
-            times = self.facts["time"]
             favour[(times >= period.start) & (times < period.stop + _DAYS_TOLD_LATER)] = 1
         for period in self.query.periods:
             favour[(times >= period.start) & (times < period.stop)] = 2

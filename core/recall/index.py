@@ -21,7 +21,7 @@ from core.recall import paged, postings
 from core.recall.entries import KINDS, Entry, Verdicts
 from core.recall.paged import DamagedIndexError, Draft, PagedArray
 from core.recall.postings import Rows
-from core.store.database import AMONG, Database
+from core.store.database import AMONG, Database, among
 from core.text.sentences import Span
 from core.text.words import term_digest
 
@@ -157,7 +157,7 @@ class Index:
         postings.remove(self.db, {row: array("q", terms) for row, _, terms in held})
         sql = f"SELECT first_code, length(vector) / {DIMENSIONS} FROM vectors WHERE row {AMONG}"
         with self.codes.editing() as codes, self.code_rows.editing() as code_rows:
-            for first, count in self.db.rows(sql, (json.dumps([row for row, *_ in held]),)):
+            for first, count in self.db.rows(sql, (among(row for row, *_ in held),)):
                 for place in range(first, first + count):
                     codes[place] = code_rows[place] = 0
         with self.facts.editing() as facts:
@@ -183,16 +183,16 @@ class Index:
                     facts[row][name] = value
 
     def rows_of(self, items: Iterable[str]) -> list[int]:
-        return self.db.column(f"SELECT row FROM entries WHERE item {AMONG}", (json.dumps(list(items)),))
+        return self.db.column(f"SELECT row FROM entries WHERE item {AMONG}", (among(items),))
 
     def _entries_of(self, items: Iterable[str]) -> list[sqlite3.Row]:
         sql = f"SELECT row, item, terms FROM entries WHERE item {AMONG} ORDER BY row"
-        return self.db.rows(sql, (json.dumps(list(items)),))
+        return self.db.rows(sql, (among(items),))
 
     def locate(self, rows: Sequence[int]) -> dict[int, Place]:
         sql = f"""SELECT json_group_array(json_array(row, item, start, stop, json(sentences))) FROM entries
                  WHERE row {AMONG}"""
-        found = json.loads(self.db.value(sql, (json.dumps(rows),)))
+        found = json.loads(self.db.value(sql, (among(rows),)))
         return {row: Place(item, start, stop, list(map(tuple, spans))) for row, item, start, stop, spans in found}
 
     def add_vectors(self, vectors: dict[int, NDArray[Any]], upto: int) -> None:
@@ -216,7 +216,7 @@ class Index:
         """The vectors of these rows' sentences, and for each row how many of them are its. The rows are in order."""
         sql = f"""SELECT json_group_array(row), json_group_array(length(vector) / {DIMENSIONS}),
                   CAST(group_concat(vector, '') AS BLOB) FROM vectors WHERE row {AMONG}"""
-        found, sizes, packed = self.db.rows(sql, (json.dumps(rows.tolist()),))[0]
+        found, sizes, packed = self.db.rows(sql, (among(rows.tolist()),))[0]
         counts = np.zeros(len(rows), np.intp)
         counts[np.searchsorted(rows, json.loads(found))] = json.loads(sizes)
         if len(packed or b"") != counts.sum() * DIMENSIONS:

@@ -1,6 +1,5 @@
 """Fetch the items that the index's rows stand for."""
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from core.journal.messages import messages_with_ids
 from core.library import Library
 from core.recall.index import Index
 from core.recall.paged import DamagedIndexError
-from core.store.database import AMONG
+from core.store.database import AMONG, among
 
 
 class StoredPassage(NamedTuple):
@@ -26,7 +25,7 @@ def stored_passages(index: Index, ids: Sequence[str]) -> dict[str, StoredPassage
     """A passage that a file has twice is given where it first stands."""
     sql = f"""SELECT group_concat('[' || offset || ',' || passage || ']') FROM passages
               CROSS JOIN chunks ON digest = chunk WHERE id {AMONG}"""
-    listed = index.db.value(sql, (json.dumps(ids),))
+    listed = index.db.value(sql, (among(ids),))
     try:
         found = msgspec.json.decode(f"[{listed or ''}]", type=list[tuple[int, StoredPassage]])
     except msgspec.DecodeError as error:
