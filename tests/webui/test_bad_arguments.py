@@ -41,6 +41,7 @@ def sound_arguments(call):
         "month": "2026-03",
         "commit": "abcd",
         "host": "codex",
+        "session": "main",
         "seq": 1,
         "thread": "main",
         "project": "shop",

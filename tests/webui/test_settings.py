@@ -67,8 +67,7 @@ def test_back_up_restore_and_export(library, call, tab):
 def test_bad_values_in_the_file_are_mended_on_the_page(library, tab):
     library.places.settings.write_text("[triggers]\nmesages = 5\nphrases = 3\n[heartbeat]\nhour = 25\n")
     tab.visit("/")
-    tab.errors.clear()
-    tab.press("Settings")
+    tab.press("Settings", tab.main.locator(".notice", has_text="heartbeat.hour"))
     tab.shows("heartbeat.hour must be a whole number from 0 to 23.")
     tab.field("Local hour").fill("21")
     tab.field("Local hour").press("Enter")
