@@ -11,12 +11,14 @@ import asyncio
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 from contextlib import closing
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 
@@ -27,14 +29,13 @@ from core.library import Library
 from core.models.model_files import DIMENSIONS
 from core.recall.engine import Recall
 from core.recall.index import unit
+from tests.benchmarks.copying import multiply
 from tests.benchmarks.corpus import Corpus
 from tests.support import Program, scratch_environ, wait_until
 
 PEER_SIZE = 10_000
-# Encoding a million messages takes hours, so a larger store gets random vectors.
-LARGEST_ENCODED = 10_000
-# Likewise, only the newest of a still larger store are saved.
-LARGEST_SAVED = 20_000
+# Saving a million messages takes hours, so a larger store holds copies of one of this size.
+LARGEST_SAVED = 10_000
 PAGES = (
     "/",
     "/search?query=meeting",
@@ -49,7 +50,7 @@ PAGES = (
 
 
 def report(name, value):
-    print(f"  {name:<44}{value}", flush=True)
+    print(f"  {name:<52}{value}", flush=True)
 
 
 def timed(work):
@@ -79,34 +80,27 @@ def settle(program):
 
 
 def fill(program, messages, size):
-    encoded, is_new = size <= LARGEST_ENCODED, not program.home.exists()
-    program.environ["MEMTRAY_SEMANTIC"] = str(int(encoded))
     settle(program.start())
-    if is_new and size > LARGEST_SAVED:
-        program.api("settings_update", changes={"triggers.auto_save": False})
-        older = islice(messages, size - LARGEST_SAVED)
-        while batch := list(islice(older, 5000)):
-            program.api("record", messages=batch)
-        program.api("clear")
-        program.api("settings_update", changes={"triggers.auto_save": True})
-        size = LARGEST_SAVED
-    if is_new:
-        recording, start, cpu = 0, time.perf_counter(), cpu_seconds(program)
-        while batch := list(islice(messages, 500)):
-            recording += timed(lambda: program.api("record", messages=batch))
-        report("recorded and keyword-searchable, a second", round(size / recording))
-        program.api("save")
-        settle(program)
-        seconds = time.perf_counter() - start
-        report(f"saved and {'encoded' if encoded else 'indexed'}, a second", round(size / seconds))
-        report("the same, ms of CPU a message", f"{(cpu_seconds(program) - cpu) / size * 1000:.1f}")
-        report("first heartbeat, s", f"{timed(lambda: program.api('heartbeat', force=True)):.1f}")
-        settle(program)
-    if not encoded:
-        program.stop()
-        add_random_vectors(program.environ)
-        program.environ["MEMTRAY_SEMANTIC"] = "1"
-        settle(program.start())
+    recording, start, cpu = 0, time.perf_counter(), cpu_seconds(program)
+    while batch := list(islice(messages, 500)):
+        recording += timed(lambda: program.api("record", messages=batch))
+    report("recorded and keyword-searchable, a second", round(size / recording))
+    program.api("save")
+    settle(program)
+    report("saved and encoded, a second", round(size / (time.perf_counter() - start)))
+    report("the same, ms of CPU a message", f"{(cpu_seconds(program) - cpu) / size * 1000:.1f}")
+    report("first heartbeat, s", f"{timed(lambda: program.api('heartbeat', force=True)):.1f}")
+    settle(program)
+
+
+def fill_by_copying(program, size, options):
+    original = program.folder.with_name(str(LARGEST_SAVED))
+    original.mkdir(exist_ok=True)
+    with Program(scratch_environ(original), original) as small:
+        if not small.home.exists():
+            fill(small, Corpus(LARGEST_SAVED, options.data).messages(LARGEST_SAVED), LARGEST_SAVED)
+    shutil.copytree(small.home, program.home)
+    multiply(program.environ, size // LARGEST_SAVED)
 
 
 def add_random_vectors(environ):
@@ -119,11 +113,17 @@ def add_random_vectors(environ):
             index.add_vectors(vectors, part.stop)
 
 
-def time_recall(program, queries):
-    api, asked = program.api, iter(queries * 2)
-    latency("API search", lambda: api("search", query=next(asked)), len(queries) - 2)
-    latency("API context", lambda: api("context", prompt=next(asked)), len(queries) - 2)
+def time_recall(program, queries, prompts):
+    """The prompts are drawn apart from the queries, whose vectors the app keeps."""
+    for operation, argument, texts in (("search", "query", queries), ("context", "prompt", prompts)):
+        asked, cpu = iter(texts), cpu_seconds(program)
+        latency(f"API {operation}", partial(_ask, program, operation, argument, asked), len(texts) - 2)
+        report("the same, mean ms of CPU", f"{(cpu_seconds(program) - cpu) / len(texts) * 1000:.1f}")
     report("peak resident memory, MB", process_figure(program, "status", "VmHWM") // 1024)
+
+
+def _ask(program, operation, argument, texts):
+    program.api(operation, **{argument: next(texts)})
 
 
 def time_api(program, corpus):
@@ -161,27 +161,31 @@ def time_processes(program, corpus):
     latency(
         "hook", lambda: program.run("hook", "claude-code", stdin=json.dumps(event | {"prompt": corpus.question()})), 20
     )
+    time_tools(program, {"search": lambda: {"query": corpus.question()}})
 
-    async def search_by_mcp():
+
+def time_tools(program, arguments_by_name, times=30):
+    async def call_each():
         async with Client(StdioServerParameters(command=program.path, args=["mcp"], env=program.environ)) as client:
             loop = asyncio.get_running_loop()
 
-            def search():
-                asyncio.run_coroutine_threadsafe(
-                    client.call_tool("search", {"query": corpus.question()}), loop
-                ).result()
+            def call(name):
+                calling = client.call_tool(name, arguments_by_name[name]())
+                assert not asyncio.run_coroutine_threadsafe(calling, loop).result().is_error
 
-            await asyncio.to_thread(latency, "MCP search", search)
+            for name in arguments_by_name:
+                await asyncio.to_thread(latency, f"MCP {name}", partial(call, name), times)
 
-    asyncio.run(search_by_mcp())
+    asyncio.run(call_each())
+
+
+def page(program, path):
+    assert program.request("GET", path, headers={"Authorization": f"Bearer {program.info['token']}"})[0] == 200
 
 
 def time_pages(program):
-    def fetch(path):
-        assert program.request("GET", path, headers={"Authorization": f"Bearer {program.info['token']}"})[0] == 200
-
     for path in PAGES:
-        latency(f"page {path}", lambda path=path: fetch(path), 5, 1)
+        latency(f"page {path}", partial(page, program, path), 5, 1)
 
 
 def time_without_the_app(program, corpus):
@@ -237,9 +241,8 @@ def endure(program, corpus):
 def measure(size, folder, options):
     print(f"{size:,} messages", flush=True)
     corpus, peer = Corpus(size, options.data), options.peer
-    messages, queries = corpus.messages(size), [corpus.question() for _ in range(202)]
-    if size <= PEER_SIZE:
-        messages = iter(listed := list(messages))
+    listed = list(corpus.messages(min(size, LARGEST_SAVED)))
+    queries, prompts = ([corpus.question() for _ in range(202)] for _ in range(2))
     folder.mkdir(parents=True, exist_ok=True)
     with Program(scratch_environ(folder), folder) as program:
         if size <= PEER_SIZE and peer:
@@ -251,10 +254,15 @@ def measure(size, folder, options):
             report("peer", ran.stdout.strip())
             report("peer, seconds of CPU", round(sum(os.times()[2:4]) - cpu))
             report("load average", os.getloadavg())
-        fill(program, messages, size)
+        if size > LARGEST_SAVED and not program.home.exists():
+            fill_by_copying(program, size, options)
+        if program.home.exists():
+            settle(program.start())
+        else:
+            fill(program, iter(listed), size)
         # Unseeded, or a store that was kept would already hold what is written next.
         corpus = Corpus(None, options.data)
-        time_recall(program, queries)
+        time_recall(program, queries, prompts)
         report("load average", os.getloadavg())
         if options.recall_only:
             return

@@ -14,7 +14,7 @@ from core.facts.records import Fact, fact_id, insert_fact
 from core.journal.messages import COLUMNS
 from core.person.answers import answer, opening_profile
 from core.scopes import View
-from core.text.dates.pinning import with_dates
+from core.text.dates.pinning import with_dates, without_dates
 from tests.benchmarks.corpus import Corpus
 from tests.benchmarks.measuring import scratch_memory
 
@@ -51,43 +51,37 @@ def statements(count):
             )
 
 
+def invented_facts(library, count):
+    """Said over the last two years."""
+    start = library.clock.now() - 730 * 86_400
+    for number, (text, category) in enumerate(statements(count)):
+        said = start + number * 730 * 86_400 / count
+        layer, importance = ("deep", 0.8) if number % 40 == 0 else ("surface", 0.5)
+        yield Fact(
+            id=fact_id(str(number)),
+            scope="owner",
+            content=with_dates(text, library.clock.day(said), upcoming=category == "task"),
+            category=category,
+            associations=["none"],
+            origin="talk",
+            message=f"msg_{number}_4",
+            time=said,
+            created=said,
+            layer=layer,
+            importance=importance,
+            compared=True,
+            confidence=1.0,
+        )
+
+
 def fill(library, count):
-    start, sql = library.clock.now() - 730 * 86_400, f"INSERT INTO messages ({COLUMNS}) VALUES (NULL{', ?' * 10})"
+    sql = f"INSERT INTO messages ({COLUMNS}) VALUES (NULL{', ?' * 10})"
     with library.db.write():
-        for number, (text, category) in enumerate(statements(count)):
-            said = start + number * 730 * 86_400 / count
+        for number, fact in enumerate(invented_facts(library, count)):
             for turn in range(5):
-                role = "assistant" if turn % 2 else "user"
-                row = (
-                    f"msg_{number}_{turn}",
-                    "owner",
-                    f"t{number // 10}",
-                    None,
-                    role,
-                    None,
-                    said + turn,
-                    text,
-                    "api",
-                    None,
-                )
-                library.db.run(sql, row)
-            content = with_dates(text, library.clock.day(said), upcoming=category == "task")
-            layer, importance = ("deep", 0.8) if number % 40 == 0 else ("surface", 0.5)
-            fact = Fact(
-                id=fact_id(str(number)),
-                scope="owner",
-                content=content,
-                category=category,
-                associations=["none"],
-                origin="talk",
-                message=f"msg_{number}_4",
-                time=said,
-                created=said,
-                layer=layer,
-                importance=importance,
-                compared=True,
-                confidence=1.0,
-            )
+                where = (f"msg_{number}_{turn}", "owner", f"t{number // 10}", None)
+                said = ("assistant" if turn % 2 else "user", None, fact.time + turn, without_dates(fact.content))
+                library.db.run(sql, (*where, *said, "api", None))
             insert_fact(library, fact)
 
 

@@ -1,21 +1,27 @@
-"""CPU time of a coding agent's hooks, with 50 projects. Usage: python -m tests.benchmarks.projects [MESSAGES]
+"""Time a coding agent's hooks with 50 projects and the model on, beside another version if one is given. Linux only.
 
-Every tenth session lays down a convention. It uses only operations that every version has, but for the last three.
+    python -m tests.benchmarks.projects FOLDER [--messages 100000] [--beside CHECKOUT MODEL_FOLDER]
+
+The stores are kept in FOLDER. The last session of each project is saved and encoded, and lays down a convention.
+Older messages are indexed, with random vectors. The versions take turns, so that a busy machine slows them alike.
 """
 
+import argparse
 import json
-import statistics
+import os
 import subprocess
 import sys
-import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
+from statistics import median, quantiles
 
-from core.errors import UserError
 from tests.benchmarks.corpus import Corpus
-from tests.benchmarks.measuring import scratch_memory
+from tests.benchmarks.everything import cpu_seconds, settle, timed
+from tests.support import ROOT, Program, scratch_environ
 
 PROJECTS, SESSION = 50, 40
+RANDOM_VECTORS = "import os; from tests.benchmarks.everything import add_random_vectors as add; add(os.environ)"
 
 
 def make_repositories(folder):
@@ -26,58 +32,81 @@ def make_repositories(folder):
         yield str(path)
 
 
-def fill(call, folders, count):
-    corpus = Corpus(0)
-    for session in range(count // SESSION):
-        texts = [corpus.text() for _ in range(SESSION - 1)] + ["I added the cache. `test_cart` still fails."]
-        said = [
-            {"text": text, "role": "assistant" if n % 2 else "user", "thread": f"codex:{session}"}
-            for n, text in enumerate(texts)
-        ]
-        said[0]["text"] = f"Remember that module {session} is frozen." if session % 10 == 0 else texts[0]
-        call("record", messages=[each | {"project": folders[session * 7 // 10 % PROJECTS]} for each in said])
-    call("save")
-    call("search", query="warm up")
+def session(corpus, number, project):
+    texts = [corpus.text() for _ in range(SESSION - 2)]
+    texts += [f"Remember that module {number} is frozen.", "I added the cache. `test_cart` still fails."]
+    about = {"thread": f"codex:{number}", "project": project}
+    return [about | {"text": text, "role": "assistant" if n % 2 else "user"} for n, text in enumerate(texts)]
 
 
-def median_milliseconds(work):
-    times = []
-    for number in range(PROJECTS):
-        started = time.process_time()
-        work(number)
-        times.append(time.process_time() - started)
-    return round(statistics.median(times) * 1000, 1)
+def fill(program, count):
+    corpus, folders, older = Corpus(0), list(make_repositories(program.folder)), count // SESSION - PROJECTS
+    program.environ["MEMTRAY_SEMANTIC"] = "0"
+    program.start().api("settings_update", changes={"triggers.auto_save": False})
+    for number in range(older):
+        program.api("record", messages=session(corpus, number, folders[number % PROJECTS]))
+    program.api("clear")
+    settle(program)
+    program.stop()
+    subprocess.run([sys.executable, "-P", "-c", RANDOM_VECTORS], env=program.environ, check=True)
+    program.environ["MEMTRAY_SEMANTIC"] = "1"
+    program.start().api("settings_update", changes={"triggers.auto_save": True})
+    settle(program)
+    for number, folder in enumerate(folders, older):
+        program.api("record", messages=session(corpus, number, folder))
+    program.api("save")
+    program.api("heartbeat", force=True)
+    program.run("connect", "claude-code", "--read-only", "--yes")
+    settle(program)
+    program.stop()
 
 
-def measure(call, folders):
-    corpus = Corpus(1)
+def measure(programs, title, name, prompt):
+    """Print milliseconds for the whole command, for the app's answer alone, and of the app's processor time."""
+    waits = {(program, whole): [] for program in programs for whole in (True, False)}
+    cpu = {program: cpu_seconds(program) for program in programs}
+    for number in range(2 * PROJECTS):
+        for whole in (True, False):
+            event = {"hook_event_name": name, "session_id": str(time.time_ns()), "prompt": prompt()}
+            for program in programs:
+                event["cwd"] = str(program.folder / f"project{number % PROJECTS}")
+                waits[program, whole].append(1000 * timed(_hook(program, event, whole)))
+    for program in programs:
+        spreads = (waits[program, whole] for whole in (True, False))
+        command, answer = (f"median {median(each):5.1f}  p95 {quantiles(each, n=20)[-1]:5.1f}" for each in spreads)
+        used = (cpu_seconds(program) - cpu[program]) * 1000 / (4 * PROJECTS)
+        print(f"{title:<14}{program.folder.name:<8}command: {command}   app: {answer}  CPU {used:5.1f}", flush=True)
 
-    def hook(name, prompt=lambda: ""):
-        event = {"hook_event_name": name}
-        return lambda n: call(
-            "hook", host="codex", event=event | {"session_id": f"{time.time()}", "cwd": folders[n], "prompt": prompt()}
-        )
 
-    steps = {
-        "opening": hook("SessionStart"),
-        "prompt": hook("UserPromptSubmit", corpus.text),
-        "continue": hook("UserPromptSubmit", lambda: "continue"),
-        "stop": hook("Stop"),
-        "timeline": lambda n: call("timeline"),
-        "handoff": lambda n: call("handoff", project=folders[n]),
-        "project_view": lambda n: call("project_view", project=folders[n]),
-    }
-    for name, work in steps.items():
-        try:
-            yield name, median_milliseconds(work)
-        except UserError:
-            return
+def _hook(program, event, whole):
+    if whole:
+        return lambda: program.run("hook", "claude-code", stdin=json.dumps(event))
+    return lambda: program.api("hook", host="claude-code", event=event)
+
+
+def main(options):
+    versions = {"this": {"PYTHONPATH": str(ROOT)}}
+    if options.beside:
+        versions["other"] = dict(zip(("PYTHONPATH", "MEMTRAY_MODEL_DIR"), options.beside, strict=True))
+    programs, corpus = [], Corpus(time.time_ns())
+    with ExitStack() as running:
+        for name, own in versions.items():
+            (folder := options.folder.absolute() / name).mkdir(parents=True, exist_ok=True)
+            programs.append(program := running.enter_context(Program(scratch_environ(folder) | own, folder)))
+            if not program.home.exists():
+                fill(program, options.messages)
+            settle(program.start())
+            program.api("search", query="warm up 热身")
+        measure(programs, "session start", "SessionStart", str)
+        measure(programs, "prompt", "UserPromptSubmit", corpus.text)
+        measure(programs, "continue", "UserPromptSubmit", lambda: "continue")
+        measure(programs, "stop", "Stop", str)
+    print("load average", os.getloadavg())
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, scratch_memory() as calls:
-        made = list(make_repositories(Path(scratch)))
-        calls("settings_update", changes={"heartbeat.git": False, "triggers.messages": 1000})
-        calls("connect", host="codex", read_only=True)
-        fill(calls, made, int(sys.argv[1]) if sys.argv[1:] else 100_000)
-        print(json.dumps(dict(measure(calls, made)), indent=2))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--messages", type=int, default=100_000)
+    parser.add_argument("--beside", nargs=2, metavar=("CHECKOUT", "MODEL_FOLDER"))
+    main(parser.parse_args())
