@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from core.library import Library
-from core.models.allocator import share_one_arena
+from core.models.allocator import give_back_freed_memory, share_one_arena
 from core.models.model import Model
 from core.models.threads import encoding_threads
 from core.problems import watched
@@ -17,6 +17,8 @@ _log = logging.getLogger(__name__)
 # How soon another process's writes, and edits to files, are noticed when nobody is searching.
 _STORE_SECONDS, _FILES_SECONDS = 5, 60
 _STOP_SECONDS = 5
+# Saves leave gaps in the heap, some 25 MB in all, which would go on counting as used.
+_TRIM_SECONDS = 2
 _SWITCH_SECONDS = 0.00005
 
 
@@ -42,11 +44,14 @@ class Background:
         self._encoders.shutdown(cancel_futures=True)
 
     def _run(self) -> None:
-        next_files = 0.0
+        next_files = next_trim = 0.0
         while not self._closed.is_set():
             self._awake.clear()
             if files_too := time.monotonic() >= next_files:
                 next_files = time.monotonic() + _FILES_SECONDS
+            if time.monotonic() >= next_trim:
+                next_trim = time.monotonic() + _TRIM_SECONDS
+                give_back_freed_memory()
             if not self._attempt(files_too):
                 self._awake.wait(_STORE_SECONDS)
 
