@@ -1,5 +1,6 @@
 """The resident process's threads for recall: one prepares the encoder, one follows the store, and two encode."""
 
+import gc
 import logging
 import sys
 import threading
@@ -19,7 +20,7 @@ _STORE_SECONDS, _FILES_SECONDS = 5, 60
 _STOP_SECONDS = 5
 # Saves leave gaps in the heap, some 25 MB in all, which would go on counting as used.
 _TRIM_SECONDS = 2
-_SWITCH_SECONDS = 0.00005
+_SWITCH_SECONDS, _YOUNG_COLLECTIONS = 0.00005, 100
 
 
 class Background:
@@ -30,7 +31,7 @@ class Background:
         self._awake, self._closed = threading.Event(), threading.Event()
         self._encoders = encoding_threads()
         self._thread = threading.Thread(target=self._run, name="recall", daemon=True)
-        _tune_process()
+        tune_process()
         self._preparing = self._start_preparing()
         self._thread.start()
 
@@ -75,7 +76,10 @@ class Background:
         return thread
 
 
-def _tune_process() -> None:
+def tune_process() -> None:
+    """Set the interpreter and the allocator up for a process that answers requests for days."""
     # A search lets go of the interpreter dozens of times. By default a busy import would keep it for 5 ms each time.
     sys.setswitchinterval(_SWITCH_SECONDS)
+    # With many facts in memory a full collection stops every request for 50 ms, so it is made ten times rarer.
+    gc.set_threshold(*gc.get_threshold()[:2], _YOUNG_COLLECTIONS)
     share_one_arena()

@@ -13,6 +13,7 @@ import tracemalloc
 from core.facts.records import Fact, fact_id, insert_fact
 from core.journal.messages import COLUMNS
 from core.person.answers import answer, opening_profile
+from core.recall.background import tune_process
 from core.scopes import View
 from core.text.dates.pinning import with_dates, without_dates
 from tests.benchmarks.corpus import Corpus
@@ -91,7 +92,13 @@ def milliseconds(work):
     return (time.process_time() - started) * 1000
 
 
+def after_a_new_fact(call, work, number):
+    call("memory_fragment_add", content=f"My friend Odile {number} is coming next week", category="task")
+    return milliseconds(work)
+
+
 def main(count):
+    tune_process()
     with scratch_memory() as call:
         library = call.library
         fill(library, count)
@@ -110,11 +117,11 @@ def main(count):
             "memory_size": lambda: call("memory_size"),
             "slim, dry run": lambda: call("slim", dry_run=True),
         }
-        print(f"{'first':>8}{'median':>8}{'after a new fact':>18}  ms")
+        print(f"{'first':>8}{'median':>8}{'slowest of 5 after a new fact':>32}  ms")
         for number, (name, work) in enumerate(works.items()):
             first, later = milliseconds(work), statistics.median(milliseconds(work) for _ in range(9))
-            call("memory_fragment_add", content=f"My friend Odile {number} is coming next week", category="task")
-            print(f"{first:8.1f}{later:8.1f}{milliseconds(work):18.1f}  {name}")
+            slowest = max(after_a_new_fact(call, work, 10 * number + turn) for turn in range(5))
+            print(f"{first:8.1f}{later:8.1f}{slowest:32.1f}  {name}")
         print(f"{tracemalloc.get_traced_memory()[0] / 1e6:.0f} MB held") if tracemalloc.is_tracing() else None
 
 
