@@ -11,16 +11,14 @@ from core.language import Translate, choose_language, translator
 from core.places import Places, home_folder
 from core.wire import read_arguments
 from desktop import resident
+from desktop.link import is_under_openclaw
 
 if TYPE_CHECKING:
     from core.library import Library
 
+__all__ = ["Client", "is_under_openclaw"]
+
 _LANGUAGE_SETTING = rb"""(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:general\.)?language\s*=\s*["'](\w+)"""
-
-
-def is_under_openclaw(environ: Mapping[str, str]) -> bool:
-    """Whether OpenClaw started this process, or its parent: the turn may then be anybody's."""
-    return any(environ.get(name) for name in ("OPENCLAW_CLI", "OPENCLAW_MCP_TOKEN"))
 
 
 class Client:

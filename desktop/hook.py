@@ -4,9 +4,13 @@ import json
 import os
 import sys
 import threading
-from typing import Any, NoReturn
 
-from desktop.client import Client, is_under_openclaw
+from desktop.link import NotRunningError, exchange, is_under_openclaw
+
+# As in `link`, `typing` takes too long to import.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
 
 # Leaves room for the interpreter's start inside two seconds. Work that is cut off is picked up by the next check.
 _SECONDS = 1.5
@@ -23,7 +27,7 @@ _FIELDS = (
 _CHARACTERS_FROM_EACH_END = 8000
 
 
-def run_hook(host: str, home: str | None) -> NoReturn:
+def run_hook(host: str, home: str | None) -> "NoReturn":
     answers: list[bytes] = []
     worker = threading.Thread(target=_answer, args=(host, home, answers), daemon=True)
     worker.start()
@@ -43,9 +47,8 @@ def _answer(host: str, home: str | None, answers: list[bytes]) -> None:
         # Cursor runs the hooks that it finds in Claude Code's settings. OpenClaw's threads need noting only once.
         if "cursor_version" in payload or (event["under_openclaw"] and event["hook_event_name"] != "SessionStart"):
             return
-        client = Client({**os.environ, "MEMTRAY_SEMANTIC": "0"}).at(home)
         # An app that is older than this hook would answer for OpenClaw too.
-        if (text := client.call("hook", {"host": host, "event": event})["text"]) and not event["under_openclaw"]:
+        if (text := _call(home, {"host": host, "event": event})["text"]) and not event["under_openclaw"]:
             # Codex rejects any other key.
             output = {"hookEventName": event["hook_event_name"], "additionalContext": text}
             answers.append(json.dumps({"hookSpecificOutput": output}).encode())
@@ -53,7 +56,23 @@ def _answer(host: str, home: str | None, answers: list[bytes]) -> None:
         print(f"memtray: {error}", file=sys.stderr, flush=True)
 
 
-def _event(payload: dict[str, Any]) -> dict[str, Any]:
+def _call(home: str | None, arguments: dict[str, object]) -> "dict[str, Any]":
+    """Hosts name the home, so a running app is reached without loading the client."""
+    if home:
+        try:
+            agreed, answer = exchange(f"{home}/app.json", "/api/hook", arguments, {}, None)
+        except NotRunningError:
+            pass
+        else:
+            if not agreed:
+                raise RuntimeError(answer["error"])
+            return answer
+    from desktop.client import Client
+
+    return Client({**os.environ, "MEMTRAY_SEMANTIC": "0"}).at(home).call("hook", arguments)
+
+
+def _event(payload: "dict[str, Any]") -> "dict[str, Any]":
     event: dict[str, Any] = {name: _ends(str(payload[name])) for name in _FIELDS if payload.get(name)}
     if window := payload.get("context_limit") or (payload.get("context_window") or {}).get("context_window_size"):
         event["window"] = window

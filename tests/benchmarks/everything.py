@@ -158,9 +158,8 @@ def time_processes(program, corpus):
     latency("CLI status", lambda: program.run("status"), 20)
     latency("CLI search", lambda: program.run("search", "--", corpus.question()), 20)
     event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": "/src"}
-    latency(
-        "hook", lambda: program.run("hook", "claude-code", stdin=json.dumps(event | {"prompt": corpus.question()})), 20
-    )
+    hook = ("hook", "claude-code", "--home", program.home)
+    latency("hook", lambda: program.run(*hook, stdin=json.dumps(event | {"prompt": corpus.question()})), 20)
     time_tools(program, {"search": lambda: {"query": corpus.question()}})
 
 

@@ -91,7 +91,7 @@ def time_commands(program, project, corpus):
 
     def hook(name, prompt=""):
         event = {"hook_event_name": name, "session_id": next(sessions), "cwd": project, "prompt": prompt}
-        return program.run("hook", "claude-code", stdin=json.dumps(event)).stdout
+        return program.run("hook", "claude-code", "--home", program.home, stdin=json.dumps(event)).stdout
 
     assert hook("SessionStart")
     latency("hook: session start", lambda: hook("SessionStart"), RUNS)

@@ -80,7 +80,7 @@ def measure(programs, title, name, prompt):
 
 def _hook(program, event, whole):
     if whole:
-        return lambda: program.run("hook", "claude-code", stdin=json.dumps(event))
+        return lambda: program.run("hook", "claude-code", "--home", program.home, stdin=json.dumps(event))
     return lambda: program.api("hook", host="claude-code", event=event)
 
 

@@ -120,6 +120,17 @@ def test_bad_input_exits_0_and_prints_nothing(program, stdin):
     assert program.run("hook", "codex", stdin=stdin).stdout == ""
 
 
+def test_a_running_app_is_reached_without_slow_imports(program):
+    program.start().run("connect", "claude-code", "--read-only", "--yes")
+    program.api("memory_fragment_add", content="The heron nests by the weir")
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Where is the heron?"})
+    done = program.run("hook", "claude-code", "--home", program.home, stdin=event, PYTHONPROFILEIMPORTTIME="1")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "by the weir" in done.stdout
+    assert "desktop.link" in imported
+    assert imported.isdisjoint({"core", "desktop.client", "socket"})
+
+
 def test_a_hung_app_does_not_hold_the_hook(program):
     with socket.create_server(("127.0.0.1", 0)) as never_answers:
         program.home.mkdir()
