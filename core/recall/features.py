@@ -59,10 +59,9 @@ def _matches_around(field: Field, episodes: Rows) -> tuple[Rows, Rows]:
     """The place of the term, and the row, of every match within these episodes."""
     is_wanted = np.zeros(len(field.facts), bool)
     is_wanted[episodes] = True
-    rows = np.concatenate([NO_ROWS, *field.matches])
-    kept = np.flatnonzero(is_wanted.take(field.facts["episode"]).take(rows))
-    ends = kept.searchsorted(np.cumsum([len(each) for each in field.matches]))
-    return np.arange(len(ends)).repeat(np.diff(ends, prepend=0)), rows[kept]
+    is_around = is_wanted.take(field.facts["episode"])
+    kept = [rows[is_around.take(rows)] for rows in field.matches]
+    return np.arange(len(kept)).repeat([len(rows) for rows in kept]), np.concatenate([NO_ROWS, *kept])
 
 
 def _counts(field: Field, terms: Rows, rows: Rows, listed: Rows) -> Rows:
