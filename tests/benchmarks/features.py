@@ -73,11 +73,11 @@ def time_operations(program, project, corpus):
         "thread_title": {"thread": thread},
         "fragment_links": {"id": plan},
         "slim": {"dry_run": True},
-        "forget_previewed": {"ids": [plan]},
         **{name: {} for name in ("speakers", "memory_size", "import_list", "removal_list", "forget_requests")},
     }
     for name, given in (shared | others).items():
         latency(f"API {name}", partial(program.api, name, **given), RUNS)
+    latency("API forget_previewed", partial(program.api, "forget_previewed", ids=[plan]), 1, 0)
     for prompt in PROMPTS:
         latency(f"API context: {prompt}", partial(program.api, "context", prompt=prompt), RUNS)
     time_tools(program, {name: given.copy for name, given in shared.items()}, RUNS)
@@ -123,6 +123,10 @@ def main(data, store):
         if not repositories.exists():
             furnish(program, list(make_repositories(repositories)))
         settle(program.start())
+        # As it starts, the app reads the people and plans and looks the files over.
+        program.api("heartbeat")
+        program.api("people")
+        program.api("plans")
         project = str(repositories / "project0")
         time_operations(program, project, corpus)
         time_commands(program, project, corpus)
