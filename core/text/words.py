@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 import threading
 import unicodedata
 from collections.abc import Iterator
@@ -169,6 +170,8 @@ class _Frequencies:
 
 @cache
 def _segmenter() -> Any:
+    # Where this is installed, jieba would load it only to find its files, which takes 5 MB and 40 ms.
+    sys.modules.setdefault("pkg_resources", None)  # type: ignore[arg-type]
     import jieba
 
     segmenter = jieba.Tokenizer()

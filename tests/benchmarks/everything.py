@@ -115,6 +115,7 @@ def add_random_vectors(environ):
 
 def time_recall(program, queries, prompts):
     """The prompts are drawn apart from the queries, whose vectors the app keeps."""
+    latency("the first search", lambda: program.api("search", query="first"), 1, 0)
     for operation, argument, texts in (("search", "query", queries), ("context", "prompt", prompts)):
         asked, cpu = iter(texts), cpu_seconds(program)
         latency(f"API {operation}", partial(_ask, program, operation, argument, asked), len(texts) - 2)
