@@ -11,23 +11,26 @@ from core.facts.finding import are_comparable
 from core.facts.records import Fact, facts_with_ids
 from core.facts.retired import retired_after
 from core.library import Library
+from core.models.centring import centred
+from core.models.changes import Nearness
 from core.models.model_files import ENCODER_ID
 from core.store.state import get_state
 from core.text.dates.pinning import without_dates
 from core.text.words import content_terms
 
 if TYPE_CHECKING:
-    from core.models.encoder import Encoder
+    from core.models.encoder import Encoder, Vectors
+    from core.models.judge import Judge
 
 # Only so many of a voice's newest facts are looked through, so that a save costs no more in a very large store.
 _NEWEST = 20_000
 _ENCODED_AT_ONCE = 256
 _CANDIDATES = 24
 # News of a change often shares few words with what it changes, so it is held against more facts.
-_NEIGHBOURS, _NEWS_NEIGHBOURS = 3, 12
+_NEIGHBOURS, _NEWS_NEIGHBOURS = 3, 8
 _SHARED_TERMS = 0.2
 # Not worth the judge's time: a fact that scores this far below the best, or this low for a plain statement.
-_BEHIND, _FAR = 0.25, 0.66
+_BEHIND, _FAR = 0.2, 0.2
 
 
 class Neighbours:
@@ -44,39 +47,52 @@ class Neighbours:
         vectors.use_encoder(self._library, ENCODER_ID)
         if waiting := vectors.lacking_vectors(self._library, _ENCODED_AT_ONCE):
             facts = facts_with_ids(self._library, waiting)
-            vectors.store_vectors(self._library, {waiting[x.id]: _rounded(encoder, x.content).tobytes() for x in facts})
+            encoded = {waiting[x.id]: _rounded(encoder.vector(without_dates(x.content))).tobytes() for x in facts}
+            vectors.store_vectors(self._library, encoded)
             vectors.delete_vectors(self._library, waiting.keys() - {fact.id for fact in facts})
         return len(waiting) < _ENCODED_AT_ONCE
 
-    def of(self, encoder: "Encoder", fact: Fact, *, is_news: bool) -> list[tuple[float, Fact]]:
-        """The same speaker's nearest facts, with their scores, among those that were compared and held at its time."""
+    def of(self, judge: "Judge", encoder: "Encoder", fact: Fact, *, is_news: bool) -> list[tuple[Nearness, Fact]]:
+        """The same speaker's facts that are likeliest on its subject, among those that were compared and held then."""
 
         def counts(other: Fact) -> bool:
             if other.id == fact.id or not other.compared or not are_comparable(other, fact):
                 return False
             return other.holds or other.id in retired_after(self._library, other.scope, other.wording, fact.time)
 
-        others = [(score, other) for score, other in self.near(encoder, fact.voice, fact.content) if counts(other)]
-        least = max(others[0][0] - _BEHIND, 0 if is_news else _FAR) if others else 0
-        return [each for each in others[: _NEWS_NEIGHBOURS if is_news else _NEIGHBOURS] if each[0] >= least]
+        sought = _sought(judge, encoder, fact.content)
+        others = [
+            (Nearness(float(sought @ centred(vector)), _shared(fact.content, other.content)), other)
+            for vector, other in self._nearest(fact.voice, sought)
+            if counts(other)
+        ]
+        others.sort(key=lambda each: (-_score(each[0]), each[1].id))
+        best = _score(others[0][0]) if others else 0
+        return [
+            (nearness._replace(behind=best - _score(nearness)), other)
+            for nearness, other in others[: _NEWS_NEIGHBOURS if is_news else _NEIGHBOURS]
+            if _score(nearness) >= max(best - _BEHIND, 0 if is_news else _FAR)
+        ]
 
     def near(self, encoder: "Encoder", voice: str, text: str) -> list[tuple[float, Fact]]:
-        """The facts of a voice that are nearest to a text, each with its score, best first."""
+        """The facts of a voice that are most like a text, each with its score, best first."""
+        own = encoder.vector(without_dates(text))
+        scored = [
+            (_score(Nearness(float(own @ vector), _shared(text, other.content))), other)
+            for vector, other in self._nearest(voice, own)
+        ]
+        return sorted(scored, key=lambda pair: (-pair[0], pair[1].id))
+
+    def _nearest(self, voice: str, direction: "Vectors") -> list[tuple["Vectors", Fact]]:
+        """Each with its unit vector."""
         self._load(voice)
         if not self._ids:
             return []
-        closeness = 1 - np.asarray(simsimd.cdist(self._vectors, _rounded(encoder, text)[None], "cosine"))[:, 0]
-        nearest = np.argsort(-closeness, kind="stable")[:_CANDIDATES]
+        distances = np.asarray(simsimd.cdist(self._vectors, _rounded(direction)[None], "cosine"))[:, 0]
         # A reworded fact is here twice, and its later vector wins.
-        cosines = {self._ids[place]: float(closeness[place]) for place in sorted(nearest)}
-        terms = content_terms(without_dates(text))
-
-        def score(other: Fact) -> float:
-            theirs = content_terms(without_dates(other.content))
-            return cosines[other.id] + _SHARED_TERMS * len(terms & theirs) / max(min(len(terms), len(theirs)), 1)
-
-        scored = [(score(each), each) for each in facts_with_ids(self._library, cosines)]
-        return sorted(scored, key=lambda pair: (-pair[0], pair[1].id))
+        places = {self._ids[place]: place for place in sorted(np.argsort(distances, kind="stable")[:_CANDIDATES])}
+        found = [(self._vectors[places[x.id]].astype(np.float32), x) for x in facts_with_ids(self._library, places)]
+        return [(vector / np.linalg.norm(vector), fact) for vector, fact in found]
 
     def _load(self, voice: str) -> None:
         wanted = (voice, get_state(self._library.db, "store_id"))
@@ -88,7 +104,27 @@ class Neighbours:
             self._seq, self._ids = new[-1][0], [*self._ids, *(id for _, id, _ in new)][-_NEWEST:]
 
 
-def _rounded(encoder: "Encoder", text: str) -> NDArray[np.int8]:
-    vector = encoder.vector(without_dates(text))
+def nearness_of(judge: "Judge", encoder: "Encoder", earlier: str, later: str) -> Nearness:
+    """For two statements by themselves."""
+    vector = centred(encoder.vector(without_dates(earlier)))
+    return Nearness(float(_sought(judge, encoder, later) @ vector), _shared(earlier, later))
+
+
+def _sought(judge: "Judge", encoder: "Encoder", text: str) -> "Vectors":
+    text = without_dates(text)
+    sought = centred(encoder.vector(text)) + judge.toward_earlier(text)
+    return sought / np.linalg.norm(sought)
+
+
+def _shared(first: str, second: str) -> float:
+    terms, others = (content_terms(without_dates(text)) for text in (first, second))
+    return len(terms & others) / max(min(len(terms), len(others)), 1)
+
+
+def _score(nearness: Nearness) -> float:
+    return nearness.meaning + _SHARED_TERMS * nearness.shared
+
+
+def _rounded(vector: "Vectors") -> NDArray[np.int8]:
     rounded: NDArray[np.int8] = np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8)
     return rounded

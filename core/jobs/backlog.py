@@ -19,6 +19,7 @@ from core.text.restating import overlap
 from core.views.sync import refresh, sync
 
 if TYPE_CHECKING:
+    from core.models.encoder import Encoder
     from core.models.judge import Judge
 
 _SPELL, _SPELLS_AWAITED = 50, 20
@@ -44,7 +45,7 @@ def work_off(library: Library) -> bool:
         refresh(library, thorough=True)
         if facts := unjudged_facts(library, _SPELL):
             for fact in facts:
-                _judge_again(library, judge, fact)
+                _judge_again(library, judge, encoder, fact)
         elif stretches := unjudged.stretches(library, _SPELL // 10):
             for stretch in stretches:
                 _read_again(library, judge, stretch)
@@ -70,7 +71,7 @@ def _read_again(library: Library, judge: "Judge", stretch: unjudged.Stretch) -> 
     compare_facts(library, 2 * _SPELL)
 
 
-def _judge_again(library: Library, judge: "Judge", fact: Fact) -> None:
+def _judge_again(library: Library, judge: "Judge", encoder: "Encoder", fact: Fact) -> None:
     """One that the judge would not have kept, and nobody has touched, moves to "To check". Nothing is deleted."""
     found = None if fact.deleted or was_touched(versions(library, fact)) else _as_judged(library, judge, fact)
     with library.db.write():
@@ -86,7 +87,7 @@ def _judge_again(library: Library, judge: "Judge", fact: Fact) -> None:
     successor = get_fact(library, fact.superseded_by)
     pairs = [(older, fact) for older in replaced_by(library, [fact.id])]
     for earlier, later in pairs + ([(fact, successor)] if successor and successor.origin != "talk" else []):
-        _check_replacement(library, judge, earlier, later)
+        _check_replacement(library, judge, encoder, earlier, later)
 
 
 def _as_judged(library: Library, judge: "Judge", fact: Fact) -> Fact | None:
@@ -104,11 +105,11 @@ def _as_judged(library: Library, judge: "Judge", fact: Fact) -> Fact | None:
     return max(found, key=lambda each: (each.sure, each.confidence), default=None)
 
 
-def _check_replacement(library: Library, judge: "Judge", earlier: Fact, later: Fact) -> None:
+def _check_replacement(library: Library, judge: "Judge", encoder: "Encoder", earlier: Fact, later: Fact) -> None:
     """Bring back a fact that an earlier version outdated, unless the judge agrees or a person has had a say."""
     if earlier.truth == "current" or any(each.why == "reinstated" for each in versions(library, later)):
         return
-    if (effect := effect_of(judge, earlier, later)) in ("none", "repeats", "amends"):
+    if (effect := effect_of(judge, encoder, earlier, later)) in ("none", "repeats", "amends"):
         with library.db.write():
             revise(library, earlier, _JUDGED, truth="current", superseded_by=None)
             update_fact(library, earlier, "linked", amended_by=None if effect == "none" else later.id, compared=False)

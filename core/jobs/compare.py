@@ -3,9 +3,8 @@
 Only a change that the judge is sure of hides anything. The judge is asked while the database is not locked.
 """
 
-import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -15,12 +14,12 @@ from core.facts.records import STARTING_WEIGHT, Fact, get_fact, update_fact
 from core.facts.revisions import revise
 from core.jobs.distil import OUTCOME, TASK
 from core.library import Library
+from core.models.changes import Nearness, chance_of_change, effect, signs_of
 from core.models.model import Model
-from core.models.verdicts import NEAR, SURE_CHANGE, Relation, effect
+from core.models.verdicts import Relation
 from core.person.closing import Closing, plan_ended_by
 from core.text.dates.pinning import without_dates
 from core.text.restating import ECHOED_SHARE, terms_in, wording_of
-from core.text.sentences import clause_spans
 from core.text.words import tokens
 
 if TYPE_CHECKING:
@@ -32,9 +31,7 @@ if TYPE_CHECKING:
 Ending = Literal["earlier", "withdrawn", "done"]
 Effect = Literal["none", "repeats", "amends"] | Ending
 _ENDINGS: dict[Relation, Ending] = {"replaces": "earlier", "cancels": "withdrawn", "done": "done"}
-_PLAINLY_A_STATE, _LIKELY, _MAYBE_ENDED = 0.7, 0.5, 0.2
-# The judge reads a pair as if it were picked for being about one thing. A far neighbour seldom is.
-_STEEPNESS, _USUAL_SCORE, _NEAREST = 15, 0.72, 0.85
+_PLAINLY_A_STATE, _LIKELY, _MAYBE_ENDED, _SURELY_ENDED = 0.7, 0.5, 0.2, 0.93
 _MISREAD, _WORDS_AFTER_VALUE = 0.2, 2
 _COMPARED = 500
 _NUMBER = re.compile(r"\d+")
@@ -52,9 +49,9 @@ class Pair(NamedTuple):
     earlier: Fact
     later: Fact
     effect: Effect
-    # The probability of any change, and the likeliest way in which the earlier fact ends.
-    change: float = 0.0
-    ending: Ending = "earlier"
+    # What the effect was worked out from, where the judge read the pair.
+    relation: Mapping[Relation, float] = {}
+    signs: Mapping[str, float] = {}
 
 
 def compare_facts(library: Library, limit: int, just_added: Collection[str] = ()) -> dict[str, Outcome]:
@@ -87,22 +84,23 @@ def compare_facts(library: Library, limit: int, just_added: Collection[str] = ()
     return outcomes
 
 
-def effect_of(judge: "Judge", earlier: Fact, later: Fact) -> Effect:
+def effect_of(judge: "Judge", encoder: "Encoder", earlier: Fact, later: Fact) -> Effect:
     """What the later fact does to the earlier."""
-    return _judged(judge, earlier, later).effect
+    from core.facts.neighbours import nearness_of
+
+    return _judged(judge, earlier, later, nearness_of(judge, encoder, earlier.content, later.content)).effect
 
 
 def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact: Fact) -> list[Pair]:
     """The fact with each of its neighbours, the likeliest change first."""
     is_news = fact.role == "user" and _is_news(judge, without_dates(fact.content))
     pairs = []
-    for score, other in neighbours.of(encoder, fact, is_news=is_news):
+    for nearness, other in neighbours.of(judge, encoder, fact, is_news=is_news):
         # Old history that comes in late is the earlier of the two.
         earlier, later = (fact, other) if other.asserted > fact.asserted else (other, fact)
         kept_together = fact.asserted == other.asserted > max(fact.time, other.time)
-        odds = math.exp(_STEEPNESS * (min(score, _NEAREST) - _USUAL_SCORE))
-        pairs += [] if kept_together else [_judged(judge, earlier, later, odds, is_news=is_news)]
-    return sorted(pairs, key=lambda pair: -pair.change)
+        pairs += [] if kept_together else [_judged(judge, earlier, later, nearness)]
+    return sorted(pairs, key=lambda pair: -chance_of_change(pair.signs))
 
 
 def _with_closing(closing: Closing | None, news: Fact, pairs: list[Pair]) -> list[Pair]:
@@ -110,12 +108,12 @@ def _with_closing(closing: Closing | None, news: Fact, pairs: list[Pair]) -> lis
     others = [pair for pair in pairs if pair.earlier.category != TASK or pair.effect == "repeats"]
     if closing is None or closing.chance < _MAYBE_ENDED:
         return others
-    ends = closing.chance >= (_LIKELY if news.sure else SURE_CHANGE)
+    ends = closing.chance >= (_LIKELY if news.sure else _SURELY_ENDED)
     others = [pair for pair in others if pair.earlier.id != closing.plan.id and not (ends and pair.effect == "amends")]
     return [Pair(closing.plan, news, closing.truth if ends else "amends"), *others]
 
 
-def _judged(judge: "Judge", earlier: Fact, later: Fact, odds: float = NEAR, *, is_news: bool = True) -> Pair:
+def _judged(judge: "Judge", earlier: Fact, later: Fact, nearness: Nearness) -> Pair:
     texts = without_dates(earlier.content), without_dates(later.content)
     chances = judge.relate(*texts)
     if _has_another_value(*texts) and _has_another_value(*reversed(texts)):
@@ -129,16 +127,15 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact, odds: float = NEAR, *, i
     # A fact in doubt hides nothing, and one project's way does not end a wish for all of the user's work.
     may_hide = later.sure and (earlier.applies, later.applies) != ("work", "project")
     found: Effect = "none"
-    match effect(chances, odds, is_news=is_news):
+    signs = signs_of(chances, judge.news(texts[1]), nearness)
+    match effect(chances, chance_of_change(signs)):
         case "hides" if may_hide and _shows_a_change(judge, *texts):
             found = ending
         case "hides" | "links":
             found = "amends"
         case "repeats" if _NUMBER.findall(earlier.content) == _NUMBER.findall(later.content):
             found = "repeats"
-        case "none" if is_news and odds >= 1 and _changes_opening(judge, *texts):
-            found = "amends"
-    return Pair(earlier, later, found, sum(chances[each] for each in (*_ENDINGS, "amends")), ending)
+    return Pair(earlier, later, found, chances, signs)
 
 
 def _shows_a_change(judge: "Judge", earlier: str, later: str) -> bool:
@@ -155,12 +152,6 @@ def _differences(first: str, second: str) -> list[int]:
     old, new = ([token for token in tokens(text[:_COMPARED]) if token.isalnum()] for text in (first, second))
     changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     return [len(old) - end for kind, _, end, _, _ in changes if kind != "equal"]
-
-
-def _changes_opening(judge: "Judge", earlier: str, later: str) -> bool:
-    """Whether the later statement ends what the earlier's first clause says. Details can distract the judge."""
-    clauses = clause_spans(earlier, 0, len(earlier))
-    return len(clauses) > 1 and effect(judge.relate(earlier[: clauses[0][1] - 1], later)) == "hides"
 
 
 def _has_another_value(text: str, other: str) -> bool:

@@ -1,7 +1,8 @@
 """The judge: a small network on the encoder's lower layers, which answers the questions of meaning."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
@@ -28,7 +29,7 @@ __all__ = ["Judge", "Need", "Relation", "Turn"]
 
 Label = TypeVar("Label")
 
-# The columns of the graph's two outputs: one row for each token, and one for the whole input.
+# The columns of the graph's first two outputs: one row for each token, and one for the whole input.
 MARK_COLUMNS = slice(0, len(MARKS))
 APPLIES_COLUMNS = slice(len(MARKS), len(MARKS) + len(APPLIES))
 CORE_COLUMN, FRESH_COLUMN, SUBJECT_COLUMN, TOKEN_COLUMNS = range(APPLIES_COLUMNS.stop, APPLIES_COLUMNS.stop + 4)
@@ -41,6 +42,8 @@ _FRESH_WORD = 0.5
 _SHORTEST_CUT = 3
 # Tokens further apart than this have marked or unread text between them.
 _LONGEST_GAP = 3
+# One reading of a text answers several questions.
+_CACHED_READINGS = 16
 
 
 class Judge:
@@ -48,6 +51,7 @@ class Judge:
 
     def __init__(self, encoder: Encoder, graph: Path = JUDGE_GRAPH) -> None:
         self._encoder, self._network = encoder, Network(graph)
+        self._read_alone = lru_cache(_CACHED_READINGS)(self._reading)
 
     def relate(self, earlier: str, later: str) -> dict[Relation, float]:
         """The probability of each thing that the later statement may do to the earlier."""
@@ -56,19 +60,30 @@ class Judge:
 
     def news(self, statement: str) -> dict[News, float]:
         """The probability that a statement reports a change or an ending, whatever was said before it."""
-        return _named(NEWS, _softmax(self._run(statement_window(self._encoder, statement))[1][NEWS_COLUMNS]))
+        return _named(NEWS, _softmax(self._read_alone(statement_window, statement)[0][NEWS_COLUMNS]))
 
     def need(self, prompt: str) -> dict[Need, float]:
         """The probability of each thing that a prompt may need from memory. A long one is judged by its two ends."""
-        return _named(NEEDS, _softmax(self._run(prompt_window(self._encoder, prompt))[1][NEED_COLUMNS]))
+        return _named(NEEDS, _softmax(self._read_alone(prompt_window, prompt)[0][NEED_COLUMNS]))
 
-    def weigh_message(self, message: Turn, earlier: Sequence[Turn]) -> list[Clause]:
+    def toward_answers(self, prompt: str) -> Vectors:
+        """Added to a prompt's centred vector, this turns it toward the statements that bear on it."""
+        return self._read_alone(prompt_window, prompt)[1]
+
+    def toward_earlier(self, statement: str) -> Vectors:
+        """Added to a statement's centred vector, this turns it toward earlier ones on its subject."""
+        return self._read_alone(statement_window, statement)[1]
+
+    def weigh_message(self, message: Turn, earlier: Sequence[Turn], *, in_project: bool = False) -> list[Clause]:
         """The clauses of a user's message, but for marked text and the middle of a very long one."""
-        return self._clauses(message.text, message_windows(self._encoder, message, earlier))
+        return self._clauses(message.text, message_windows(self._encoder, message, earlier, in_project=in_project))
 
     def weigh_reply(self, text: str, most_tokens: int) -> list[Clause]:
         """The clauses within the first tokens of an assistant's turn."""
         return self._clauses(text, [reply_window(self._encoder, text, most_tokens)])
+
+    def _reading(self, lay_out: Callable[[Encoder, str], Window], text: str) -> list[Vectors]:
+        return self._run(lay_out(self._encoder, text))[1:]
 
     def _run(self, window: Window) -> list[Vectors]:
         return self._network.run(states=self._encoder.shared_states(window.ids), roles=np.array(window.roles, np.int64))

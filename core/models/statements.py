@@ -66,7 +66,7 @@ def read_message(judge: "Judge | None", message: Turn, earlier: Sequence[Turn], 
     text, earlier = message.text, earlier[-_NEARBY_TURNS:]
     if message.role != "user":
         return Reading(_reported(judge, text, in_project) if judge else [], _foreign(text, []), None, [])
-    clauses = judge.weigh_message(message, earlier) if judge else _by_rule(text, earlier)
+    clauses = judge.weigh_message(message, earlier, in_project=in_project) if judge else _by_rule(text, earlier)
     foreign = _foreign(text, clauses)
     requests = list(_requests(text, clauses))
     subjects = [commands.forget_subject(_words(text, clauses, run)) for mark, run in requests if mark == "forget"]

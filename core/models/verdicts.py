@@ -21,14 +21,6 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 APPLIES: tuple[Applies, ...] = get_args(Applies)
 MARKS: tuple[Mark, ...] = ("passing", *KINDS, "handed", "played", "off_record", "forget")
 
-SURE_CHANGE, _SURE_WITH_ODDS = 0.93, 0.975
-DOUBTFUL_CHANGE = 0.27
-SURE_REPEAT = 0.9
-# The odds of a change for statements that are plainly on one subject, hardly related, and not worded as news.
-NEAR, _FAR, _WITHOUT_NEWS = 3.0, 0.45, 0.15
-
-Effect = Literal["none", "repeats", "links", "hides"]
-
 
 class Turn(NamedTuple):
     role: str
@@ -57,22 +49,3 @@ class Clause(NamedTuple):
     @property
     def foreign(self) -> float:
         return self.marks["handed"] + self.marks["played"]
-
-
-def effect(relation: dict[Relation, float], odds: float = NEAR, *, is_news: bool = True) -> Effect:
-    """What a store should do with the earlier statement, given `Judge.relate`'s answer.
-
-    A change that is doubtful, or that leaves details standing, only links the two. `odds` is how many times likelier
-    than usual a change is, given how near the two are in meaning.
-    """
-    ended = relation["replaces"] + relation["cancels"] + relation["done"]
-    if ended >= SURE_CHANGE and _weighed(ended, max(odds, _FAR)) >= _SURE_WITH_ODDS:
-        return "hides"
-    if relation["repeat"] >= SURE_REPEAT:
-        return "repeats"
-    changed = _weighed(ended + relation["amends"], odds if is_news else odds * _WITHOUT_NEWS)
-    return "links" if changed >= DOUBTFUL_CHANGE and (odds >= _FAR or ended >= SURE_CHANGE) else "none"
-
-
-def _weighed(chance: float, odds: float) -> float:
-    return chance * odds / (chance * odds + max(1 - chance, 0))

@@ -36,6 +36,7 @@ class Part(IntEnum):
     PROMPT = 5
     EARLIER_STATEMENT = 6
     LATER_STATEMENT = 7
+    MESSAGE_IN_PROJECT = 8
 
 
 class Token(NamedTuple):
@@ -56,18 +57,18 @@ class Window(NamedTuple):
     first: int = 0
 
 
-def message_windows(encoder: Encoder, message: Turn, earlier: Sequence[Turn]) -> list[Window]:
+def message_windows(encoder: Encoder, message: Turn, earlier: Sequence[Turn], *, in_project: bool) -> list[Window]:
     """A user's message with the turns before it. Each window of a long one also sees how it opens and closes."""
     tokens = _tokens(encoder, message.text, _HEAD_TOKENS, _TAIL_TOKENS)
     if len(tokens) > _WINDOW:
         earlier = [turn for turn in earlier if turn.role == "user"][-1:]
-    context = list(_context(encoder, earlier))
+    context, part = list(_context(encoder, earlier)), Part.MESSAGE_IN_PROJECT if in_project else Part.MESSAGE
     windows = []
     for start, end in _cuts(message.text, tokens):
         opening, closing = tokens[: min(start, _OPENING_TOKENS)], tokens[max(end, len(tokens) - _CLOSING_TOKENS) :]
         before, after = [*context, (Part.REST_OF_MESSAGE, opening)], [(Part.REST_OF_MESSAGE, closing)]
-        first = 1 + sum(len(part) + 1 for _, part in before if part)
-        window = _joined([*before, (Part.MESSAGE, tokens[start:end]), *after])
+        first = 1 + sum(len(each) + 1 for _, each in before if each)
+        window = _joined([*before, (part, tokens[start:end]), *after])
         windows.append(window._replace(judged=tokens[start:end], first=first))
     return windows
 

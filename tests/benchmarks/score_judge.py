@@ -46,9 +46,9 @@ def scratch_library():
         yield library
 
 
-def said(text, time):
+def said(text, time, scope="owner"):
     times = dict.fromkeys(("time", "asserted", "created"), 1.7e9 + time)
-    return Fact(id=fact_id(), scope="owner", content=text, origin="talk", compared=True, **times)
+    return Fact(id=fact_id(), scope=scope, content=text, origin="talk", compared=True, **times)
 
 
 class Scorer:

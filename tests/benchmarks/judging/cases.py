@@ -20,12 +20,21 @@ UNKNOWN, COMMON_TOKENS = 0, 8000
 LASTING_WEIGHT = 1.5
 
 
+class Search(NamedTuple):
+    """The centred vectors of a text and of some statements, and which of those the text is to find."""
+
+    query: np.ndarray
+    among: np.ndarray
+    wanted: np.ndarray
+
+
 class Case(NamedTuple):
     window: windows.Window
     each: np.ndarray
     weights: np.ndarray
     whole: np.ndarray
     lasting_somewhere: bool = False
+    search: Search | None = None
 
 
 def blank(window):

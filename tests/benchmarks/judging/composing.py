@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 
-from core.models import judge, windows
-from core.models.verdicts import NEEDS
+from core.models import windows
 from tests.benchmarks.judging import examples
 from tests.benchmarks.judging.cases import FIRST_PERSON
 from tests.benchmarks.judging.examples import LASTING, Said, Span
-from tests.benchmarks.judging.pairing import PairMaker
+from tests.benchmarks.judging.living import LifeMaker
 
 # "I" before a verb, and 我 before anything but a noun that it owns.
 SUBJECT = re.compile(r"I (?=[a-z])|我(?=[在住是有不对每喜爱养开吃喝会叫从打决要最现平一已刚今])")
@@ -18,31 +17,29 @@ JOINS = {
     "zh": ["。", "。", "，", "，", "，", " ", "", "\n", "。另外，", "，还有"],
 }
 REPLY_TOKENS = 96
-DRAWN_STATEMENTS = 300
-REPEATED_TOPICS = (
-    "articles",
-    "casual",
-    "wordy",
-    "chatty",
-    "requirements",
-    "stories",
-    "oneoff10",
-    "oneoff11",
-    "coding10",
-    "coding11",
-)
+# How many cases of each kind are composed for a round.
+FRAMED, JOINED, COMPOUNDS = 1800, 500, 200
+# The share of a topic's lines that a round takes. Those that are most like real talk come most often.
+SHARES, USUAL_SHARE = {"short": 0.25, "lives": 0.9, "sessions": 1, "requirements": 1, "oneoff": 0.8}, 0.5
+CODING_TOPICS = ("coding", "requirements", "sessions")
 
 
-class Composer(PairMaker):
+class Composer(LifeMaker):
     def __init__(self, encoder, public, seed):
         super().__init__(encoder, seed)
         self.public = public
-        self.talks = [(language, topic, examples.parse_talk(line)) for language, topic, line in examples.lines("talk")]
+        self.talks = [
+            (language, topic.rstrip("0123456789"), examples.parse_talk(line))
+            for language, topic, line in examples.lines("talk")
+        ]
+        self.talks += [(life.language, "lives", turns) for life in self.lives for turns in life.talk]
         self.prompts = [(language, examples.parse_prompt(line)) for language, _, line in examples.lines("prompts")]
         self.frames = [(language, line) for language, _, line in examples.lines("frames")]
         self.statements, self.requests, self.pastes, self.prose, self.openings = (defaultdict(list) for _ in range(5))
-        for language, _, turns in self.talks:
-            self.collect(language, turns)
+        for language, topic, turns in self.talks:
+            # These labels hold only inside a project.
+            if topic != "sessions":
+                self.collect(language, turns)
         for language, _, pair in self.pairs:
             self.statements[language].append(Span(pair.earlier, LASTING, flag="?"))
 
@@ -67,6 +64,8 @@ class Composer(PairMaker):
             *self.composed(),
             *self.relations(),
             *self.strangers(),
+            *self.from_lives(),
+            *self.from_cards(),
             *self.needs(),
             *self.from_public(),
         ]
@@ -74,34 +73,38 @@ class Composer(PairMaker):
         return cases
 
     def written(self):
+        last = []
         for language, topic, turns in self.talks:
-            if self.maybe(0.5 if topic == "short" else 0.8):
-                yield from self.conversation(language, turns)
-            if topic in REPEATED_TOPICS and self.maybe(0.7):
-                yield from self.conversation(language, turns)
+            if self.maybe(SHARES.get(topic, USUAL_SHARE)):
+                in_project = topic == "sessions" or self.maybe(0.7 if topic in CODING_TOPICS else 0.04)
+                before = last if topic in ("sessions", "lives") and self.maybe(0.3) and turns[0].role == "user" else []
+                yield from self.conversation(language, turns, in_project=in_project, before=before)
+            last = [turn.turn for turn in turns[-1:] if turn.only("-" + LASTING) and turn.role == "user"]
 
-    def conversation(self, language, turns, last_only=False):
+    def conversation(self, language, turns, last_only=False, in_project=False, before=()):
         change = self.noise(language)
         turns = [Said(turn.role, [span._replace(text=change(span.text)) for span in turn.spans]) for turn in turns]
         for number, said in list(enumerate(turns))[-1 if last_only else 0 :]:
-            earlier = [turn.turn for turn in turns[:number]]
+            earlier = [*before, *(turn.turn for turn in turns[:number])]
             if said.role != "user":
                 if len(turns) == 1 or last_only or not said.only("-") or self.maybe(0.15):
                     yield self.marked(windows.reply_window(self.encoder, said.text, REPLY_TOKENS), said)
                 continue
-            if not earlier and self.maybe(0.12):
+            if before and not number:
+                earlier.append(self.chance.choice(self.openings[language] or self.openings["en"])[1])
+            elif not earlier and self.openings[language] and self.maybe(0.1):
                 earlier = self.chance.choice(self.openings[language])
-            yield from self.message(said, earlier)
+            yield from self.message(said, earlier, in_project)
 
-    def message(self, said, earlier):
-        found = windows.message_windows(self.encoder, said.turn, earlier)
+    def message(self, said, earlier, in_project=False):
+        found = windows.message_windows(self.encoder, said.turn, earlier, in_project=in_project)
         return [self.marked(window, said) for window in self.chance.sample(found, min(len(found), 3))]
 
     def composed(self):
-        for _ in range(len(self.talks) // 4):
+        for _ in range(FRAMED):
             language, frame = self.chance.choice(self.frames)
-            yield from self.conversation(language, self.framed(language, frame), last_only=True)
-        for _ in range(len(self.talks) // 9):
+            yield from self.conversation(language, self.framed(language, frame), True, self.maybe(0.1))
+        for _ in range(JOINED):
             language = self.chance.choice(["en", "zh"])
             pools = self.chance.choices(
                 [self.statements, self.requests], k=self.chance.choice([2] * 12 + [3, 3, 3, 4, 6, 14])
@@ -109,20 +112,13 @@ class Composer(PairMaker):
             spans = self.joined(language, [self.chance.choice(pool[language]) for pool in pools])
             yield from self.conversation(language, [Said("user", spans)])
         for language in JOINS:
-            for spans in self.compounds(language, len(self.talks) // 30):
+            for spans in self.compounds(language, COMPOUNDS):
                 yield from self.conversation(language, [Said("user", spans)])
-        for language, _, pair in self.chance.sample(self.pairs, len(self.pairs) // 4):
+        for language, _, pair in self.chance.sample(self.pairs, len(self.pairs) // 10):
             yield from self.half(language, pair, self.chance.choice([pair.earlier, pair.later, pair.later]))
         for language, prompt in self.chance.sample(self.prompts, len(self.prompts) // 6):
             if not {"none", "advice", "recall"} & set(prompt.labels):
                 yield from self.conversation(language, [Said("user", [Span(prompt.text)])])
-
-    def drawn(self):
-        for language, subjects in self.subjects.items():
-            for _ in range(DRAWN_STATEMENTS):
-                yield from self.conversation(language, examples.parse_talk(subjects.marked()))
-                if (pair := subjects.pair()).labels in (["replaces"], ["cancels"], ["done"]):
-                    yield from self.half(language, pair, pair.later)
 
     def half(self, language, pair, text):
         """One statement of a pair, as a message. Only a plan or a to-do can be done."""
@@ -182,19 +178,18 @@ class Composer(PairMaker):
         return joined
 
     def needs(self):
-        for language, prompt in self.chance.sample(self.prompts, len(self.prompts) * 2 // 3):
+        for language, prompt in self.chance.sample(self.prompts, len(self.prompts) // 2):
             text = prompt.text
             if self.maybe(0.02):
                 text = f"{self.chance.choice(self.pastes[language])}\n\n{text}"
             yield self.need(prompt.labels, self.noise(language)(text))
         for language, topic, turns in self.talks:
-            share = 0.35 if topic.startswith("oneoff") else 0 if turns[0].only("-") else 0.1
+            share = 0.35 if topic.startswith("oneoff") else 0 if turns[0].only("-") else 0.06
             if turns[0].role == "user" and turns[0].only("-hr") and self.maybe(share):
                 yield self.need(["none"], self.noise(language)(turns[0].text))
 
     def need(self, labels, text):
-        columns = [judge.NEED_COLUMNS.start + NEEDS.index(label) for label in labels]
-        return self.answered(windows.prompt_window(self.encoder, text), columns)
+        return self.answered(windows.prompt_window(self.encoder, text), self.need_columns(labels))
 
     def from_public(self):
         """These label whole messages, so any part of one that is not lasting may be handed over or played."""
@@ -208,13 +203,13 @@ class Composer(PairMaker):
                 continue
             for message, turn, earlier in examples.with_earlier(case["messages"]):
                 context = earlier if self.maybe(0.5) else []
-                if turn.role != "user" and self.maybe(0.5):
+                if turn.role != "user" and self.maybe(0.3):
                     reply = Said(turn.role, [Span(turn.text, "-l")])
                     yield self.marked(windows.reply_window(self.encoder, turn.text, REPLY_TOKENS), reply)
                 elif message.get("lasting") is False and self.maybe(0.6):
-                    yield from self.message(Said("user", [Span(turn.text, "-h")]), context)[:1]
+                    yield from self.message(Said("user", [Span(turn.text, "-h")]), context, True)[:1]
                 elif (
                     message.get("lasting")
-                    and len(found := self.message(Said("user", [Span(turn.text, "")]), context)) == 1
+                    and len(found := self.message(Said("user", [Span(turn.text, "")]), context, True)) == 1
                 ):
                     yield from [found[0]._replace(lasting_somewhere=True)] * 2

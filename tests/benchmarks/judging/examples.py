@@ -10,19 +10,26 @@ from tests.support import DATA
 FOLDER = DATA / "judge"
 LETTERS = dict(zip("-fwdlpthrxg", MARKS, strict=True))
 LASTING = "fwdlpt"
-MARK = re.compile(r"\{([-fwdlpthrxg=]|[fwdlpt]{2,6}(?=\?))(@[pa])?([!?])?\}")
+MARK = re.compile(
+    r"\{([-fwdlpthrxg=]|[fwdlpt]{2,6}(?=\?))(@[pa])?([!?])?"
+    rf"(?:(?<=[{LASTING}a!]) ([A-Za-z0-9_]+)(?: ({'|'.join(RELATIONS)}))?)?\}}"
+)
 CHOICE = re.compile(r"\[([^\[\]]*/[^\[\]]*)\]")
+# The relations that change something, each with how the later statement sounds.
+NEWS_OF = {"replaces": "change", "amends": "change", "cancels": "ending", "done": "ending"}
 TRAINING_REPOSITORY = "edobry/minsky"
 HELD_OUT_LIVES = ("a3", "a6")
 
 
 class Span(NamedTuple):
-    """`letters` are the marks that it may have. `place` and `flag` are what follows them."""
+    """`letters` are the marks that it may have. The next four fields are what follows them."""
 
     text: str
     letters: str = "-"
     place: str = ""
     flag: str = ""
+    subject: str = ""
+    relation: str = ""
     # Known only for composed text.
     shares_subject: bool | None = None
 
@@ -78,7 +85,7 @@ def parse_talk(line):
 
 def _spans(turn):
     first, *rest = MARK.split(turn)
-    marked = [Span(rest[at + 3], rest[at], rest[at + 1] or "", rest[at + 2] or "") for at in range(0, len(rest), 4)]
+    marked = [Span(rest[at + 5], *(each or "" for each in rest[at : at + 5])) for at in range(0, len(rest), 6)]
     return [span for span in [Span(first), *marked] if span.text]
 
 

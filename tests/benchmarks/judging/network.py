@@ -5,6 +5,7 @@ import torch
 from onnx import TensorProto
 from torch import nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from core.models import judge
 from core.models.converting import HEADS, Graph
@@ -15,10 +16,14 @@ TRAINED = range(SHARED_LAYERS, LAYERS)
 IMPOSSIBLE = -1e4
 # Tokens of a message that is only known to hold something lasting somewhere.
 LASTING_TOKENS = 8
+# A shift is added to a unit vector, so it must start small.
+SHIFT_SCALE = 0.02
+# In a search, "nothing here" competes as if it were a statement with this cosine.
+SHARPNESS, NOTHING = 20, 0.25
 
 
 class Network(nn.Module):
-    """The encoder's upper layers, under their published names, with a role for each token and two heads."""
+    """The encoder's upper layers, under their published names, with a role for each token and three heads."""
 
     def __init__(self, published):
         super().__init__()
@@ -30,6 +35,9 @@ class Network(nn.Module):
         self.gaps = nn.Parameter(torch.randn(len(Part), GAPS, DIMENSIONS) * 0.1)
         self.each = nn.Linear(DIMENSIONS, judge.TOKEN_COLUMNS)
         self.whole = nn.Linear(DIMENSIONS, judge.NEWS_COLUMNS.stop)
+        self.shift = nn.Linear(DIMENSIONS, DIMENSIONS)
+        for values in self.shift.parameters():
+            nn.init.zeros_(values)
 
     def role_table(self):
         return (self.parts[:, None] + self.gaps).flatten(0, 1)
@@ -40,7 +48,7 @@ class Network(nn.Module):
         for number in TRAINED:
             hidden = self.layer(hidden, present, weights, f"encoder.layer.{number}")
         mean = (hidden * present[..., None]).sum(1) / present.sum(1, keepdim=True)
-        return self.each(hidden), self.whole(mean)
+        return self.each(hidden), self.whole(mean), self.shift(mean) * SHIFT_SCALE
 
     def layer(self, hidden, present, weights, layer):
         def dense(given, name):
@@ -58,8 +66,10 @@ class Network(nn.Module):
             dense(hidden, f"attention.self.{part}").unflatten(2, (HEADS, -1)).transpose(1, 2)
             for part in ("query", "key", "value")
         ]
-        attended = functional.scaled_dot_product_attention(*heads, present[:, None, None]).transpose(1, 2).flatten(2)
-        hidden = add_and_normalise(attended, hidden, "attention.output")
+        # On such short texts, the fused kernel's backward pass would take a third of the training time.
+        with sdpa_kernel(SDPBackend.MATH), torch.autocast("cpu", enabled=False):
+            attended = functional.scaled_dot_product_attention(*heads, present[:, None, None])
+        hidden = add_and_normalise(attended.transpose(1, 2).flatten(2), hidden, "attention.output")
         return add_and_normalise(functional.gelu(dense(hidden, "intermediate.dense")), hidden, "output")
 
     def export(self):
@@ -74,7 +84,8 @@ class Network(nn.Module):
         roles = graph.apply("Gather", plain(self.role_table()), graph.input("roles", TensorProto.INT64))
         hidden = graph.layers(graph.apply("Add", states, roles), TRAINED)
         mean = graph.apply("ReduceMean", hidden, axes=[1], keepdims=0)
-        return graph.serialise(head(hidden, self.each), head(mean, self.whole))
+        shift = graph.apply("Mul", head(mean, self.shift), np.array([SHIFT_SCALE], np.float32))
+        return graph.serialise(head(hidden, self.each), head(mean, self.whole), shift)
 
 
 def padded(arrays):
@@ -92,13 +103,21 @@ def among(scores, allowed, smoothing=0.02):
     return loss * allowed.any(-1)
 
 
+def search_loss(shift, search):
+    """Each wanted statement must beat the others and "nothing". If none is wanted, "nothing" must beat them all."""
+    query, among, wanted = map(torch.from_numpy, search)
+    scores = SHARPNESS * (among @ functional.normalize(query + shift, dim=0) - NOTHING)
+    rivals = functional.pad(scores[~wanted], (0, 1)).logsumexp(0)
+    return functional.softplus(rivals - scores[wanted]).mean() if wanted.any() else 0.5 * rivals
+
+
 def losses(network, encoder, batch):
     """The summed loss of each kind of question. The shared layers run in 8 bits, exactly as they do in memtray."""
     states = padded([encoder.shared_states(case.window.ids) for case in batch])
     roles = padded([np.array(case.window.roles) for case in batch])
     present = padded([np.ones(len(case.window.roles), bool) for case in batch])
     with torch.autocast("cpu", torch.bfloat16):
-        each, whole = (scores.float() for scores in network(states, roles, present))
+        each, whole, shifts = (scores.float() for scores in network(states, roles, present))
     wanted, weight = padded([case.each for case in batch]), padded([case.weights for case in batch])
     answers = torch.from_numpy(np.stack([case.whole for case in batch]))
 
@@ -121,7 +140,10 @@ def losses(network, encoder, batch):
         "need": 0.7 * among(whole[:, judge.NEED_COLUMNS], answers[:, judge.NEED_COLUMNS]).sum(),
         "news": 0.5 * among(whole[:, judge.NEWS_COLUMNS], answers[:, judge.NEWS_COLUMNS]).sum(),
     }
+    found["search"] = torch.zeros(())
     for row, case in enumerate(batch):
+        if case.search:
+            found["search"] = found["search"] + 0.7 * search_loss(shifts[row], case.search)
         if case.lasting_somewhere:
             own = marks[row, case.window.first :][: len(case.window.judged)].log_softmax(-1)[:, 1:7].logsumexp(-1)
             found["marks"] = found["marks"] - own.topk(min(LASTING_TOKENS, len(own))).values.mean()

@@ -3,33 +3,38 @@
 import numpy as np
 
 from core.models import judge, windows
+from core.models.centring import centred
 from core.models.verdicts import NEWS, RELATIONS
 from tests.benchmarks.judging import examples
-from tests.benchmarks.judging.cases import CaseMaker
+from tests.benchmarks.judging.cases import CaseMaker, Search
+from tests.benchmarks.judging.examples import NEWS_OF
 from tests.benchmarks.judging.subjects import UNCHANGED, Subjects
 
 LANGUAGES = ("en", "zh")
-NEWS_OF = {"replaces": "change", "amends": "change", "cancels": "ending", "done": "ending"}
-DRAWN_PAIRS = 4200
+DRAWN_PAIRS = 1200
 # A neighbour this close to a pair's own earlier statement may well be changed by the later one too.
-SAME_SUBJECT = 0.14
+SAME_SUBJECT, ANOTHER_SUBJECT = 0.14, 0.3
 
 
 class PairMaker(CaseMaker):
     def __init__(self, encoder, seed):
         super().__init__(encoder, seed)
         self.pairs = [(language, topic, examples.parse_pair(line)) for language, topic, line in examples.lines("pairs")]
+        self.earlier = {
+            language: [pair.earlier for each, topic, pair in self.pairs if each == language and topic != "short"]
+            for language in LANGUAGES
+        }
         self.subjects = {language: Subjects(language, self.chance, self.vectors) for language in LANGUAGES}
 
     def relations(self):
         for language, topic, pair in self.pairs:
-            if topic != "short" or self.maybe(0.6):
+            if self.maybe(0.3 if topic == "short" else 0.6):
                 yield self.pair(language, *pair)
-                yield from self.news(language, pair, 0.3)
+                yield from self.news(language, pair, 0.4)
         for language in LANGUAGES:
             # The short pairs share a few subjects, so that another's earlier statement is too often changed as well.
             pairs = [pair for each, topic, pair in self.pairs if each == language and topic != "short"]
-            for earlier, later in self.neighbours(pairs, len(pairs) // 3):
+            for earlier, later in self.neighbours(pairs, len(pairs) // 8):
                 yield self.pair(language, ["none"], earlier, later)
             for _ in range(DRAWN_PAIRS):
                 drawn = self.subjects[language].pair()
@@ -51,9 +56,17 @@ class PairMaker(CaseMaker):
     def news(self, language, pair, share):
         """The later half of a pair that changes something is news. The earlier half is not."""
         if set(pair.labels) <= NEWS_OF.keys() and self.maybe(share):
-            yield self.sounding(language, pair.later, {NEWS_OF[label] for label in pair.labels})
+            case = self.sounding(language, pair.later, {NEWS_OF[label] for label in pair.labels})
+            yield case._replace(search=self.search_for_earlier(language, pair))
         if pair.labels != UNCHANGED and self.maybe(share):
             yield self.sounding(language, pair.earlier, {"state"})
+
+    def search_for_earlier(self, language, pair):
+        query, wanted, *rivals = self.centred(
+            [pair.later, pair.earlier, *self.chance.sample(self.earlier[language], 40)]
+        )
+        among = np.array([wanted, *(each for each in rivals if each @ wanted < ANOTHER_SUBJECT)])
+        return Search(query, among, np.arange(len(among)) == 0)
 
     def sounding(self, language, text, labels):
         window = windows.statement_window(self.encoder, self.noise(language)(text))
@@ -69,10 +82,14 @@ class PairMaker(CaseMaker):
             nearest = store[np.argsort(earlier[store] @ -later[number])[:5]]
             yield pairs[self.chance.choice(nearest)].earlier, pairs[number].later
 
-    def vectors(self, texts):
+    def centred(self, texts):
         known = self.encoder.__dict__.setdefault("training_vectors", {})
-        known.update({text: self.encoder.vector(text) for text in texts if text not in known})
-        vectors = np.stack([known[text] for text in texts])
+        known.update({text: centred(self.encoder.vector(text)) for text in texts if text not in known})
+        return np.stack([known[text] for text in texts])
+
+    def vectors(self, texts):
+        """As seen from their own mean."""
+        vectors = self.centred(texts)
         vectors -= vectors.mean(axis=0)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 

@@ -44,13 +44,6 @@ class Subjects:
         thing, value = (self.two(subject.get(slot))[0] for slot in "XV")
         return self.filled(field, self.chance.choice(subject[field]), thing, value)
 
-    def marked(self):
-        """A line as in `talk.*`, on a subject that has a mark."""
-        subject = self.chance.choice([each for each in self.subjects if "mark" in each])
-        (mark,) = subject["mark"]
-        fields = ("is", "is", "now", *(("over", "done") if mark in "pt" else ()))
-        return "{" + mark + "}" + self.drawn(subject, self.chance.choice([each for each in fields if each in subject]))
-
     def pair(self):
         """A remark after either statement changes nothing of what the later does to the earlier."""
         labels, *texts = self.bare_pair()
