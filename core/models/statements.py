@@ -66,7 +66,9 @@ def read_message(judge: "Judge | None", message: Turn, earlier: Sequence[Turn], 
     text, earlier = message.text, earlier[-_NEARBY_TURNS:]
     if message.role != "user":
         return Reading(_reported(judge, text, in_project) if judge else [], _foreign(text, []), None, [])
-    clauses = judge.weigh_message(message, earlier, in_project=in_project) if judge else _by_rule(text, earlier)
+    # Games are rare in a project, and there the turns before only distract the judge.
+    shown = earlier if not in_project or _may_be_announced(earlier[-2:]) else []
+    clauses = judge.weigh_message(message, shown, in_project=in_project) if judge else _by_rule(text, earlier)
     foreign = _foreign(text, clauses)
     requests = list(_requests(text, clauses))
     subjects = [commands.forget_subject(_words(text, clauses, run)) for mark, run in requests if mark == "forget"]
@@ -97,12 +99,15 @@ def _ends_a_plan(judge: "Judge", statement: Statement, clauses: Sequence[Clause]
     return may_be_task and judge.news(statement.text)["ending"] >= _ENDING
 
 
+def _may_be_announced(earlier: Sequence[Turn]) -> bool:
+    return any(commands.may_announce_other_voice(turn.text[:_SHORT_MESSAGE]) for turn in earlier if turn.role == "user")
+
+
 def _by_rule(text: str, earlier: Sequence[Turn]) -> list[Clause]:
     """Clauses as if from the judge. Those of any message that may hold another's words count as half foreign."""
     head = text[: _SHORT_MESSAGE * 4]
     marked = marked_spans(head)
-    nearby = [turn.text[:_SHORT_MESSAGE] for turn in earlier if turn.role == "user"]
-    announced = any(map(commands.may_announce_other_voice, nearby))
+    announced = _may_be_announced(earlier)
     plain = not announced and commands.is_plain_statement(head.strip())
     clauses: list[Clause] = []
     only_requests = not announced

@@ -18,9 +18,10 @@ JOINS = {
 }
 REPLY_TOKENS = 96
 # How many cases of each kind are composed for a round.
-FRAMED, JOINED, COMPOUNDS = 1800, 500, 200
+FRAMED, JOINED, COMPOUNDS, LONG_ORDERS = 1800, 500, 200, 1000
+REFERENCES = ("https://docs.example.org/guide/setup", "https://github.com/acme/kit", "src/app.ts", "models.py")
 # The share of a topic's lines that a round takes. Those that are most like real talk come most often.
-SHARES, USUAL_SHARE = {"short": 0.25, "lives": 0.9, "sessions": 1, "requirements": 1, "oneoff": 0.8}, 0.5
+SHARES, USUAL_SHARE = {"short": 0.25, "lives": 0.55, "sessions": 0.9, "requirements": 1, "oneoff": 0.8}, 0.45
 CODING_TOPICS = ("coding", "requirements", "sessions")
 
 
@@ -35,7 +36,8 @@ class Composer(LifeMaker):
         self.talks += [(life.language, "lives", turns) for life in self.lives for turns in life.talk]
         self.prompts = [(language, examples.parse_prompt(line)) for language, _, line in examples.lines("prompts")]
         self.frames = [(language, line) for language, _, line in examples.lines("frames")]
-        self.statements, self.requests, self.pastes, self.prose, self.openings = (defaultdict(list) for _ in range(5))
+        self.statements, self.requests, self.pastes, self.prose = (defaultdict(list) for _ in range(4))
+        self.openings, self.replies = defaultdict(list), defaultdict(list)
         for language, topic, turns in self.talks:
             # These labels hold only inside a project.
             if topic != "sessions":
@@ -47,9 +49,9 @@ class Composer(LifeMaker):
         first = turns[0]
         if first.role == "user" and first.only("-") and 12 < len(first.text.encode()) < 160:
             self.requests[language].append(Span(first.text))
-        answered = len(turns) > 1 and turns[1].role != first.role == "user"
-        if answered and all(turn.only("-" + LASTING) for turn in turns):
-            self.openings[language].append([turn.turn for turn in turns[:2]])
+        if first.role == "user" and all(turn.only("-" + LASTING) for turn in turns):
+            self.openings[language].append(first.turn)
+            self.replies[language] += [turn.turn for turn in turns if turn.role != "user"]
         for turn in turns:
             self.pastes[language] += [span.text.strip() for span in turn.spans if span.letters == "h"]
             others = [span.text for span in turn.spans if span.letters == "h" or turn.role != "user"]
@@ -62,6 +64,7 @@ class Composer(LifeMaker):
         cases = [
             *self.written(),
             *self.composed(),
+            *self.long_orders(),
             *self.relations(),
             *self.strangers(),
             *self.from_lives(),
@@ -73,27 +76,40 @@ class Composer(LifeMaker):
         return cases
 
     def written(self):
-        last = []
         for language, topic, turns in self.talks:
             if self.maybe(SHARES.get(topic, USUAL_SHARE)):
                 in_project = topic == "sessions" or self.maybe(0.7 if topic in CODING_TOPICS else 0.04)
-                before = last if topic in ("sessions", "lives") and self.maybe(0.3) and turns[0].role == "user" else []
-                yield from self.conversation(language, turns, in_project=in_project, before=before)
-            last = [turn.turn for turn in turns[-1:] if turn.only("-" + LASTING) and turn.role == "user"]
+                # As in a save, a message in a project is mostly read by itself.
+                for part in [[turn] for turn in turns] if in_project and topic in CODING_TOPICS else [turns]:
+                    if part[0].role == "user" or topic != "sessions":
+                        yield from self.conversation(language, part, in_project=in_project)
 
-    def conversation(self, language, turns, last_only=False, in_project=False, before=()):
+    def long_orders(self):
+        """Several of a developer's messages as one, as a list or with a link or a file's name at the end."""
+        orders = [(x, turns[0]) for x, topic, turns in self.talks if topic == "sessions" and turns[0].role == "user"]
+        for start in self.chance.sample(range(len(orders) - 4), min(LONG_ORDERS, len(orders) // 4)):
+            (language, _), *_ = some = orders[start : start + self.chance.choice([1, 1, 2, 2, 3, 4])]
+            bullet, spans = self.chance.choice(["", "", "- ", "{}. "]) * (len(some) > 1), []
+            for number, (_, said) in enumerate(some, 1):
+                first, *rest = said.spans
+                lead = self.chance.choice(["\n"] if bullet else ["\n", "\n\n", " "]) * (number > 1)
+                spans += [Span(lead + bullet.format(number), ""), first, *rest]
+            spans.append(Span(f" @{self.chance.choice(REFERENCES)}" * (len(some) == 1), ""))
+            yield from self.conversation(language, [Said("user", [x for x in spans if x.text])], in_project=True)
+
+    def conversation(self, language, turns, last_only=False, in_project=False):
         change = self.noise(language)
         turns = [Said(turn.role, [span._replace(text=change(span.text)) for span in turn.spans]) for turn in turns]
         for number, said in list(enumerate(turns))[-1 if last_only else 0 :]:
-            earlier = [*before, *(turn.turn for turn in turns[:number])]
+            earlier = [turn.turn for turn in turns[:number]]
             if said.role != "user":
                 if len(turns) == 1 or last_only or not said.only("-") or self.maybe(0.15):
                     yield self.marked(windows.reply_window(self.encoder, said.text, REPLY_TOKENS), said)
                 continue
-            if before and not number:
-                earlier.append(self.chance.choice(self.openings[language] or self.openings["en"])[1])
-            elif not earlier and self.openings[language] and self.maybe(0.1):
-                earlier = self.chance.choice(self.openings[language])
+            # Or the mere presence of earlier turns would suggest a game or a paste.
+            if not earlier and self.replies[language] and self.maybe(0.08 if in_project else 0.25):
+                pools = (self.openings, self.replies) * self.chance.choice([1, 2])
+                earlier = [self.chance.choice(pool[language]) for pool in pools]
             yield from self.message(said, earlier, in_project)
 
     def message(self, said, earlier, in_project=False):
@@ -202,7 +218,7 @@ class Composer(LifeMaker):
             if case["id"] != examples.TRAINING_REPOSITORY:
                 continue
             for message, turn, earlier in examples.with_earlier(case["messages"]):
-                context = earlier if self.maybe(0.5) else []
+                context = earlier if self.maybe(0.2) else []
                 if turn.role != "user" and self.maybe(0.3):
                     reply = Said(turn.role, [Span(turn.text, "-l")])
                     yield self.marked(windows.reply_window(self.encoder, turn.text, REPLY_TOKENS), reply)

@@ -38,11 +38,7 @@ class LifeMaker(PairMaker):
                 for kind, text in ((kind, text) for kind, texts in card.items() for text in texts):
                     if kind == "S" and self.maybe(0.6):
                         continue
-                    own = [
-                        row
-                        for row, each in zip(np.flatnonzero(owners == number), card["S"], strict=True)
-                        if each != text
-                    ]
+                    own = [row for row, each in zip(rows, card["S"], strict=True) if each != text]
                     shown = [*own, *self.chance.sample(rivals, min(len(rivals), CARD_RIVALS))]
                     lay_out = windows.statement_window if kind == "S" else windows.prompt_window
                     labels = [] if kind == "S" else [kind] if kind == "recall" else [kind, "none"]
