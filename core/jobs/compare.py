@@ -16,6 +16,7 @@ from core.jobs.distil import OUTCOME, TASK
 from core.library import Library
 from core.models.changes import Nearness, chance_of_change, effect, signs_of
 from core.models.model import Model
+from core.models.threads import judge_each
 from core.models.verdicts import Relation
 from core.person.closing import Closing, plan_ended_by
 from core.text.dates.pinning import without_dates
@@ -94,12 +95,13 @@ def effect_of(judge: "Judge", encoder: "Encoder", earlier: Fact, later: Fact) ->
 def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact: Fact) -> list[Pair]:
     """The fact with each of its neighbours, the likeliest change first."""
     is_news = fact.role == "user" and _is_news(judge, without_dates(fact.content))
-    pairs = []
+    asked = []
     for nearness, other in neighbours.of(judge, encoder, fact, is_news=is_news):
         # Old history that comes in late is the earlier of the two.
         earlier, later = (fact, other) if other.asserted > fact.asserted else (other, fact)
         kept_together = fact.asserted == other.asserted > max(fact.time, other.time)
-        pairs += [] if kept_together else [_judged(judge, earlier, later, nearness)]
+        asked += [] if kept_together else [(earlier, later, nearness)]
+    pairs = judge_each(lambda each: _judged(judge, *each), asked)
     return sorted(pairs, key=lambda pair: -chance_of_change(pair.signs))
 
 

@@ -15,6 +15,7 @@ from core.journal.finding import answered_by, replies_to
 from core.journal.messages import IMPORT, Message, messages_before
 from core.library import Library
 from core.models.statements import Reading, Statement, read_message
+from core.models.threads import judge_each
 from core.models.verdicts import Turn
 from core.projects.applying import place_in_project
 from core.scopes import OWNER
@@ -52,12 +53,13 @@ def read_messages(library: Library, judge: "Judge | None", messages: Sequence[Me
     earlier = messages_before(library, messages[0], _EARLIER) if messages else []
     turns = [Turn(each.role, each.text) for each in (*earlier, *messages)]
 
-    def read(place: int, message: Message) -> Judged:
-        before = turns[max(0, place - _EARLIER) : place]
+    def read(place: int) -> Judged:
+        message, before = messages[place - len(earlier)], turns[max(0, place - _EARLIER) : place]
         reading = read_message(judge, turns[place], before, in_project=message.project is not None)
         return Judged(message, reading, judge is not None)
 
-    return [read(place, message) for place, message in enumerate(messages, len(earlier))]
+    places = range(len(earlier), len(turns))
+    return judge_each(read, places) if judge else list(map(read, places))
 
 
 def keep_readings(library: Library, readings: Sequence[Judged]) -> list[Kept]:

@@ -42,6 +42,8 @@ _FRESH_WORD = 0.5
 _SHORTEST_CUT = 3
 # Tokens further apart than this have marked or unread text between them.
 _LONGEST_GAP = 3
+# On text that is new to the judge, a part of its shift finds more than the whole.
+_SHIFT_TRUSTED = np.float32(0.7)
 # One reading of a text answers several questions.
 _CACHED_READINGS = 16
 
@@ -68,11 +70,11 @@ class Judge:
 
     def toward_answers(self, prompt: str) -> Vectors:
         """Added to a prompt's centred vector, this turns it toward the statements that bear on it."""
-        return self._read_alone(prompt_window, prompt)[1]
+        return _SHIFT_TRUSTED * self._read_alone(prompt_window, prompt)[1]
 
     def toward_earlier(self, statement: str) -> Vectors:
         """Added to a statement's centred vector, this turns it toward earlier ones on its subject."""
-        return self._read_alone(statement_window, statement)[1]
+        return _SHIFT_TRUSTED * self._read_alone(statement_window, statement)[1]
 
     def weigh_message(self, message: Turn, earlier: Sequence[Turn], *, in_project: bool = False) -> list[Clause]:
         """The clauses of a user's message, but for marked text and the middle of a very long one."""

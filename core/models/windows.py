@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from core.models.encoder import SEPARATOR, Encoder
@@ -83,7 +84,7 @@ def pair_window(encoder: Encoder, earlier: str, later: str) -> Window:
     """In place of its gap, each token is told whether the other statement has it too."""
     sides = [_tokens(encoder, text, _STATEMENT_TOKENS, 0) for text in (earlier, later)]
     shared = set.intersection(*({token.id for token in side} for side in sides))
-    first, second = ([token._replace(gap=int(token.id in shared)) for token in side] for side in sides)
+    first, second = ([Token(id, id in shared, start, end) for id, _, start, end in side] for side in sides)
     return _joined([(Part.EARLIER_STATEMENT, first), (Part.LATER_STATEMENT, second)])
 
 
@@ -96,7 +97,7 @@ def prompt_window(encoder: Encoder, prompt: str) -> Window:
     return _joined([(Part.PROMPT, _tokens(encoder, prompt, _PROMPT_HEAD, _PROMPT_TAIL))])
 
 
-def _context(encoder: Encoder, earlier: Sequence[Turn]) -> Iterator[tuple[Part, list[Token]]]:
+def _context(encoder: Encoder, earlier: Sequence[Turn]) -> Iterator[tuple[Part, Sequence[Token]]]:
     """How the user's last two turns began, where a game or a task is announced, and the reply just before."""
     for turn in [turn for turn in earlier if turn.role == "user"][-2:]:
         yield Part.EARLIER_MESSAGE, _tokens(encoder, turn.text, _EARLIER_TOKENS, 0)
@@ -126,7 +127,9 @@ def _cuts(text: str, tokens: Sequence[Token]) -> Iterator[Span]:
         yield start, len(tokens)
 
 
-def _tokens(encoder: Encoder, text: str, head: int, tail: int) -> list[Token]:
+# A statement is read once for each of its neighbours, and a turn again for those after it.
+@lru_cache(maxsize=64)
+def _tokens(encoder: Encoder, text: str, head: int, tail: int) -> Sequence[Token]:
     """At most the first `head` and the last `tail` tokens. Marked text shrinks to a placeholder."""
     tokens: list[Token] = []
     position = 0

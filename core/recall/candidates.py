@@ -3,7 +3,7 @@
 Every figure, down to how rare a word is, comes from visible rows only: one chat never colours another's results.
 """
 
-from functools import reduce
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from core.clock import DAY
 from core.recall import postings
 from core.recall.entries import KINDS, Trait, facet, family, speaker_facet
-from core.recall.index import Index
+from core.recall.index import Index, unit
 from core.recall.meaning import Meaning, meaning_of
 from core.recall.postings import NO_ROWS, Rows
 from core.recall.query import Query
@@ -86,10 +86,11 @@ class Field:
         self.weights = self._weights()
         self._meaning = meaning_of(encoder, query.text, frozenset(self.speakers)) if encoder and self._codes else None
 
-    @property
+    @cached_property
     def meaning(self) -> Meaning | None:
         """Waits for the encoder, so read it as late as possible."""
-        return self._meaning.result() if self._meaning else None
+        meaning, shift = self._meaning and self._meaning.result(), self.query.toward_answers
+        return meaning._replace(sought=unit(meaning.whole + shift)) if meaning and shift is not None else meaning
 
     def _rows(self, term: str) -> Rows:
         rows = self._lists[term]
@@ -177,8 +178,9 @@ class Field:
     def candidates(self, wanted: int) -> Rows:
         favour = self._favour()
         found = self._by_keyword(favour, max(_BY_KEYWORD, 2 * wanted))
-        for vector in self.meaning.sought if self.meaning else ():
-            found.append(self._by_meaning(vector, favour, max(_BY_MEANING, 2 * wanted)))
+        if meaning := self.meaning:
+            vectors = [unit(meaning.whole + meaning.sought), *([] if meaning.end is meaning.whole else [meaning.end])]
+            found += [self._by_meaning(vector, favour, max(_BY_MEANING, 2 * wanted)) for vector in vectors]
         leading = np.concatenate([rows[: min(_WITH_NEIGHBOURS, len(rows) // 4 + 3)] for rows in found])
         following = self.neighbours(leading, "after")
         rows = _union([*found, self.neighbours(leading, "before"), following, self.neighbours(following, "after")])

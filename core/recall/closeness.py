@@ -36,7 +36,8 @@ class Closeness:
             self._centre = self._vectors[sampled].sum(axis=0) / (self._lengths[sampled].sum() + 8)
             self._sums = self._passage_sums()
             self._all = self._cosines(meaning.whole, self._centre)
-            self.sentences = self._all[self._own]
+            self._plain, self._sought = self._all[self._own], self._cosines(meaning.sought, self._centre)
+            self.sentences = (self._plain + self._sought[self._own]) / 2
 
     def _sentences_of(self, places: Rows) -> Rows:
         found: Rows = self._slots[places][self._filled[places]]
@@ -63,16 +64,20 @@ class Closeness:
         passages = unit(self._sums - weights.sum(axis=1)[:, None] * self._centre)
         # What the candidates share is the query's subject. What is left tells them apart.
         shared = self._sums.sum(axis=0) / (weights.sum() + 8)
-        best = self.sentences.max(axis=1)
+        best, sought = self._plain.max(axis=1), self._sought[own]
         direct = {
             "meaning": best,
             "meaning_plain": self._cosines(query, 0 * shared)[own].max(axis=1),
             "meaning_whole": passages @ unit(query - self._centre),
             "meaning_distinct": self._cosines(query, shared)[own].max(axis=1),
             "meaning_of_end": self._cosines(self._meaning.end, self._centre)[own].max(axis=1),
-            "meaning_of_long": (self.sentences * weights - ~self._filled[own]).max(axis=1),
-            "meaning_of_telling": self._best_of(~facts["asking"] & ~facts["foreign"], best),
-            "meaning_of_stating": self._best_of(facts["stating"], best),
+            "meaning_of_long": (self._plain * weights - ~self._filled[own]).max(axis=1),
+            "meaning_of_telling": _best_of(self._plain, ~facts["asking"] & ~facts["foreign"]),
+            "meaning_of_stating": _best_of(self._plain, facts["stating"]),
+            "sought": sought.max(axis=1),
+            "sought_plain": self._cosines(self._meaning.sought, 0 * shared)[own].max(axis=1),
+            "sought_whole": passages @ unit(self._meaning.sought - self._centre),
+            "sought_of_stating": _best_of(sought, facts["stating"]),
         }
         # Until a row has its vector, its words stand in for its meaning.
         guess = known["words"] * max(best.max(), known["words_covered"].max() * 0.7)
@@ -91,7 +96,14 @@ class Closeness:
         wished = np.where(known["judged_wish"] > 0, direct["meaning_of_stating"], -1)
         alike[leaders, np.arange(len(leaders))] = whole[leaders]
         stating = np.where(known["judged_stating"] > 0, direct["meaning_of_stating"], -1)
+        sought_stating = np.where(known["judged_stating"] > 0, direct["sought_of_stating"], -1)
         return direct | {
+            "sought_behind": np.minimum(direct["sought"] - direct["sought"][people].max(initial=0), 0.1),
+            "sought_behind_stating": np.maximum(sought_stating - sought_stating.max(), -0.3),
+            "sought_rank": _rank_among(direct["sought"], direct["sought"][people]),
+            "sought_rank_stating": _rank_among(sought_stating, sought_stating) * known["judged_stating"],
+            "sought_for_advice": sought_stating.clip(0) * known["judged_advice"],
+            "sought_after": self._sought[self._after].max(axis=1).clip(0) * each.other_voice(1),
             "meaning_behind": np.minimum(blend - blend[people].max(initial=0), 0.1),
             "meaning_rank": _rank_among(blend, blend[people]),
             "meaning_rank_stating": _rank_among(stating, stating) * known["judged_stating"],
@@ -116,11 +128,12 @@ class Closeness:
         shared: Floats = np.einsum("ij,ij->i", passages, others) * (self._counts[places] > 0)
         return shared
 
-    def _best_of(self, bits: Rows, best: Floats) -> Floats:
-        """The best cosine among the sentences with these bits, and never far below the best of all."""
-        chosen = np.where(bits[:, None] >> _PLACES & 1, self.sentences, -1).max(axis=1)
-        floored: Floats = np.maximum(chosen, best - 0.25)
-        return floored
+
+def _best_of(cosines: Floats, bits: Rows) -> Floats:
+    """Each row's best cosine among the sentences with these bits, and never far below its best of all."""
+    chosen = np.where(bits[:, None] >> _PLACES & 1, cosines, -1).max(axis=1)
+    floored: Floats = np.maximum(chosen, cosines.max(axis=1) - 0.25)
+    return floored
 
 
 def _rank_among(values: Floats, rivals: Floats) -> Floats:

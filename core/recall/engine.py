@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from core.facts.synonyms import Synonyms
 from core.journal.cuts import showing_cuts
 from core.library import Library
@@ -81,7 +83,8 @@ class Recall:
         text = both_ends(query)
         # The synonyms are the owner's, in whichever chat they search.
         synonyms = self._library.part(Synonyms).matches(text, View() if view.in_person else view)
-        return read_query(text, self._library.clock, synonyms, need or need_of(self._library, text))
+        asked = read_query(text, self._library.clock, synonyms, need or need_of(self._library, text))
+        return replace(asked, toward_answers=judge.toward_answers(text)) if (judge := self._model.judge) else asked
 
     @property
     def index(self) -> Index:

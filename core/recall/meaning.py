@@ -1,14 +1,14 @@
 """The vectors of sentences and of queries, less what all of the encoder's vectors have in common."""
 
-import json
 import re
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.models.centring import centred
 from core.recall.index import unit
 from core.text import words
 from core.text.sentences import sentence_spans
@@ -27,20 +27,17 @@ _QUERY_THREADS = ThreadPoolExecutor(2, "query")
 
 
 class Meaning(NamedTuple):
-    """A query's unit vectors. `end` is `whole` for a short one."""
+    """A query's unit vectors. `end` is `whole` for a short one, and `sought` is where the judge expects the answer."""
 
     whole: Vector
     end: Vector
-
-    @property
-    def sought(self) -> list[Vector]:
-        return [self.whole] if self.end is self.whole else [self.whole, self.end]
+    sought: Vector
 
 
 def sentence_vector(encoder: "Encoder", sentence: str) -> Vector:
     """A short sentence gets a shorter vector, so that it counts for less in the sum that stands for its passage."""
     weight = min(1, max(count_tokens(sentence), 2) / _FULL_SENTENCE_TOKENS) ** 0.5
-    return _centred(encoder, sentence) * np.float32(weight)
+    return centred(encoder.vector(sentence)) * np.float32(weight)
 
 
 @lru_cache(maxsize=8)
@@ -53,8 +50,9 @@ def _meaning(encoder: "Encoder", query: str, speakers: frozenset[str]) -> Meanin
     text = _in_first_person(query, speakers) if speakers else query
     starts = [start for start, _ in sentence_spans(text)] if count_tokens(text) > _SHORT_QUERY_TOKENS else []
     cut = next((start for start in reversed(starts[1:]) if count_tokens(text[start:]) >= _END_TOKENS), 0)
-    end = _centred(encoder, text[cut:])
-    return Meaning(unit(2 * _centred(encoder, text[:cut]) + end) if cut else end, end)
+    end = centred(encoder.vector(text[cut:]))
+    whole = unit(2 * centred(encoder.vector(text[:cut])) + end) if cut else end
+    return Meaning(whole, end, whole)
 
 
 def _in_first_person(query: str, speakers: frozenset[str]) -> str:
@@ -66,13 +64,3 @@ def _in_first_person(query: str, speakers: frozenset[str]) -> str:
     for name in sorted(name for name in speakers if not name.isascii()):
         query = query.replace(name, "我")
     return _NAME.sub(pronoun, query)
-
-
-def _centred(encoder: "Encoder", text: str) -> Vector:
-    return unit(encoder.vector(text) - _centre())
-
-
-@cache
-def _centre() -> Vector:
-    """The mean vector of everyday sentences in both languages. Raise the index's FORMAT after changing it."""
-    return np.array(json.loads(words.listed("centre.json")), np.float32)

@@ -61,7 +61,7 @@ def hand_over(
 
 
 def pack(library: Library, hits: Iterable[Hit], budget: int, given: Set[int] = frozenset()) -> Context:
-    """Wrap as many of the hits as fit, in their order and without repeats."""
+    """Wrap as many of the hits as fit, the earlier ones for choice, and without repeats."""
     lines, kept, said = list[str](), list[Hit](), list[tuple[str | None, set[str]]]()
     room = budget - count_tokens(f"{_OPENING}\n{_CLOSING}")
     for hit in hits:
@@ -82,7 +82,14 @@ def pack(library: Library, hits: Iterable[Hit], budget: int, given: Set[int] = f
         elif "replaces" in hit.why:
             # What it replaced comes next, and must not stand alone.
             break
-    return Context("\n".join([_OPENING, *lines, _CLOSING]) if lines else "", kept)
+    return Context("\n".join([_OPENING, *_newest_first(kept, lines), _CLOSING]) if lines else "", kept)
+
+
+def _newest_first(hits: list[Hit], lines: list[str]) -> list[str]:
+    """Recalled lines go by date, so that an agent can settle a change that the judge missed. Others stay put."""
+    recalled = [place for place, hit in enumerate(hits) if hit.why]
+    moved = dict(zip(recalled, sorted(recalled, key=lambda place: -(hits[place].time or 0)), strict=True))
+    return [lines[moved.get(place, place)] for place in range(len(lines))]
 
 
 def _repeats(terms: set[str], earlier: set[str]) -> bool:

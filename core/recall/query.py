@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from core.clock import DAY, Clock
 from core.recall import topics
@@ -66,7 +68,7 @@ class Query(Struct, frozen=True):
     """`words` are the terms that make a match by themselves; the other `weights` only add to one.
 
     `topics` are among the `weights` too, but faintly. `is_personal` is a query about the one who asks it,
-    and `is_to_assistant` one about what the assistant said or did.
+    and `is_to_assistant` one about what the assistant said or did. `toward_answers` is the judge's, if there is one.
     """
 
     text: str
@@ -83,6 +85,7 @@ class Query(Struct, frozen=True):
     is_to_assistant: bool
     names: dict[str, int]
     need: Needs
+    toward_answers: NDArray[np.float32] | None = None
 
 
 def is_light(term: str) -> bool:

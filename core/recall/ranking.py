@@ -111,6 +111,7 @@ def _reasons(field: Field, rows: Rows, features: Features) -> dict[str, Mask]:
     # Someone who types a word or two wants what has them; a question may be answered by what follows them.
     asking = field.query.is_question or len(field.query.words) > 3 or field.filters.least > 0
     closeness = features.get("meaning_plain", np.full(len(rows), -1.0))
+    closeness = np.maximum(closeness, features.get("sought_plain", -1)) if asking else closeness
     on_topic = features["topics_strongest"] > 0
     close = closeness >= (
         _CLOSE_ENOUGH_FOR_A_QUESTION if asking else np.where(on_topic, _CLOSE_ON_A_TOPIC, _CLOSE_MEANING)

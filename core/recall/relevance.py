@@ -9,7 +9,7 @@ from core.text import words
 
 _BORROWED = """words_covered words_all words_telling words_telling_share words_asked best_covered question query_length
     all_asking date_within is_reply topics topics_covered topics_strongest meaning meaning_plain meaning_whole
-    meaning_of_stating judged_stating judged_core judged_wish judged_foreign"""
+    meaning_of_stating sought_plain sought_of_stating judged_stating judged_core judged_wish judged_foreign"""
 # The judge is never trusted further than this.
 _SUREST = 0.005
 _CHARACTERS_READ = 160
@@ -55,6 +55,7 @@ def relevance_features(of_query: dict[str, float], by_phrasing: float, features:
     of_query = of_query | {"phrasing": min(max(by_phrasing, -6), 6)}
     if "meaning" in features:
         of_query["best_meaning"] = features["meaning_plain"][np.argsort(-scores)[:3]].max()
+        of_query["best_sought"] = features["sought_plain"][np.argsort(-scores)[:3]].max()
     behind = scores - scores.max()
     found = {name: features[name] for name in _BORROWED.split() if name in features}
     found |= {"behind": np.maximum(behind, -8), "share": np.exp(behind) / np.exp(behind).sum()}

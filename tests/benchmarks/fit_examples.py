@@ -62,7 +62,7 @@ def stores(data):
         yield case, bool(number % 2), [(case, _by_text), (_unanswerable(case, 6), _by_text)]
     for case in (own[name] for name in (*cases.LIVES, "agent")):
         yield case, False, [(case._replace(name="unsaved"), _by_text), (_unanswerable(case, 25), _by_text)]
-    prompts = cases.one_off_prompts(data)
+    prompts, sets["unseen-lives"] = cases.one_off_prompts(data), list(cases.unseen_lives())
     for name, found in sets.items():
         for number, case in enumerate(found):
             fold = (

@@ -17,6 +17,7 @@ from core.models.judge import Judge
 from core.models.model import Model
 from core.models.model_files import ENCODER_ID, JUDGE_GRAPH
 from core.recall.engine import Recall
+from tests.benchmarks.judging.lives import lives
 from tests.support import DATA, Calls, FakeClock, scratch_environ
 
 TODAY = "2026-06-15T12:00"
@@ -84,6 +85,22 @@ def _story(name, story):
 
     asked = {check["prompt"]: (check["kind"], set(evidence(check))) for check in story["checks"] if "prompt" in check}
     return Case(name, messages, {prompt: ids for prompt, (kind, ids) in asked.items() if ids or kind == "silent"})
+
+
+def unseen_lives():
+    """The lives that did not train the judge. Whatever was said on a prompt's subjects is evidence."""
+    today = datetime.fromisoformat(TODAY)
+    for life in lives(held_out=True):
+        messages, ids = [], defaultdict(set)
+        for line, turns in enumerate(life.talk):
+            for place, said in enumerate(turns):
+                time = today - timedelta(days=2 * (len(life.talk) - line), minutes=-place)
+                about = {"id": f"{line}.{place}", "thread": f"t{line}", "time": time.isoformat()}
+                messages.append(about | {"role": said.role, "text": said.text})
+                for span in said.spans:
+                    ids[span.subject].add(about["id"])
+        questions = {each.text: set().union(*map(ids.__getitem__, each.subjects)) for each in life.questions}
+        yield Case("unseen-lives", messages, questions)
 
 
 def one_off_prompts(folder):
