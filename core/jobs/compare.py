@@ -12,13 +12,13 @@ from core.facts.finding import uncompared_facts
 from core.facts.keeping import merge_repeat
 from core.facts.records import STARTING_WEIGHT, Fact, get_fact, update_fact
 from core.facts.revisions import revise
-from core.jobs.distil import OUTCOME, TASK
 from core.library import Library
 from core.models.changes import Nearness, chance_of_change, effect, signs_of
 from core.models.model import Model
 from core.models.threads import judge_each
 from core.models.verdicts import Relation
 from core.person.closing import Closing, plan_ended_by
+from core.person.plans import OUTCOME, TASK
 from core.text.dates.pinning import without_dates
 from core.text.restating import ECHOED_SHARE, terms_in, wording_of
 from core.text.words import tokens

@@ -14,9 +14,10 @@ from core.journal import gaps
 from core.journal.finding import answered_by, replies_to
 from core.journal.messages import IMPORT, Message, messages_before
 from core.library import Library
-from core.models.statements import Reading, Statement, read_message
+from core.models.statements import NEARBY_TURNS, Reading, Statement, read_message
 from core.models.threads import judge_each
 from core.models.verdicts import Turn
+from core.person.plans import OUTCOME, TASK
 from core.projects.applying import place_in_project
 from core.scopes import OWNER
 from core.text.dates.pinning import with_dates
@@ -28,13 +29,9 @@ from core.views.chat_files import file_for
 if TYPE_CHECKING:
     from core.models.judge import Judge
 
-# A role-play or a paste may be announced this many messages before.
-_EARLIER = 6
-# A plan or to-do, and the news that one is off or done.
-TASK, OUTCOME = "task", "outcome"
 _CATEGORIES = {"wish": "preference", "plan": TASK, "todo": TASK}
 _IMPORTANCE = {"decision": 0.7, "lesson": 0.7, "wish": 0.6}
-_USUAL, _ASKED_FOR, _CORE, _ASSISTANTS = 0.5, 0.75, 0.8, 0.4
+_USUAL, _ASKED_FOR, _CORE, _FROM_AN_ASSISTANT = 0.5, 0.75, 0.8, 0.4
 _LIKELY = 0.5
 # "For every project:" may stand just before a statement.
 _LEAD_IN = 40
@@ -50,11 +47,11 @@ class Judged(NamedTuple):
 
 def read_messages(library: Library, judge: "Judge | None", messages: Sequence[Message]) -> list[Judged]:
     """Read consecutive messages of one thread, each with those before it."""
-    earlier = messages_before(library, messages[0], _EARLIER) if messages else []
+    earlier = messages_before(library, messages[0], NEARBY_TURNS) if messages else []
     turns = [Turn(each.role, each.text) for each in (*earlier, *messages)]
 
     def read(place: int) -> Judged:
-        message, before = messages[place - len(earlier)], turns[max(0, place - _EARLIER) : place]
+        message, before = messages[place - len(earlier)], turns[max(0, place - NEARBY_TURNS) : place]
         reading = read_message(judge, turns[place], before, in_project=message.project is not None)
         return Judged(message, reading, judge is not None)
 
@@ -111,7 +108,7 @@ def fact_from(library: Library, judged: Judged, statement: Statement) -> Fact:
         sure=statement.sure,
         layer=layer,
         weight=STARTING_WEIGHT[layer],
-        importance=importance if message.role == "user" else _ASSISTANTS,
+        importance=importance if message.role == "user" else _FROM_AN_ASSISTANT,
     )
     return replace(fact, noted_in=f"memory/{day}.md" if message.scope == OWNER else file_for(library, fact))
 

@@ -27,7 +27,9 @@ _PLAINLY_WORK = 0.9
 _SURE_REPORT = 0.9
 _REPLY_TOKENS, _PROJECT_REPLY_TOKENS = 48, 96
 _REPORTED: tuple[Kind, ...] = ("decision", "lesson", "plan", "todo")
-_SHORT_MESSAGE, _NEARBY_TURNS, _ASIDE_TOKENS, _FEWEST_TOKENS = 500, 6, 4, 3
+_SHORT_MESSAGE, _ASIDE_TOKENS, _FEWEST_TOKENS = 500, 4, 3
+# A role-play or a paste may be announced this many turns before.
+NEARBY_TURNS = 6
 
 
 class Statement(NamedTuple):
@@ -63,7 +65,7 @@ def read_message(judge: "Judge | None", message: Turn, earlier: Sequence[Turn], 
 
     With no judge, only exact forms of words count. Any role but "user" is taken for an assistant.
     """
-    text, earlier = message.text, earlier[-_NEARBY_TURNS:]
+    text, earlier = message.text, earlier[-NEARBY_TURNS:]
     if message.role != "user":
         return Reading(_reported(judge, text, in_project) if judge else [], _foreign(text, []), None, [])
     # Games are rare in a project, and there the turns before only distract the judge.

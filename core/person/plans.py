@@ -16,6 +16,7 @@ from core.text.dates.periods import Period
 from core.text.dates.pinning import pinned_days, planned_days
 
 State = Literal["open", "done", "cancelled", "past"]
+# The categories of a plan or to-do, and of the news that one is off or done.
 TASK, OUTCOME = "task", "outcome"
 _NEVER_PLANS = ("preference", "lesson", "people")
 _CLOSED: dict[Truth, State] = {"done": "done", "withdrawn": "cancelled"}

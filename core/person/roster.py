@@ -51,9 +51,7 @@ class Person:
     @property
     def handle(self) -> str:
         """What tells this person from all others in the scope, and finds them again."""
-        if self.names and self.ties:
-            return f"{self.name} ({self.ties[0].label})"
-        return f"{self.name} ({self.ties[0].label})" if self.ties and self.ties[0].whose else self.name
+        return f"{self.name} ({self.ties[0].label})" if self.ties and (self.names or self.ties[0].whose) else self.name
 
     def may_be(self, gender: str) -> bool:
         return all(tie.relation.gender in ("x", gender) for tie in self.ties)

@@ -31,7 +31,7 @@ _NEARLY_CERTAIN, _FEWEST_TOKENS, _FEWEST_TOKENS_OF_A_FACT = 0.95, 3, 7
 def proposed_place(library: Library, content: str, in_project: bool) -> Applies:
     usual: Applies = "project" if in_project else "life"
     judge = library.part(Model).judge
-    if not (clauses := judge.weigh_message(Turn("user", content), []) if judge else []):
+    if not (clauses := judge.weigh_message(Turn("user", content), [], in_project=in_project) if judge else []):
         return place_in_project(usual, content) if in_project else usual
     tokens = sum(clause.tokens for clause in clauses)
     chances = {place: sum(each.tokens * each.applies[place] for each in clauses) / tokens for place in APPLIES}

@@ -6,12 +6,11 @@ from core.journal.messages import Message, messages_before, messages_with_ids
 from core.journal.threads import unsaved_threads
 from core.library import Library
 from core.models.model import Model
-from core.models.statements import read_message
+from core.models.statements import NEARBY_TURNS, read_message
 from core.models.verdicts import Turn
 from core.recall.hits import Hit
 from core.scopes import View
 
-_EARLIER = 6
 # A reply is about a paste, or plays along, if this much of the message that it answers is foreign.
 _MOSTLY = 0.5
 
@@ -38,7 +37,7 @@ def _foreign_in(library: Library, message: Message) -> Foreign:
         return [
             (*span.extent, span.kind) for span in spans_in(library, [message.id]) if span.kind in ("handed", "played")
         ]
-    earlier = [Turn(each.role, each.text) for each in messages_before(library, message, _EARLIER)]
+    earlier = [Turn(each.role, each.text) for each in messages_before(library, message, NEARBY_TURNS)]
     return list(read_message(library.part(Model).judge, Turn(message.role, message.text), earlier).foreign)
 
 

@@ -152,11 +152,11 @@ def library_of(case, folder, saved=True):
 @cache
 def _models(model_folder, folder):
     """One encoder and judge for all stores. The vectors are kept in the work folder."""
-    kept, encoder = sqlite3.connect(folder / f"vectors-{ENCODER_ID}.db", isolation_level=None), Encoder(model_folder)
+    kept = sqlite3.connect(folder / f"vectors-{ENCODER_ID}.db", isolation_level=None, check_same_thread=False)
+    encoder = Encoder(model_folder)
     kept.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF")
     kept.execute("CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB)")
     encoder.vector, judge = partial(_kept_vector, kept, encoder.vector), Judge(encoder)
-    judge.need = cache(judge.need)
     return encoder, judge
 
 

@@ -1,11 +1,15 @@
 """The judge's shipped weights."""
 
+import numpy as np
 import pytest
 
+from core.facts.neighbours import nearness_of
+from core.models.centring import centred
+from core.models.changes import chance_of_change, effect, signs_of
 from core.models.model import Model
 from core.models.model_files import JUDGE_GRAPH
-from core.models.verdicts import effect
 from tests.benchmarks.judging import examples
+from tests.benchmarks.judging.lives import cards, lives
 from tests.benchmarks.score_judge import Scorer, figures
 
 
@@ -23,9 +27,9 @@ from tests.benchmarks.score_judge import Scorer, figures
         ("我住在北京", "我妹搬到杭州了", {"none"}),
     ],
 )
-def test_what_a_later_statement_does(judge, earlier, later, effects):
-    relation = judge.relate(earlier, later)
-    assert effect(relation) in effects
+def test_what_a_later_statement_does(judge, library, earlier, later, effects):
+    relation, nearness = judge.relate(earlier, later), nearness_of(judge, library.part(Model).encoder, earlier, later)
+    assert effect(relation, chance_of_change(signs_of(relation, judge.news(later), nearness))) in effects
     assert sum(relation.values()) == pytest.approx(1)
 
 
@@ -45,6 +49,17 @@ def test_what_a_later_statement_does(judge, earlier, later, effects):
 def test_what_a_prompt_needs(judge, prompt, expected):
     needs = judge.need(prompt)
     assert max(needs, key=needs.get) == expected
+
+
+def test_the_shift_finds_statements_that_the_encoder_alone_misses(judge, library):
+    encoder, plain, shifted = library.part(Model).encoder, [], []
+    for life in lives(held_out=True)[::8]:
+        vectors = np.array([centred(encoder.vector(each.text)) for each in life.statements])
+        for question in (each for each in life.questions if each.subjects):
+            for found, shift in ((plain, 0), (shifted, judge.toward_answers(question.text))):
+                nearest = np.argsort(vectors @ -(centred(encoder.vector(question.text)) + shift))[:3]
+                found.append(any(life.statements[place].span.subject in question.subjects for place in nearest))
+    assert np.mean(shifted) >= np.mean(plain) + 0.1
 
 
 @pytest.mark.parametrize("text", ["", " ", "\0\ud83d", "```", "字" * 1_000_000], ids=range(5))
@@ -69,3 +84,5 @@ def test_the_training_text_is_well_formed():
     assert talk and not [turn.text for turn in talk if not turn.text or examples.MARK.search(turn.text)]
     assert all(examples.parse_pair(line).later for *_, line in examples.lines("pairs"))
     assert all(examples.parse_prompt(line).text for *_, line in examples.lines("prompts"))
+    assert all(life.statements and life.questions for each in (True, False) for life in lives(held_out=each))
+    assert all("S" in card and card.keys() <= {"S", "recall", "advice"} for each in cards().values() for card in each)
