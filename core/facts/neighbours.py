@@ -25,12 +25,10 @@ if TYPE_CHECKING:
 # Only so many of a voice's newest facts are looked through, so that a save costs no more in a very large store.
 _NEWEST = 20_000
 _ENCODED_AT_ONCE = 256
-_CANDIDATES = 24
-# News of a change often shares few words with what it changes, so it is held against more facts.
-_NEIGHBOURS, _NEWS_NEIGHBOURS = 3, 8
+_CANDIDATES = 32
 _SHARED_TERMS = 0.2
-# Not worth the judge's time: a fact that scores this far below the best, or this low for a plain statement.
-_BEHIND, _FAR = 0.2, 0.2
+# Not worth the judge's time: a fact that scores this far below the best.
+_BEHIND = 0.3
 
 
 class Neighbours:
@@ -52,7 +50,7 @@ class Neighbours:
             vectors.delete_vectors(self._library, waiting.keys() - {fact.id for fact in facts})
         return len(waiting) < _ENCODED_AT_ONCE
 
-    def of(self, judge: "Judge", encoder: "Encoder", fact: Fact, *, is_news: bool) -> list[tuple[Nearness, Fact]]:
+    def of(self, judge: "Judge", encoder: "Encoder", fact: Fact) -> list[tuple[Nearness, Fact]]:
         """The same speaker's facts that are likeliest on its subject, among those that were compared and held then."""
 
         def counts(other: Fact) -> bool:
@@ -68,11 +66,8 @@ class Neighbours:
         ]
         others.sort(key=lambda each: (-_score(each[0]), each[1].id))
         best = _score(others[0][0]) if others else 0
-        return [
-            (nearness._replace(behind=best - _score(nearness)), other)
-            for nearness, other in others[: _NEWS_NEIGHBOURS if is_news else _NEIGHBOURS]
-            if _score(nearness) >= max(best - _BEHIND, 0 if is_news else _FAR)
-        ]
+        ranked = ((nearness._replace(behind=best - _score(nearness)), other) for nearness, other in others)
+        return [(nearness, other) for nearness, other in ranked if nearness.behind <= _BEHIND]
 
     def near(self, encoder: "Encoder", voice: str, text: str) -> list[tuple[float, Fact]]:
         """The facts of a voice that are most like a text, each with its score, best first."""

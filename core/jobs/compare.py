@@ -33,6 +33,8 @@ Ending = Literal["earlier", "withdrawn", "done"]
 Effect = Literal["none", "repeats", "amends"] | Ending
 _ENDINGS: dict[Relation, Ending] = {"replaces": "earlier", "cancels": "withdrawn", "done": "done"}
 _PLAINLY_A_STATE, _LIKELY, _MAYBE_ENDED, _SURELY_ENDED = 0.7, 0.5, 0.2, 0.93
+# News of a change often shares few words with what it changes, so it is held against more facts, and further ones.
+_PAIRS, _PAIRS_FOR_NEWS, _STILL_FINDING, _FAR = 3, 6, 2, 0.2
 _MISREAD, _WORDS_AFTER_VALUE = 0.2, 2
 _COMPARED = 500
 _NUMBER = re.compile(r"\d+")
@@ -93,15 +95,23 @@ def effect_of(judge: "Judge", encoder: "Encoder", earlier: Fact, later: Fact) ->
 
 
 def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact: Fact) -> list[Pair]:
-    """The fact with each of its neighbours, the likeliest change first."""
+    """The fact with each of its neighbours, the likeliest change first.
+
+    The judge reads a few pairs, and more for as long as news keeps ending things: one move outdates every old address.
+    """
     is_news = fact.role == "user" and _is_news(judge, without_dates(fact.content))
-    asked = []
-    for nearness, other in neighbours.of(judge, encoder, fact, is_news=is_news):
+    waiting = []
+    for nearness, other in neighbours.of(judge, encoder, fact):
         # Old history that comes in late is the earlier of the two.
         earlier, later = (fact, other) if other.asserted > fact.asserted else (other, fact)
         kept_together = fact.asserted == other.asserted > max(fact.time, other.time)
-        asked += [] if kept_together else [(earlier, later, nearness)]
-    pairs = judge_each(lambda each: _judged(judge, *each), asked)
+        if not kept_together and (is_news or nearness.meaning >= _FAR or nearness.shared >= _LIKELY):
+            waiting.append((earlier, later, nearness))
+    pairs, count = list[Pair](), _PAIRS_FOR_NEWS if is_news else _PAIRS
+    for start in range(0, len(waiting), count):
+        pairs += judge_each(lambda each: _judged(judge, *each), waiting[start : start + count])
+        if not is_news or sum(pair.relation["none"] < 1 - _SURELY_ENDED for pair in pairs[start:]) < _STILL_FINDING:
+            break
     return sorted(pairs, key=lambda pair: -chance_of_change(pair.signs))
 
 

@@ -13,8 +13,8 @@ from core.models.verdicts import News, Relation
 Effect = Literal["none", "repeats", "links", "hides"]
 
 # Fitted by tests/benchmarks/fit_changes.py.
-WEIGHTS = {"bias": -3.1, "judged": 0.5, "news": 0.26, "meaning": 6.5, "shared": 1.5, "behind": -14.0}
-_SURE, _DOUBTFUL, _SURE_REPEAT = 0.85, 0.3, 0.9
+WEIGHTS = {"bias": -3.1, "judged": 0.42, "news": 0.33, "meaning": 5.14, "shared": 1.54, "behind": -12.5}
+_SURE, _DOUBTFUL, _SURE_REPEAT = 0.85, 0.25, 0.9
 _SMOOTHING = 0.003
 
 

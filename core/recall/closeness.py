@@ -75,6 +75,7 @@ class Closeness:
             "meaning_of_telling": _best_of(self._plain, ~facts["asking"] & ~facts["foreign"]),
             "meaning_of_stating": _best_of(self._plain, facts["stating"]),
             "sought": sought.max(axis=1),
+            "sought_of_long": (sought * weights - ~self._filled[own]).max(axis=1),
             "sought_plain": self._cosines(self._meaning.sought, 0 * shared)[own].max(axis=1),
             "sought_whole": passages @ unit(self._meaning.sought - self._centre),
             "sought_of_stating": _best_of(sought, facts["stating"]),

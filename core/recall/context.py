@@ -17,7 +17,7 @@ from core.views.briefing import briefing
 __all__ = ["Context", "encode_ahead", "hand_over", "pack", "recall_context"]
 
 # How many hits are considered, and their lowest relevance.
-_FOR_A_MEMORY, _FOR_ADVICE = (12, 0.004), (20, 0.0005)
+_FOR_A_MEMORY, _FOR_ADVICE = (18, 0.003), (20, 0.0005)
 _LONG_PROMPT, _LONGEST_REQUEST, _SHORTEST_REQUEST = 400, 300, 12
 
 

@@ -150,6 +150,7 @@ def _shape(each: Candidates) -> Features:
         "in_dialogue": in_dialogue * 1.0,
         "first_person": each.trait(Trait.FIRST_PERSON) * 1.0,
         "is_reply": is_reply * 1.0,
+        "scrap": (facts["stating"] == 0) / (1 + facts["length"] / 6),
         "later_part": np.log1p(facts["part"].astype(float)),
         "with_assistant": (~is_reply & (each.trait(Trait.ASSISTANT, 1) | each.trait(Trait.ASSISTANT, -1))) * 1.0,
         "reply_wanted": is_reply * query.need["said"],

@@ -17,7 +17,8 @@ from core.models.judge import Judge
 from core.models.model import Model
 from core.models.model_files import ENCODER_ID, JUDGE_GRAPH
 from core.recall.engine import Recall
-from tests.benchmarks.judging.lives import lives
+from tests.benchmarks.judging.examples import parse_talk
+from tests.benchmarks.judging.lives import lives, scraps
 from tests.support import DATA, Calls, FakeClock, scratch_environ
 
 TODAY = "2026-06-15T12:00"
@@ -92,9 +93,12 @@ def unseen_lives():
     today = datetime.fromisoformat(TODAY)
     for life in lives(held_out=True):
         messages, ids = [], defaultdict(set)
-        for line, turns in enumerate(life.talk):
+        talk, chance = list(life.talk), random.Random(life.talk[0][0].text)
+        for text in chance.sample(scraps(life.language), 20):
+            talk.insert(chance.randrange(len(talk)), parse_talk(text))
+        for line, turns in enumerate(talk):
             for place, said in enumerate(turns):
-                time = today - timedelta(days=2 * (len(life.talk) - line), minutes=-place)
+                time = today - timedelta(days=2 * (len(talk) - line), minutes=-place)
                 about = {"id": f"{line}.{place}", "thread": f"t{line}", "time": time.isoformat()}
                 messages.append(about | {"role": said.role, "text": said.text})
                 for span in said.spans:

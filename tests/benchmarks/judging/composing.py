@@ -194,7 +194,9 @@ class Composer(LifeMaker):
         return joined
 
     def needs(self):
-        for language, prompt in self.chance.sample(self.prompts, len(self.prompts) // 2):
+        # The rarer needs are taught here alone.
+        rare = [each for each in self.prompts if not {"none", "advice", "recall"} & set(each[1].labels)]
+        for language, prompt in [*rare, *self.chance.sample(self.prompts, len(self.prompts) * 2 // 3)]:
             text = prompt.text
             if self.maybe(0.02):
                 text = f"{self.chance.choice(self.pastes[language])}\n\n{text}"

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 from core.models.verdicts import NEEDS
@@ -60,6 +61,14 @@ def cards():
             label, text = line.split(": ", 1)
             found[language][-1][label].append(text)
     return found
+
+
+@cache
+def scraps(language):
+    """Short messages with nothing in them to remember, of which a real life has many."""
+    talks = (examples.parse_talk(line) for each, _, line in examples.lines("talk") if each == language)
+    said = (turn for turns in talks for turn in turns if turn.role == "user" and turn.only("-"))
+    return sorted({turn.text for turn in said if len(turn.text.encode()) < 40})
 
 
 def _life(language, lines):

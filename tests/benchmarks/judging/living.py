@@ -6,18 +6,22 @@ from core.models import judge, windows
 from core.models.verdicts import NEEDS, NEWS
 from tests.benchmarks.judging.cases import Search
 from tests.benchmarks.judging.examples import NEWS_OF
-from tests.benchmarks.judging.lives import cards, lives
-from tests.benchmarks.judging.pairing import PairMaker
+from tests.benchmarks.judging.lives import cards, lives, scraps
+from tests.benchmarks.judging.pairing import LANGUAGES, PairMaker
 
 NEAREST_RIVALS, CARD_RIVALS = 5, 48
 # Two cards whose statements lie this close together may be on one subject.
 SAME_CARD = 0.7
+# Lives and cards call every direct question `recall`.
+MEANT = {need: [need] for need in NEEDS} | {"recall": ["recall", "plans", "person"]}
+SHORT_RIVALS = 8
 
 
 class LifeMaker(PairMaker):
     def __init__(self, encoder, seed):
         super().__init__(encoder, seed)
         self.lives, self.cards = lives(held_out=False), cards()
+        self.scraps = {language: scraps(language) for language in LANGUAGES}
 
     def from_lives(self):
         for life in self.lives:
@@ -41,7 +45,7 @@ class LifeMaker(PairMaker):
                     own = [row for row, each in zip(rows, card["S"], strict=True) if each != text]
                     shown = [*own, *self.chance.sample(rivals, min(len(rivals), CARD_RIVALS))]
                     lay_out = windows.statement_window if kind == "S" else windows.prompt_window
-                    labels = [] if kind == "S" else [kind] if kind == "recall" else [kind, "none"]
+                    labels = [] if kind == "S" else MEANT[kind] + ["none"] * (kind == "advice")
                     case = self.answered(lay_out(self.encoder, self.noise(language)(text)), self.need_columns(labels))
                     search = Search(self.centred([text])[0], vectors[shown], np.arange(len(shown)) < len(own))
                     yield case._replace(search=search)
@@ -69,6 +73,8 @@ class LifeMaker(PairMaker):
 
     def questions(self, life):
         idle = [turns[0].text for turns in life.talk if turns[0].only("-hr")]
+        # The encoder puts any two short texts close together.
+        idle += self.chance.sample(self.scraps[life.language], SHORT_RIVALS)
         for question in life.questions:
             texts = [self.chance.choice([each.text, each.sentence, each.sentence]) for each in life.statements]
             wanted = np.array([each.span.subject in question.subjects for each in life.statements])
@@ -77,7 +83,7 @@ class LifeMaker(PairMaker):
             wanted = np.append(wanted | [text in right for text in texts], np.zeros(len(idle), bool))
             window = windows.prompt_window(self.encoder, self.written_as(life, question.text))
             case = self.answered(
-                self.smudged(window) if self.maybe(0.2) else window, self.need_columns([question.need])
+                self.smudged(window) if self.maybe(0.2) else window, self.need_columns(MEANT[question.need])
             )
             yield case._replace(search=Search(self.centred([question.text])[0], self.centred(texts + idle), wanted))
 
