@@ -140,8 +140,8 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact, nearness: Nearness) -> P
     may_hide = later.sure and (earlier.applies, later.applies) != ("work", "project")
     found: Effect = "none"
     signs = signs_of(chances, judge.news(texts[1]), nearness)
-    match effect(chances, chance_of_change(signs)):
-        case "hides" if may_hide and _shows_a_change(judge, *texts):
+    match effect(chances, signs, same_frame=in_same_frame(earlier, later)):
+        case "hides" if may_hide:
             found = ending
         case "hides" | "links":
             found = "amends"
@@ -150,9 +150,9 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact, nearness: Nearness) -> P
     return Pair(earlier, later, found, chances, signs)
 
 
-def _shows_a_change(judge: "Judge", earlier: str, later: str) -> bool:
-    """Unless it is news, a statement that differs in two places may be about another thing, like a flight home."""
-    return len(_differences(earlier, later)) <= 1 or _is_news(judge, later)
+def in_same_frame(earlier: Fact, later: Fact) -> bool:
+    """Whether the two differ in one stretch of words at most."""
+    return len(_differences(without_dates(earlier.content), without_dates(later.content))) <= 1
 
 
 def _is_news(judge: "Judge", text: str) -> bool:

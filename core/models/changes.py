@@ -13,8 +13,8 @@ from core.models.verdicts import News, Relation
 Effect = Literal["none", "repeats", "links", "hides"]
 
 # Fitted by tests/benchmarks/fit_changes.py.
-WEIGHTS = {"bias": -3.1, "judged": 0.42, "news": 0.33, "meaning": 5.14, "shared": 1.54, "behind": -12.5}
-_SURE, _DOUBTFUL, _SURE_REPEAT = 0.85, 0.25, 0.9
+WEIGHTS = {"bias": -3.2, "judged": 0.41, "news": 0.38, "meaning": 5.58, "shared": 1.7, "behind": -14.09}
+_SURE, _LIKELY, _DOUBTFUL, _SURE_REPEAT, _PLAINLY_NEWS = 0.85, 0.6, 0.25, 0.9, 0.7
 _SMOOTHING = 0.003
 
 
@@ -26,7 +26,7 @@ class Nearness(NamedTuple):
     behind: float = 0.0
 
 
-def signs_of(relation: dict[Relation, float], news: dict[News, float], nearness: Nearness) -> dict[str, float]:
+def signs_of(relation: Mapping[Relation, float], news: dict[News, float], nearness: Nearness) -> dict[str, float]:
     """Named as `WEIGHTS` are."""
     judged = log_odds(_ended(relation) + relation["amends"])
     return {"bias": 1.0, "judged": judged, "news": log_odds(1 - news["state"]), **nearness._asdict()}
@@ -36,18 +36,25 @@ def chance_of_change(signs: Mapping[str, float]) -> float:
     return 1 / (1 + math.exp(-sum(WEIGHTS[name] * value for name, value in signs.items())))
 
 
-def effect(relation: dict[Relation, float], change: float) -> Effect:
-    """What a store should do with the earlier statement. A doubtful change, or a partial one, only links the two."""
-    if min(change, _ended(relation)) >= _SURE:
+def effect(relation: Mapping[Relation, float], signs: Mapping[str, float], *, same_frame: bool = False) -> Effect:
+    """What a store should do with the earlier statement. A doubtful change, or a partial one, only links the two.
+
+    In the `same_frame` they differ in one place. Otherwise only plain news hides anything: a statement that differs in
+    two places may be about another thing, like a flight home.
+    """
+    change = chance_of_change(signs)
+    is_news = signs["news"] >= log_odds(_PLAINLY_NEWS) and change >= _SURE
+    is_restated = same_frame and chance_of_change({**signs, "news": 0}) >= _LIKELY
+    if _ended(relation) >= _SURE and (is_news or is_restated):
         return "hides"
     if relation["repeat"] >= _SURE_REPEAT:
         return "repeats"
-    return "links" if change >= _DOUBTFUL else "none"
+    return "links" if change >= _DOUBTFUL or is_restated else "none"
 
 
 def log_odds(chance: float) -> float:
     return math.log((chance + _SMOOTHING) / (1 - chance + _SMOOTHING))
 
 
-def _ended(relation: dict[Relation, float]) -> float:
+def _ended(relation: Mapping[Relation, float]) -> float:
     return relation["replaces"] + relation["cancels"] + relation["done"]

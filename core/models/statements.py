@@ -12,8 +12,10 @@ from core.text.sentences import clause_spans, sentence_spans
 if TYPE_CHECKING:
     from core.models.judge import Judge
 
-# Between these two a statement is doubtful.
-SURE, DOUBTFUL = 0.7, 0.35
+# Between these two a clause is doubtful.
+SURE, DOUBTFUL = 0.75, 0.35
+# A statement is sure if one of its clauses is, and all of it is at least this likely to last.
+_SURE_AS_A_WHOLE = 0.65
 # How likely a clause must be another's words to be labelled so, and for a command in it to be ignored.
 _FOREIGN, _MAYBE_FOREIGN = 0.5, 0.35
 # A wrong request to forget loses more than a wrong one to keep off the record.
@@ -298,9 +300,8 @@ def _statement(start: int, end: int, words: str, own: Sequence[Clause], asked: b
     elif not in_project and places["work"] < _PLAINLY_WORK * tokens:
         applies = "life"
     core = max(clause.core for clause in own)
-    return Statement(
-        start, end, words, kind, applies, 1.0 if asked else confidence, asked or confidence >= SURE, core, asked
-    )
+    sure = asked or (confidence >= _SURE_AS_A_WHOLE and any(clause.lasting >= SURE for clause in own))
+    return Statement(start, end, words, kind, applies, 1.0 if asked else confidence, sure, core, asked)
 
 
 def _words(text: str, clauses: Sequence[Clause], run: range) -> str:

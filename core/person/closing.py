@@ -1,46 +1,41 @@
 """Which open plan a piece of news ends.
 
 "The hill trip is off" shares no word with "Manali in May". So the judge's reading of each pair is weighed with how near
-the two are in meaning and in kind, and the plans compete.
+the two are in meaning, and the plans compete.
 """
 
 import math
 import re
 from datetime import date, timedelta
-from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from core.facts.finding import are_comparable
 from core.facts.records import Fact, facts_with_ids
 from core.library import Library
-from core.person.names import is_chinese
 from core.person.plans import Plan, every_plan
-from core.person.relations import listed
-from core.text.dates import Mention, find_dates
+from core.text.dates import Mention
 from core.text.dates.pinning import pinned_days, without_dates
 from core.text.words import content_terms
 
 if TYPE_CHECKING:
     from core.models.encoder import Encoder
     from core.models.judge import Judge
-    from core.models.runtime import Vectors
 
 # Fitted by tests/benchmarks/fit_closing.py. A score of 0 is as likely as that the news is about no plan that we know.
 WEIGHTS = {
-    "named_to_do_done": 1.38,
-    "bias": -1.83,
-    "ended": 0.65,
-    "nearness": 1.88,
-    "same_occasion": 1.07,
-    "shares_a_word": 1.15,
-    "unnamed_to_do": -2.13,
-    "event_called_off": 2.58,
+    "bias": -0.65,
+    "ended": 0.53,
+    "nearness": 0.98,
+    "shares_a_word": 1.74,
+    "unnamed_to_do": -1.35,
+    "event_called_off": 2.05,
+    "named_to_do_done": 2.03,
 }
 _NEWEST, _SHARING, _LOOKED_THROUGH = 10, 6, 300
 # "That went well" comes a little after the day.
 _AFTERWARDS, _FAR_OFF = timedelta(days=3), timedelta(days=14)
 _DEADLINE = re.compile(r"(?i)\b(?:by|before|due|until|deadline|expires?|runs out)\b|前|截止|到期")
-_USUAL_COSINE, _SMOOTHING, _SHARPNESS = 0.6, 0.02, 60
+_USUAL_COSINE, _SMOOTHING = 0.25, 0.02
 
 
 class Closing(NamedTuple):
@@ -73,6 +68,8 @@ def plan_ended_by(library: Library, judge: "Judge", encoder: "Encoder", news: Fa
 
 
 def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days: bool) -> Signs:
+    from core.facts.neighbours import nearness_of
+
     plan, news = without_dates(plan), without_dates(news)
     chances = judge.relate(plan, news)
     ended, shares = chances["cancels"] + chances["done"] + chances["replaces"], _share_a_word(plan, news)
@@ -80,8 +77,7 @@ def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days:
     values = {
         "bias": 1.0,
         "ended": math.log((ended + _SMOOTHING) / (1 - ended + _SMOOTHING)),
-        "nearness": 10 * (float(encoder.vector(plan) @ encoder.vector(news)) - _USUAL_COSINE),
-        "same_occasion": 3 * float(_occasion(encoder, plan) @ _occasion(encoder, news)),
+        "nearness": 10 * (nearness_of(judge, encoder, plan, news).meaning - _USUAL_COSINE),
         "shares_a_word": float(shares),
         # News of a debt or a to-do nearly always names it.
         "unnamed_to_do": float(not (shares or has_days)),
@@ -89,22 +85,6 @@ def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days:
         "named_to_do_done": (shares and not has_days) * (1 - called_off),
     }
     return Signs(values, "withdrawn" if chances["cancels"] > chances["done"] else "done")
-
-
-def _occasion(encoder: "Encoder", text: str) -> "Vectors":
-    """How likely the text is to be about a trip, an exam, a debt and so on. When it is does not count."""
-    for mention in reversed(find_dates(text, date(2000, 1, 1), "future")):
-        text = text[: mention.start] + text[mention.end :]
-    odds = math.e ** (_SHARPNESS * _occasions(encoder, any(map(is_chinese, text))) @ encoder.vector(text))
-    chances: Vectors = odds / odds.sum()
-    return chances
-
-
-@lru_cache(maxsize=2)
-def _occasions(encoder: "Encoder", in_chinese: bool) -> "Vectors":
-    vectors = encoder.encode([line.split(" | ")[in_chinese] for line in listed("occasions.txt")])
-    centred: Vectors = vectors - vectors.mean(axis=0)
-    return centred
 
 
 def _candidates(library: Library, news: Fact) -> list[Plan]:

@@ -24,6 +24,8 @@ _STANDING_TOKENS, _LONGEST_STANDING = 80, 45
 _TOKENS_OF_A_LINE, _MOST_TOKENS = 7, 480
 # Unless it is asked for, an assistant's reply comes only where it is likely to be the answer.
 _REPLY_ANSWERS = 0.25
+# The encoder puts any two short texts close together, so a scrap with none of the prompt's words must be likelier.
+_SCRAP_TOKENS, _SCRAP_ANSWERS = 7, 0.1
 _LIKELY = 0.3
 # A question as long as this tells something too.
 _TELLING_QUESTION_TOKENS = 25
@@ -83,6 +85,8 @@ def _tells_something(hit: Hit, prompt: str, need: Needs, about_a_reply: bool) ->
         return False
     if hit.fragment or about_a_reply or likeliest(need) == "history":
         return True
+    if not hit.matched and count_tokens(hit.text) < _SCRAP_TOKENS and hit.relevance < _SCRAP_ANSWERS:
+        return False
     if hit.role == "assistant" and hit.relevance < _REPLY_ANSWERS:
         return False
     sentences = (hit.text[start:stop] for start, stop in sentence_spans(hit.text))

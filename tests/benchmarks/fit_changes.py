@@ -10,7 +10,7 @@ import numpy as np
 
 from core.facts.neighbours import Neighbours
 from core.facts.records import insert_fact, update_fact
-from core.jobs.compare import pairs_for
+from core.jobs.compare import in_same_frame, pairs_for
 from core.models import changes
 from core.models.model import Model
 from tests.benchmarks.fit_gate import Adam
@@ -59,7 +59,7 @@ def main():
     fits, effects = [fit(values[folds != fold], changed[folds != fold]) for fold in range(FOLDS)], Counter()
     for fold, pair, truth in found:
         with patch.dict(changes.WEIGHTS, fits[fold]):
-            effects[truth, changes.effect(pair.relation, changes.chance_of_change(pair.signs))] += 1
+            effects[truth, changes.effect(pair.relation, pair.signs, same_frame=in_same_frame(*pair[:2]))] += 1
     statements = [each for life in held_out for each in life.statements]
     written = Counter(each.span.relation for each in statements if each.previous is not None)
     print(f"{len(held_out)} lives, {len(statements)} statements, {len(found)} pairs compared")

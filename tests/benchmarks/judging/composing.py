@@ -18,10 +18,10 @@ JOINS = {
 }
 REPLY_TOKENS = 96
 # How many cases of each kind are composed for a round.
-FRAMED, JOINED, COMPOUNDS, LONG_ORDERS = 1800, 500, 200, 1000
+FRAMED, JOINED, COMPOUNDS, LONG_ORDERS = 1800, 600, 500, 1000
 REFERENCES = ("https://docs.example.org/guide/setup", "https://github.com/acme/kit", "src/app.ts", "models.py")
 # The share of a topic's lines that a round takes. Those that are most like real talk come most often.
-SHARES, USUAL_SHARE = {"short": 0.25, "lives": 0.55, "sessions": 0.9, "requirements": 1, "oneoff": 0.8}, 0.45
+SHARES, USUAL_SHARE = {"short": 0.25, "lives": 0.55, "sessions": 0.9, "requirements": 1, "oneoff": 1}, 0.45
 CODING_TOPICS = ("coding", "requirements", "sessions")
 
 

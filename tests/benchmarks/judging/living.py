@@ -64,9 +64,11 @@ class LifeMaker(PairMaker):
                 if among and self.maybe(0.8 if relation else 0.25):
                     earlier = life.statements[self.chance.choice(among)]
                     yield self.pair(life.language, ["none", "adds"], earlier.text, later.text)
-            if relation or self.maybe(0.5):
-                # A first word on a subject may be news all the same.
-                sounds = [judge.NEWS_COLUMNS.start + NEWS.index(NEWS_OF[relation])] if relation in NEWS_OF else []
+            if relation or self.maybe(0.6):
+                # A first word on a subject may be news all the same, but a new plan or to-do is never its own ending.
+                is_new_task = not relation and later.span.letters in ("p", "t")
+                sound = NEWS_OF.get(relation, "state" if is_new_task else None)
+                sounds = [judge.NEWS_COLUMNS.start + NEWS.index(sound)] if sound else []
                 case = self.answered(windows.statement_window(self.encoder, self.written_as(life, later.text)), sounds)
                 shown = np.arange(len(same)) != number
                 yield case._replace(search=Search(vectors[number], vectors[shown], same[shown]))

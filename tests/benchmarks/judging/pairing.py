@@ -11,7 +11,8 @@ from tests.benchmarks.judging.examples import NEWS_OF
 from tests.benchmarks.judging.subjects import UNCHANGED, Subjects
 
 LANGUAGES = ("en", "zh")
-DRAWN_PAIRS = 1200
+DRAWN_PAIRS = 1600
+PAIR_SHARES = {"short": 0.4, "numbers": 1, "occasions": 1}
 # A neighbour this close to a pair's own earlier statement may well be changed by the later one too.
 SAME_SUBJECT, ANOTHER_SUBJECT = 0.14, 0.3
 
@@ -28,7 +29,7 @@ class PairMaker(CaseMaker):
 
     def relations(self):
         for language, topic, pair in self.pairs:
-            if self.maybe(0.3 if topic == "short" else 0.6):
+            if self.maybe(PAIR_SHARES.get(topic, 0.6)):
                 yield self.pair(language, *pair)
                 yield from self.news(language, pair, 0.4)
         for language in LANGUAGES:

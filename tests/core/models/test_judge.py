@@ -5,7 +5,7 @@ import pytest
 
 from core.facts.neighbours import nearness_of
 from core.models.centring import centred
-from core.models.changes import chance_of_change, effect, signs_of
+from core.models.changes import effect, signs_of
 from core.models.model import Model
 from core.models.model_files import JUDGE_GRAPH
 from tests.benchmarks.judging import examples
@@ -29,7 +29,7 @@ from tests.benchmarks.score_judge import Scorer, figures
 )
 def test_what_a_later_statement_does(judge, library, earlier, later, effects):
     relation, nearness = judge.relate(earlier, later), nearness_of(judge, library.part(Model).encoder, earlier, later)
-    assert effect(relation, chance_of_change(signs_of(relation, judge.news(later), nearness))) in effects
+    assert effect(relation, signs_of(relation, judge.news(later), nearness)) in effects
     assert sum(relation.values()) == pytest.approx(1)
 
 
