@@ -32,9 +32,10 @@ if TYPE_CHECKING:
 Ending = Literal["earlier", "withdrawn", "done"]
 Effect = Literal["none", "repeats", "amends"] | Ending
 _ENDINGS: dict[Relation, Ending] = {"replaces": "earlier", "cancels": "withdrawn", "done": "done"}
-_PLAINLY_A_STATE, _LIKELY, _MAYBE_ENDED, _SURELY_ENDED = 0.7, 0.5, 0.2, 0.93
+_PLAINLY_A_STATE = _PLAINLY_AN_ENDING = 0.7
+_MAYBE_ENDED, _LIKELY, _SURELY_ENDED = 0.25, 0.6, 0.93
 # News of a change often shares few words with what it changes, so it is held against more facts, and further ones.
-_PAIRS, _PAIRS_FOR_NEWS, _STILL_FINDING, _FAR = 3, 6, 2, 0.2
+_PAIRS, _PAIRS_FOR_NEWS, _STILL_FINDING, _FAR, _MANY_WORDS = 3, 6, 2, 0.2, 0.5
 _MISREAD, _WORDS_AFTER_VALUE = 0.2, 2
 _COMPARED = 500
 _NUMBER = re.compile(r"\d+")
@@ -77,7 +78,7 @@ def compare_facts(library: Library, limit: int, just_added: Collection[str] = ()
     for id in (each.id for each in waiting):
         if fact := get_fact(library, id):
             pairs = pairs_for(judge, encoder, neighbours, fact) if fact.holds else []
-            if fact.holds and fact.role == "user" and fact.category == OUTCOME:
+            if fact.holds and fact.role == "user" and _tells_of_an_ending(judge, fact):
                 pairs = _with_closing(plan_ended_by(library, judge, encoder, fact), fact, pairs)
             if fact.role == "assistant":
                 told = neighbours.near(encoder, f"{fact.scope} user", fact.content)
@@ -105,7 +106,7 @@ def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact
         # Old history that comes in late is the earlier of the two.
         earlier, later = (fact, other) if other.asserted > fact.asserted else (other, fact)
         kept_together = fact.asserted == other.asserted > max(fact.time, other.time)
-        if not kept_together and (is_news or nearness.meaning >= _FAR or nearness.shared >= _LIKELY):
+        if not kept_together and (is_news or nearness.meaning >= _FAR or nearness.shared >= _MANY_WORDS):
             waiting.append((earlier, later, nearness))
     pairs, count = list[Pair](), _PAIRS_FOR_NEWS if is_news else _PAIRS
     for start in range(0, len(waiting), count):
@@ -113,6 +114,10 @@ def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact
         if not is_news or sum(pair.relation["none"] < 1 - _SURELY_ENDED for pair in pairs[start:]) < _STILL_FINDING:
             break
     return sorted(pairs, key=lambda pair: -chance_of_change(pair.signs))
+
+
+def _tells_of_an_ending(judge: "Judge", fact: Fact) -> bool:
+    return fact.category == OUTCOME or judge.news(without_dates(fact.content))["ending"] >= _PLAINLY_AN_ENDING
 
 
 def _with_closing(closing: Closing | None, news: Fact, pairs: list[Pair]) -> list[Pair]:

@@ -23,13 +23,12 @@ if TYPE_CHECKING:
 
 # Fitted by tests/benchmarks/fit_closing.py. A score of 0 is as likely as that the news is about no plan that we know.
 WEIGHTS = {
-    "bias": -0.65,
-    "ended": 0.53,
-    "nearness": 0.98,
-    "shares_a_word": 1.74,
-    "unnamed_to_do": -1.35,
-    "event_called_off": 2.05,
-    "named_to_do_done": 2.03,
+    "bias": 0.98,
+    "ended": 0.5,
+    "nearness": 1.13,
+    "shares_a_word": 1.86,
+    "event_called_off": 0.37,
+    "named_to_do_done": 1.03,
 }
 _NEWEST, _SHARING, _LOOKED_THROUGH = 10, 6, 300
 # "That went well" comes a little after the day.
@@ -79,8 +78,6 @@ def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days:
         "ended": math.log((ended + _SMOOTHING) / (1 - ended + _SMOOTHING)),
         "nearness": 10 * (nearness_of(judge, encoder, plan, news).meaning - _USUAL_COSINE),
         "shares_a_word": float(shares),
-        # News of a debt or a to-do nearly always names it.
-        "unnamed_to_do": float(not (shares or has_days)),
         "event_called_off": has_days * called_off,
         "named_to_do_done": (shares and not has_days) * (1 - called_off),
     }

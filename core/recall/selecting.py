@@ -18,7 +18,7 @@ _WORTH_SAYING, _WORTH_SAYING_BY_KEYWORD = 0.1, 0.2
 # It takes this much more where the judge is sure that the prompt needs nothing.
 _AGAINST_THE_JUDGE = 0.25
 # The share of that relevance which a further line must bring for each of its tokens.
-_WORTH_A_TOKEN, _WORTH_A_TOKEN_OF_ADVICE = 0.0003, 0.0009
+_WORTH_A_TOKEN, _WORTH_A_TOKEN_OF_ADVICE = 0.0003, 0.0011
 # An allergy or a wish may matter to a request that is nothing like it. Short ones get this much room.
 _STANDING_TOKENS, _LONGEST_STANDING = 80, 45
 _TOKENS_OF_A_LINE, _MOST_TOKENS = 7, 480
@@ -79,6 +79,9 @@ def _as_it_stands(hits: Iterable[Hit], need: Needs) -> Iterator[Hit]:
 
 def _tells_something(hit: Hit, prompt: str, need: Needs, about_a_reply: bool) -> bool:
     """The prompt itself, small talk and bare questions remind an agent of nothing."""
+    # The open plans are listed already, and what merely sounds like a plan is mostly past.
+    if likeliest(need) == "plans" and not hit.matched and hit.relevance < _LIKELY:
+        return False
     if hit.kind != "message":
         return True
     if hit.text == prompt.strip() or (not hit.fragment and is_small_talk(hit.text)):

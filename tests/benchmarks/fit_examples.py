@@ -139,6 +139,9 @@ def examples(folder, data, kind):
     if not (kept := folder / f"{kind}-{digest}.pickle").exists():
         found = []
         for store, saved, asked in stores(data):
+            # Those prompts were written to share no word with their evidence.
+            if kind == "keywords" and store.name == "unseen-lives":
+                continue
             with closing(cases.library_of(store, folder, saved)) as library:
                 found += [each for case, fold in asked for each in _examples(library, case, fold, kind)]
         kept.write_bytes(pickle.dumps(found))

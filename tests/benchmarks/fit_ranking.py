@@ -20,7 +20,8 @@ HIDDEN, NETWORKS, STEPS, BATCH, RIVALS, OTHERS = 12, 4, 480, 96, 36, 24
 DECAY_LINEAR, DECAY_HIDDEN, DROPOUT = 0.0015, 0.002, 0.3
 # How often a query of each set is drawn. The published sets must not drown among the invented ones, and a tiny store
 # leaves nothing to order.
-TURNS = {"tiny": 0, "locomo": 3, "madial-en": 5, "madial-zh": 5, "beam": 8, "lives": 5, "stories": 4}
+TURNS = {"tiny": 0, "unseen-lives": 0.4, "locomo": 5, "madial-en": 10, "madial-zh": 10}
+TURNS |= {"beam": 14, "lives": 5, "stories": 4}
 
 
 def fit(found, names):
