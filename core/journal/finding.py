@@ -82,16 +82,19 @@ def messages_saying(library: Library, scope: str, texts: Sequence[str]) -> list[
 
 def messages_holding(library: Library, scope: str, parts: Sequence[str], least: int) -> Iterator[Message]:
     """The messages that hold at least so many of these runs of letters, whatever their case. Reads the whole scope."""
-    holds = " + ".join([_HOLDS] * len(parts)) or "0"
-    sql = f"SELECT {COLUMNS} FROM messages NOT INDEXED WHERE scope = ? AND {holds} >= ?"
-    return (Message(*row) for row in library.db.rows(sql, (scope, *map(_pattern, parts), max(least, 1))))
+    least, patterns = max(least, 1), sorted(map(_pattern, parts), key=len, reverse=True)
+    # A message that holds enough of them holds one of these, and most are ruled out without trying the rest.
+    first = patterns[: len(patterns) - least + 1]
+    any_first, holds = " OR ".join([_HOLDS] * len(first)) or "0", " + ".join([_HOLDS] * len(parts)) or "0"
+    sql = f"SELECT {COLUMNS} FROM messages NOT INDEXED WHERE scope = ? AND ({any_first}) AND {holds} >= ?"
+    return (Message(*row) for row in library.db.rows(sql, (scope, *first, *patterns, least)))
 
 
-def count_holding(library: Library, scope: str, parts: Sequence[str]) -> list[int]:
-    """For each run of letters, how many messages hold it. Reads the whole scope."""
-    counts = ", ".join([f"total({_HOLDS})"] * len(parts))
-    sql = f"SELECT {counts} FROM messages NOT INDEXED WHERE scope = ?"
-    return [int(count) for count in library.db.rows(sql, (*map(_pattern, parts), scope))[0]]
+def holding_if_few(library: Library, scope: str, part: str, most: int) -> list[Message] | None:
+    """The messages that hold a run of letters. None, and soon, if there are more than `most`."""
+    clauses = f"NOT INDEXED WHERE scope = ? AND {_HOLDS} LIMIT ?"
+    found = select_messages(library, clauses, (scope, _pattern(part), most + 1))
+    return found if len(found) <= most else None
 
 
 def _pattern(part: str) -> str:

@@ -10,7 +10,7 @@ from core.facts.spans import spans_in, spans_of
 from core.jobs.forget.logs import Erased
 from core.jobs.forget.mentions import Sought, is_distinctive
 from core.journal.cuts import cut_out
-from core.journal.finding import count_holding, messages_holding, messages_saying, replies_to
+from core.journal.finding import holding_if_few, messages_holding, messages_saying, replies_to
 from core.journal.messages import Message, messages_with_ids
 from core.library import Library
 from core.scopes import OWNER
@@ -137,10 +137,10 @@ class Plan:
     def _anywhere(self, sought: Sought, threads: set[str]) -> Iterable[tuple[Message, Span]]:
         """Quotations by anyone, and an assistant's echoes. Other messages that name it become `mentions`."""
         library, parts = self._library, sought.parts
-        counts = zip(parts, count_holding(library, self.scope, parts), strict=True)
-        rare = [part for part, count in counts if count <= _RARE and words.stem(part) not in words.LIGHT_WORDS]
+        telling = (part for part in parts if words.stem(part) not in words.LIGHT_WORDS)
+        rare = {x: few for x in telling if (few := holding_if_few(library, self.scope, x, _RARE)) is not None}
         likely = {each.id: each for each in messages_holding(library, self.scope, parts, (len(parts) + 1) // 2)}
-        naming = {each.id: each for each in messages_holding(library, self.scope, rare, 1)} if rare else {}
+        naming = {each.id: each for few in rare.values() for each in few}
         rare_terms = telling_terms(" ".join(x for x in words.keywords(sought.text) if x.startswith(tuple(rare))))
         for message in (likely | naming).values():
             found = sought.quoted_in(message.text) if message.id in likely else []
