@@ -13,7 +13,7 @@ from core.models.verdicts import News, Relation
 Effect = Literal["none", "repeats", "links", "hides"]
 
 # Fitted by tests/benchmarks/fit_changes.py.
-WEIGHTS = {"bias": -3.2, "judged": 0.41, "news": 0.38, "meaning": 5.58, "shared": 1.7, "behind": -14.09}
+WEIGHTS = {"bias": -2.6, "judged": 0.39, "news": 0.31, "meaning": 5.27, "shared": 1.67, "behind": -13.32}
 _SURE, _LIKELY, _DOUBTFUL, _SURE_REPEAT, _PLAINLY_NEWS = 0.85, 0.6, 0.25, 0.9, 0.7
 _SMOOTHING = 0.003
 
@@ -45,7 +45,9 @@ def effect(relation: Mapping[Relation, float], signs: Mapping[str, float], *, sa
     change = chance_of_change(signs)
     is_news = signs["news"] >= log_odds(_PLAINLY_NEWS) and change >= _SURE
     is_restated = same_frame and chance_of_change({**signs, "news": 0}) >= _LIKELY
-    if _ended(relation) >= _SURE and (is_news or is_restated):
+    # Two statements in one frame always look a little like a repeat.
+    ended = _ended(relation) + (relation["repeat"] if is_restated and _ended(relation) >= _LIKELY else 0)
+    if ended >= _SURE and (is_news or is_restated):
         return "hides"
     if relation["repeat"] >= _SURE_REPEAT:
         return "repeats"

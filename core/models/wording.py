@@ -109,6 +109,9 @@ def shared_subject(text: str, first: Clause, clause: Clause) -> str:
 def may_cut(text: str, sentence: Span, place: int) -> bool:
     """Whether a statement may start or end here, with no punctuation. In careful prose it takes a joining word."""
     start, end = sentence
+    # Chinese is often typed with spaces around its Latin words, and those are no pauses.
+    if text[place].isascii() != text[start:place].rstrip()[-1:].isascii():
+        return False
     is_prose = text[start].isupper() and text[end - 1] in ".!?"
     runs_into_question = text[end - 1] == "?" and _SUBJECT.match(text, start) and "," not in text[start:end]
     return not is_prose or bool(runs_into_question or _JOINING.match(text, place))

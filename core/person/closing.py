@@ -24,11 +24,11 @@ if TYPE_CHECKING:
 # Fitted by tests/benchmarks/fit_closing.py. A score of 0 is as likely as that the news is about no plan that we know.
 WEIGHTS = {
     "bias": 0.98,
-    "ended": 0.5,
-    "nearness": 1.13,
-    "shares_a_word": 1.86,
+    "ended": 0.44,
+    "nearness": 1.11,
+    "shares_a_word": 1.82,
     "event_called_off": 0.37,
-    "named_to_do_done": 1.03,
+    "named_to_do_done": 1.12,
 }
 _NEWEST, _SHARING, _LOOKED_THROUGH = 10, 6, 300
 # "That went well" comes a little after the day.

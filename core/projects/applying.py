@@ -25,7 +25,9 @@ _FOR_GOOD = re.compile(
 _AN_ORDER = re.compile(
     r"(?i)\b(?:only|each|all|should|avoid|not|don['’]?t|no|make sure|ensure|use[sd]?)\b|不[要用许能]|不需要|别|都"
 )
-_NEARLY_CERTAIN, _FEWEST_TOKENS, _FEWEST_TOKENS_OF_A_FACT = 0.95, 3, 7
+# A wrong line here is handed to every session, so it takes more than being kept.
+_WORTH_REPEATING = 0.8
+_NEARLY_CERTAIN, _FEWEST_TOKENS, _FEWEST_TOKENS_OF_A_FACT = 0.98, 3, 7
 
 
 def proposed_place(library: Library, content: str, in_project: bool) -> Applies:
@@ -50,14 +52,18 @@ def place_in_project(proposed: Applies, content: str) -> Applies:
 def opens_sessions(library: Library, fact: Fact, lately: float) -> bool:
     """Whether it is a standing rule, or one that a person vouched for. Any other waits for a prompt to need it.
 
-    An order that does not say that it is for good counts only if it was given since `lately`, or more than once.
+    An order or a loose decision that is not said to be for good counts only if it was given since `lately`, or twice.
     """
     if fact.source == "explicit" or fact.confidence is None or was_touched(versions(library, fact)):
         return True
+    if fact.confidence < _WORTH_REPEATING:
+        return False
     if count_tokens(fact.content) < _FEWEST_TOKENS or re.search("[?？](?![\"”'])", fact.content):
         return False
-    if fact.category == "decision" or _FOR_GOOD.search(fact.content):
+    if _FOR_GOOD.search(fact.content):
         return True
-    if fact.category == "fact":
-        return fact.confidence >= _NEARLY_CERTAIN and count_tokens(fact.content) >= _FEWEST_TOKENS_OF_A_FACT
-    return bool(_AN_ORDER.search(fact.content)) and (fact.asserted >= lately or fact.uses > 0)
+    is_recent = fact.asserted >= lately or fact.uses > 0
+    if fact.category in ("decision", "fact"):
+        is_telling = fact.category == "decision" or count_tokens(fact.content) >= _FEWEST_TOKENS_OF_A_FACT
+        return is_telling and (fact.confidence >= _NEARLY_CERTAIN or (is_recent and fact.category == "decision"))
+    return bool(_AN_ORDER.search(fact.content)) and is_recent

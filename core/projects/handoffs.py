@@ -37,7 +37,7 @@ _MOST: dict[Part, int] = {
 _FIRST_MESSAGES, _LAST_MESSAGES, _LAST_CHARACTERS = 8, 40, 3000
 # What still fails, or is next, is looked for in so many of the last exchanges that report anything.
 _OPEN_EXCHANGES = 3
-_LINE_TOKENS, _FEWEST_TOKENS, _FILES_NAMED = 80, 4, 8
+_LINE_TOKENS, _FURTHER_TOKENS, _FEWEST_TOKENS, _FILES_NAMED = 80, 14, 4, 8
 # A later report settles an earlier one if it has this share of its terms.
 _SETTLING_SHARE = 0.5
 _ALIKE = 0.7
@@ -163,7 +163,8 @@ def _open_and_done(said: list[_Said]) -> Iterator[tuple[Part, _Said]]:
         match each.report.status:
             case "dropped":
                 yield "dropped", each
-            case "done" if each.exchange == exchanges[-1]:
+            # One that ends in a colon led to code, which is left out.
+            case "done" if each.exchange == exchanges[-1] and not each.text.rstrip("*").endswith((":", "：")):
                 yield "done", each
             case "failing" | "next" as part if each.exchange in exchanges and not _is_settled(each, said[place + 1 :]):
                 yield part, each
@@ -203,6 +204,9 @@ def _chosen(lines: list[Line]) -> list[Line]:
     for part, most in _MOST.items():
         for line in (line._replace(text=_tidied(line)) for line in lines if line.part == part):
             is_stub = line.source is not None and not says_something(line.text)
+            # A brief "done" is worth having only where nothing else says what was done.
+            if part == "done" and any(each.part == part for each in chosen):
+                is_stub |= count_tokens(line.text) < _FURTHER_TOKENS
             is_repeat = part != "files" and any(line.text in x.text or _is_rewording(line, x) for x in chosen)
             if line.text and not (is_stub or is_repeat) and sum(each.part == part for each in chosen) < most:
                 chosen.append(line)

@@ -8,6 +8,7 @@ from core.journal.cuts import cut_out
 from core.journal.messages import Message
 from core.library import Library
 from core.models.marked import marked_spans
+from core.projects.status import mentions_code
 from core.recall.need import is_small_talk
 from core.text import words
 from core.text.restating import overlap
@@ -27,7 +28,8 @@ _RESUME = re.compile(
     r"|(?:continue|resume|carry on|pick up)\b.{0,30}\b(?:yesterday|last (?:time|session))"
     r"|(?:上次|上回|昨天|之前|刚才).{0,6}(?:到哪|进度|進度)|(?:继续|繼續|接着|接著)(?:上次|上回|昨天))))"
 )
-_READ_CHARACTERS, _REQUEST_TOKENS, _FEWEST_TOKENS = 2000, 60, 4
+_POINTING = re.compile(r"(?i)\b(?:this|these|here|below|as follows)\b|[这這][个個些样樣种種里裡]|如下|以下")
+_READ_CHARACTERS, _REQUEST_TOKENS, _BRIEF_TOKENS, _FEWEST_TOKENS = 2000, 60, 20, 4
 
 
 def asks_to_go_on(prompt: str) -> bool:
@@ -70,5 +72,7 @@ def request_in(library: Library, message: Message, *, of_work: bool = False) -> 
 
 
 def says_something(line: str) -> bool:
-    """Whether a line can stand alone. "Fix this problem" cannot."""
+    """Whether a line can stand alone. "Fix this problem" cannot, since what it points at is left out."""
+    if count_tokens(line) < _BRIEF_TOKENS and _POINTING.search(line) and not mentions_code(line):
+        return False
     return count_tokens(line) >= _FEWEST_TOKENS and len(words.content_terms(line, least_characters=2)) > 1
