@@ -21,6 +21,7 @@ from core.person.closing import Closing, plan_ended_by
 from core.person.plans import OUTCOME, TASK
 from core.text.dates.pinning import without_dates
 from core.text.restating import ECHOED_SHARE, terms_in, wording_of
+from core.text.sentences import clause_spans
 from core.text.words import tokens
 
 if TYPE_CHECKING:
@@ -143,9 +144,12 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact, nearness: Nearness) -> P
     ending = "earlier" if ending == "done" and earlier.category != TASK else ending
     # A fact in doubt hides nothing, and one project's way does not end a wish for all of the user's work.
     may_hide = later.sure and (earlier.applies, later.applies) != ("work", "project")
+    same_frame = in_same_frame(earlier, later)
+    # The judge overlooks details that still hold, such as a medicine's name beside its old dose.
+    may_hide &= same_frame or earlier.category == TASK or len(clause_spans(texts[0], 0, len(texts[0]))) == 1
     found: Effect = "none"
     signs = signs_of(chances, judge.news(texts[1]), nearness)
-    match effect(chances, signs, same_frame=in_same_frame(earlier, later)):
+    match effect(chances, signs, same_frame=same_frame):
         case "hides" if may_hide:
             found = ending
         case "hides" | "links":
@@ -156,8 +160,9 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact, nearness: Nearness) -> P
 
 
 def in_same_frame(earlier: Fact, later: Fact) -> bool:
-    """Whether the two differ in one stretch of words at most."""
-    return len(_differences(without_dates(earlier.content), without_dates(later.content))) <= 1
+    """Whether the two differ only in one stretch near the end. "Box 1 is in the attic" is about another box."""
+    found = _differences(without_dates(earlier.content), without_dates(later.content))
+    return len(found) <= 1 and max(found, default=0) <= _WORDS_AFTER_VALUE
 
 
 def _is_news(judge: "Judge", text: str) -> bool:

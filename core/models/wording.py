@@ -98,7 +98,7 @@ def is_whole(text: str, clauses: Sequence[Clause]) -> bool:
 
 def shared_subject(text: str, first: Clause, clause: Clause) -> str:
     """The "I " or "we " that opens `first`, if `clause` is a new statement that leaves it out."""
-    if clause.opens_sentence or clause.fresh < _FRESH_CLAUSE or clause.shares_subject < _SHARES_SUBJECT:
+    if clause.opens_sentence or clause.fresh < _DEPENDENT or clause.shares_subject < _SHARES_SUBJECT:
         return ""
     found = _SUBJECT.match(text, *trimmed(text, first.start, first.end))
     if not found or _has_own_subject(text, clause):

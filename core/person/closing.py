@@ -27,6 +27,7 @@ WEIGHTS = {
     "ended": 0.44,
     "nearness": 1.11,
     "shares_a_word": 1.82,
+    "unnamed_to_do": 0,
     "event_called_off": 0.37,
     "named_to_do_done": 1.12,
 }
@@ -78,6 +79,8 @@ def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days:
         "ended": math.log((ended + _SMOOTHING) / (1 - ended + _SMOOTHING)),
         "nearness": 10 * (nearness_of(judge, encoder, plan, news).meaning - _USUAL_COSINE),
         "shares_a_word": float(shares),
+        # News of a debt or a to-do nearly always names it.
+        "unnamed_to_do": float(not (shares or has_days)),
         "event_called_off": has_days * called_off,
         "named_to_do_done": (shares and not has_days) * (1 - called_off),
     }

@@ -10,7 +10,10 @@ from core.text import words
 Needs = dict[Need, float]
 
 _LONGEST_SMALL_TALK = 100
-_SUM = re.compile(r"(?i)(?:what(?: is|'s) )?[\d (.]++[+*×÷^][\d ().+*×÷^/=-]++(?:等于几|等于多少|是多少)?[?？]?")
+_SUM = re.compile(
+    r"(?i)(?:what(?: is|'s) )?[\d (.]++(?:[+*×÷^加减乘除]|times|plus|minus|divided by)以?[\d ().+*×÷^/=-]++"
+    r"(?:等于几|等于多少|是多少)?[?？]?"
+)
 _ABOUT_THE_PAST = re.compile(
     r"(?i)\b(?:asked|did \w+ ask|used? to|previous(?:ly)?|before|originally)\b|问过|问了|让你|以前|之前|原来|曾经"
 )

@@ -16,7 +16,7 @@ from core.recall.postings import Rows
 from core.recall.relevance import phrasing, query_features, relevance_features
 
 WEIGHTS = FOLDER / "recall" / "ranking.json"
-_SAME_PROJECT = 1.0
+_SAME_PROJECT, _SOME_OF_THE_QUERY = 1.0, 0.1
 _CLOSE_MEANING, _CLOSE_ON_A_TOPIC, _CLOSE_ENOUGH_FOR_A_QUESTION = 0.36, 0.17, 0.0
 
 
@@ -118,7 +118,8 @@ def _reasons(field: Field, rows: Rows, features: Features) -> dict[str, Mask]:
     )
     # The encoder puts any two short texts close together, such as a keyword and "OK".
     close &= (features["idle"] == 0) & (field.facts["sentences"][rows] > 0)
-    beyond_topics = features["words_covered"] - features["topics_covered"] > 1e-6
+    # One stray character of a Chinese question, like the 月 of 月亮, is no reason.
+    beyond_topics = features["words_covered"] - features["topics_covered"] > _SOME_OF_THE_QUERY
     return {
         "keyword": (features["words_any"] > 0) | (asking & beyond_topics & (features["words"] > 0.2)),
         "synonym": among(rows, field.by_synonym),

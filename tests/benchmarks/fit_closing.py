@@ -17,6 +17,8 @@ from tests.support import DATA
 
 NEWS = re.compile(r"(\d) (done|cancelled): (.*)")
 FOLDS, MOST_PLANS = 5, 8
+# The written endings count for more: their plans have days, as real ones do, and their news is vaguer.
+WRITTEN_WEIGHT = 4
 
 
 def written_endings():
@@ -26,12 +28,13 @@ def written_endings():
         yield from ((person, plans, news, int(number)) for number, _, news in NEWS.findall(text))
 
 
-def endings_in_lives():
+def endings_in_lives(judge):
+    """Whatever the judge takes for an ending counts, as in a save."""
     for person, life in enumerate(lives(held_out=True)):
         plans = {}
         for each in life.statements:
             subjects, ends = list(plans)[-MOST_PLANS:], each.span.relation in ("done", "cancels")
-            if ends and plans:
+            if plans and (ends or (not each.span.relation and judge.news(each.text)["ending"] >= 0.5)):
                 number = subjects.index(each.span.subject) + 1 if each.span.subject in subjects else 0
                 yield person, [plans[subject] for subject in subjects], each.text, number
             if ends:
@@ -55,26 +58,28 @@ def chances(values, weights):
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def fit(values, answers):
+def fit(values, answers, counts):
     weights = np.zeros(len(WEIGHTS))
     for _ in range(1500):
         errors = (chances(values, weights) - np.eye(MOST_PLANS + 1)[answers])[:, 1:]
-        weights -= 0.15 * (np.einsum("nk,nkf->f", errors, values) / len(answers) + 0.003 * weights)
+        weights -= 0.15 * (np.einsum("nk,nkf->f", errors * counts[:, None], values) / counts.sum() + 0.003 * weights)
     return weights
 
 
 def main():
     with scratch_memory(semantic=True) as call:
-        model, cases = call.library.part(Model), [*written_endings(), *endings_in_lives()]
+        model = call.library.part(Model)
+        cases = [*(written := list(written_endings())), *endings_in_lives(model.judge)]
         rows = [(person % FOLDS, signs(model, plans, news), number) for person, plans, news, number in cases]
     folds, values, answers = map(np.array, zip(*rows, strict=True))
+    counts = np.where(np.arange(len(cases)) < len(written), WRITTEN_WEIGHT, 1)
     found = np.zeros((len(answers), MOST_PLANS + 1))
     for own in (folds == fold for fold in range(FOLDS)):
-        found[own] = chances(values[own], fit(values[~own], answers[~own]))
-    picked = np.where(found[:, 1:].max(axis=1) >= 0.5, found[:, 1:].argmax(axis=1) + 1, 0)
+        found[own] = chances(values[own], fit(values[~own], answers[~own], counts[~own]))
+    picked = np.where(found[:, 1:].max(axis=1) >= 0.6, found[:, 1:].argmax(axis=1) + 1, 0)
     print(f"closed rightly: {((picked == answers) & (answers > 0)).sum()} of {(answers > 0).sum()}")
     print(f"closed wrongly: {((picked != answers) & (picked > 0)).sum()} in {len(answers)} pieces of news")
-    print("WEIGHTS =", dict(zip(WEIGHTS, fit(values, answers).round(2).tolist(), strict=True)))
+    print("WEIGHTS =", dict(zip(WEIGHTS, fit(values, answers, counts).round(2).tolist(), strict=True)))
 
 
 if __name__ == "__main__":

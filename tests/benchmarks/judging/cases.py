@@ -72,6 +72,9 @@ class CaseMaker:
     def maybe(self, share):
         return self.chance.random() < share
 
+    def times(self, mean):
+        return int(mean) + self.maybe(mean % 1)
+
     def answered(self, window, columns):
         case = blank(window)
         case.whole[columns] = 1

@@ -20,8 +20,9 @@ REPLY_TOKENS = 96
 # How many cases of each kind are composed for a round.
 FRAMED, JOINED, COMPOUNDS, LONG_ORDERS = 1800, 600, 500, 1000
 REFERENCES = ("https://docs.example.org/guide/setup", "https://github.com/acme/kit", "src/app.ts", "models.py")
-# The share of a topic's lines that a round takes. Those that are most like real talk come most often.
-SHARES, USUAL_SHARE = {"short": 0.25, "lives": 0.55, "sessions": 0.9, "requirements": 1, "oneoff": 1}, 0.45
+# How often a round takes each line of a topic. Those that are most like real talk come most often.
+SHARES = {"short": 0.25, "lives": 0.55, "sessions": 0.9, "requirements": 1, "oneoff": 1, "reminders": 5}
+USUAL_SHARE = 0.45
 CODING_TOPICS = ("coding", "requirements", "sessions")
 
 
@@ -77,12 +78,15 @@ class Composer(LifeMaker):
 
     def written(self):
         for language, topic, turns in self.talks:
-            if self.maybe(SHARES.get(topic, USUAL_SHARE)):
+            for _ in range(self.times(SHARES.get(topic, USUAL_SHARE))):
                 in_project = topic == "sessions" or self.maybe(0.7 if topic in CODING_TOPICS else 0.04)
                 # As in a save, a message in a project is mostly read by itself.
                 for part in [[turn] for turn in turns] if in_project and topic in CODING_TOPICS else [turns]:
-                    if part[0].role == "user" or topic != "sessions":
+                    if part[0].role == "user" or len(part) == len(turns) or not part[0].only("-"):
                         yield from self.conversation(language, part, in_project=in_project)
+            # An assistant's findings are few among all that is written.
+            for reply in (turn for turn in turns if turn.role != "user" and not turn.only("-")):
+                yield from self.conversation(language, [reply])
 
     def long_orders(self):
         """Several of a developer's messages as one, as a list or with a link or a file's name at the end."""

@@ -12,7 +12,8 @@ from tests.benchmarks.judging.subjects import UNCHANGED, Subjects
 
 LANGUAGES = ("en", "zh")
 DRAWN_PAIRS = 1600
-PAIR_SHARES = {"short": 0.4, "numbers": 1, "occasions": 1}
+# How often a round takes each line of a topic.
+PAIR_SHARES = {"short": 0.4, "numbers": 2, "occasions": 4}
 # A neighbour this close to a pair's own earlier statement may well be changed by the later one too.
 SAME_SUBJECT, ANOTHER_SUBJECT = 0.14, 0.3
 
@@ -29,7 +30,7 @@ class PairMaker(CaseMaker):
 
     def relations(self):
         for language, topic, pair in self.pairs:
-            if self.maybe(PAIR_SHARES.get(topic, 0.6)):
+            for _ in range(self.times(PAIR_SHARES.get(topic, 0.6))):
                 yield self.pair(language, *pair)
                 yield from self.news(language, pair, 0.4)
         for language in LANGUAGES:
