@@ -13,7 +13,7 @@ from core.facts.keeping import merge_repeat
 from core.facts.records import STARTING_WEIGHT, Fact, get_fact, update_fact
 from core.facts.revisions import revise
 from core.library import Library
-from core.models.changes import Nearness, chance_of_change, effect, signs_of
+from core.models.changes import Nearness, chance_of_change, effect, is_worth_reading, signs_of
 from core.models.model import Model
 from core.models.threads import judge_each
 from core.models.verdicts import Relation
@@ -33,10 +33,10 @@ if TYPE_CHECKING:
 Ending = Literal["earlier", "withdrawn", "done"]
 Effect = Literal["none", "repeats", "amends"] | Ending
 _ENDINGS: dict[Relation, Ending] = {"replaces": "earlier", "cancels": "withdrawn", "done": "done"}
-_PLAINLY_A_STATE = _PLAINLY_AN_ENDING = 0.7
+_MAYBE_NEWS, _EVEN_ODDS, _PLAINLY_AN_ENDING = 0.3, 0.5, 0.7
 _MAYBE_ENDED, _LIKELY, _SURELY_ENDED = 0.25, 0.6, 0.93
 # News of a change often shares few words with what it changes, so it is held against more facts, and further ones.
-_PAIRS, _PAIRS_FOR_NEWS, _STILL_FINDING, _FAR, _MANY_WORDS = 3, 6, 2, 0.2, 0.5
+_PAIRS, _PAIRS_FOR_NEWS, _STILL_FINDING = 3, 6, 2
 _MISREAD, _WORDS_AFTER_VALUE = 0.2, 2
 _COMPARED = 500
 _NUMBER = re.compile(r"\d+")
@@ -73,6 +73,12 @@ def compare_facts(library: Library, limit: int, just_added: Collection[str] = ()
         return outcomes
     from core.facts.neighbours import Neighbours
 
+    def read_ahead(fact: Fact) -> None:
+        """Both are cached, and the two share the lower layers' work."""
+        encoder.vector(text := without_dates(fact.content))
+        judge.news(text)
+
+    judge_each(read_ahead, waiting)
     neighbours = library.part(Neighbours)
     if not neighbours.encode_waiting(encoder):
         return outcomes
@@ -101,13 +107,14 @@ def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact
 
     The judge reads a few pairs, and more for as long as news keeps ending things: one move outdates every old address.
     """
-    is_news = fact.role == "user" and _is_news(judge, without_dates(fact.content))
+    news = 1 - judge.news(without_dates(fact.content))["state"]
+    is_news = fact.role == "user" and news > _MAYBE_NEWS
     waiting = []
     for nearness, other in neighbours.of(judge, encoder, fact):
         # Old history that comes in late is the earlier of the two.
         earlier, later = (fact, other) if other.asserted > fact.asserted else (other, fact)
         kept_together = fact.asserted == other.asserted > max(fact.time, other.time)
-        if not kept_together and (is_news or nearness.meaning >= _FAR or nearness.shared >= _MANY_WORDS):
+        if not kept_together and is_worth_reading(nearness, news if later is fact else _EVEN_ODDS):
             waiting.append((earlier, later, nearness))
     pairs, count = list[Pair](), _PAIRS_FOR_NEWS if is_news else _PAIRS
     for start in range(0, len(waiting), count):
@@ -163,10 +170,6 @@ def in_same_frame(earlier: Fact, later: Fact) -> bool:
     """Whether the two differ only in one stretch near the end. "Box 1 is in the attic" is about another box."""
     found = _differences(without_dates(earlier.content), without_dates(later.content))
     return len(found) <= 1 and max(found, default=0) <= _WORDS_AFTER_VALUE
-
-
-def _is_news(judge: "Judge", text: str) -> bool:
-    return judge.news(text)["state"] < _PLAINLY_A_STATE
 
 
 def _differences(first: str, second: str) -> list[int]:

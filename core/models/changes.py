@@ -15,7 +15,7 @@ Effect = Literal["none", "repeats", "links", "hides"]
 # Fitted by tests/benchmarks/fit_changes.py.
 WEIGHTS = {"bias": -2.6, "judged": 0.39, "news": 0.31, "meaning": 5.27, "shared": 1.67, "behind": -13.32}
 _SURE, _LIKELY, _DOUBTFUL, _SURE_REPEAT, _PLAINLY_NEWS = 0.85, 0.6, 0.25, 0.9, 0.7
-_SMOOTHING = 0.003
+_READ_AS_A_CHANGE, _SMOOTHING = 0.9, 0.003
 
 
 class Nearness(NamedTuple):
@@ -30,6 +30,12 @@ def signs_of(relation: Mapping[Relation, float], news: dict[News, float], nearne
     """Named as `WEIGHTS` are."""
     judged = log_odds(_ended(relation) + relation["amends"])
     return {"bias": 1.0, "judged": judged, "news": log_odds(1 - news["state"]), **nearness._asdict()}
+
+
+def is_worth_reading(nearness: Nearness, news: float) -> bool:
+    """Whether the pair would be linked if the judge read a change in it. `news` is the chance that the later is news."""
+    signs = {"bias": 1.0, "judged": log_odds(_READ_AS_A_CHANGE), "news": log_odds(news), **nearness._asdict()}
+    return chance_of_change(signs) >= _DOUBTFUL
 
 
 def chance_of_change(signs: Mapping[str, float]) -> float:

@@ -44,8 +44,8 @@ _SHORTEST_CUT = 3
 _LONGEST_GAP = 3
 # On text that is new to the judge, a part of its shift finds more than the whole.
 _SHIFT_TRUSTED = np.float32(0.7)
-# One reading of a text answers several questions.
-_CACHED_READINGS = 16
+# One reading of a text answers several questions, and a save reads a batch of statements ahead.
+_CACHED_READINGS = 256
 
 
 class Judge:

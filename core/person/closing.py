@@ -6,12 +6,14 @@ the two are in meaning, and the plans compete.
 
 import math
 import re
+from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from core.facts.finding import are_comparable
 from core.facts.records import Fact, facts_with_ids
 from core.library import Library
+from core.models.threads import judge_each
 from core.person.plans import Plan, every_plan
 from core.text.dates import Mention
 from core.text.dates.pinning import pinned_days, without_dates
@@ -31,7 +33,7 @@ WEIGHTS = {
     "event_called_off": 0.37,
     "named_to_do_done": 1.12,
 }
-_NEWEST, _SHARING, _LOOKED_THROUGH = 10, 6, 300
+_NEWEST, _SHARING, _LOOKED_THROUGH, _READ = 24, 6, 300, 4
 # "That went well" comes a little after the day.
 _AFTERWARDS, _FAR_OFF = timedelta(days=3), timedelta(days=14)
 _DEADLINE = re.compile(r"(?i)\b(?:by|before|due|until|deadline|expires?|runs out)\b|前|截止|到期")
@@ -55,8 +57,10 @@ def plan_ended_by(library: Library, judge: "Judge", encoder: "Encoder", news: Fa
     """The speaker's plan that this news of something done or called off is likeliest to be about."""
     plans = {plan.told.id: plan for plan in _candidates(library, news)}
     facts = [fact for fact in facts_with_ids(library, plans) if fact.holds and are_comparable(fact, news)]
-    signs = [signs_of(judge, encoder, fact.content, news.content, bool(plans[fact.id].days)) for fact in facts]
-    odds = [math.exp(sum(WEIGHTS[name] * value for name, value in each.values.items())) for each in signs]
+    facts.sort(key=lambda fact: -_weighed(_likeness(judge, encoder, fact.content, news.content)))
+    facts = facts[:_READ]
+    signs = judge_each(lambda x: signs_of(judge, encoder, x.content, news.content, bool(plans[x.id].days)), facts)
+    odds = [math.exp(_weighed(each.values)) for each in signs]
     for number, fact in enumerate(facts):
         if signs[number].truth == "done" and _is_far_off(plans[fact.id], library.clock.day(news.time)):
             odds[number] = 0
@@ -68,17 +72,13 @@ def plan_ended_by(library: Library, judge: "Judge", encoder: "Encoder", news: Fa
 
 
 def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days: bool) -> Signs:
-    from core.facts.neighbours import nearness_of
-
-    plan, news = without_dates(plan), without_dates(news)
-    chances = judge.relate(plan, news)
-    ended, shares = chances["cancels"] + chances["done"] + chances["replaces"], _share_a_word(plan, news)
+    chances, likeness = judge.relate(without_dates(plan), without_dates(news)), _likeness(judge, encoder, plan, news)
+    ended, shares = chances["cancels"] + chances["done"] + chances["replaces"], likeness["shares_a_word"]
     called_off = chances["cancels"] / (chances["cancels"] + chances["done"] + 1e-9)
     values = {
         "bias": 1.0,
         "ended": math.log((ended + _SMOOTHING) / (1 - ended + _SMOOTHING)),
-        "nearness": 10 * (nearness_of(judge, encoder, plan, news).meaning - _USUAL_COSINE),
-        "shares_a_word": float(shares),
+        **likeness,
         # News of a debt or a to-do nearly always names it.
         "unnamed_to_do": float(not (shares or has_days)),
         "event_called_off": has_days * called_off,
@@ -87,13 +87,25 @@ def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days:
     return Signs(values, "withdrawn" if chances["cancels"] > chances["done"] else "done")
 
 
+def _likeness(judge: "Judge", encoder: "Encoder", plan: str, news: str) -> dict[str, float]:
+    """The signs for which the judge need not read the pair."""
+    from core.facts.neighbours import nearness_of
+
+    nearness = 10 * (nearness_of(judge, encoder, plan, news).meaning - _USUAL_COSINE)
+    return {"nearness": nearness, "shares_a_word": float(_share_a_word(plan, news))}
+
+
+def _weighed(values: Mapping[str, float]) -> float:
+    return sum(WEIGHTS[name] * value for name, value in values.items())
+
+
 def _candidates(library: Library, news: Fact) -> list[Plan]:
     since = library.clock.day(news.time) - _AFTERWARDS
     earlier = (plan for plan in every_plan(library, news.scope) if plan.told.time < news.time)
     plans = [plan for plan in earlier if plan.state(since) == "open"][:_LOOKED_THROUGH]
     if named := _days_ahead(library, news):
         plans = [x for x in plans if any(a.first <= b.last and b.first <= a.last for a in x.days for b in named)]
-    older = [plan for plan in plans[_NEWEST:] if _share_a_word(without_dates(plan.told.content), news.content)]
+    older = [plan for plan in plans[_NEWEST:] if _share_a_word(plan.told.content, news.content)]
     return plans[:_NEWEST] + older[:_SHARING]
 
 
@@ -108,4 +120,4 @@ def _days_ahead(library: Library, news: Fact) -> list[Mention]:
 
 
 def _share_a_word(first: str, second: str) -> bool:
-    return not content_terms(first, 2).isdisjoint(content_terms(second, 2))
+    return not content_terms(without_dates(first), 2).isdisjoint(content_terms(without_dates(second), 2))

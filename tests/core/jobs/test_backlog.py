@@ -1,6 +1,7 @@
 """Saves that are made before the model arrives, and facts that an earlier version kept."""
 
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
@@ -61,10 +62,11 @@ def test_what_was_trashed_or_taken_back_meanwhile_stays_away(arrive, tell, call)
 
 
 def test_judging_never_holds_the_write_lock(arrive, tell, keep, call, library, monkeypatch):
-    run, locked = Judge._run, []
+    run, locked, one_at_a_time = Judge._run, [], threading.Lock()
 
     def watched(*arguments):
-        with closing(sqlite3.connect(library.places.database, timeout=0)) as other:
+        # The judge runs on two threads, whose probes would lock each other out.
+        with one_at_a_time, closing(sqlite3.connect(library.places.database, timeout=0)) as other:
             try:
                 other.execute("BEGIN IMMEDIATE")
                 locked.append(False)
