@@ -40,7 +40,7 @@ export function relayLoopRules(api, guard, ask) {
     if (verdict?.action === "wait") keepNewest(waiting, { sessionKey, message });
     if (verdict?.action !== "skip") return undefined;
     // The host keeps no transcript of a message that is handled here.
-    const said = { text, thread: sessionKey, id: message.message_id, speaker: message.sender_name ?? message.sender };
+    const said = { text, thread: sessionKey, id: message.message_id, speaker: verdict.speaker };
     if (verdict.rule !== "echo") await ask("record", { scope, messages: [said] });
     recordProcessed?.("completed", { reason: "memtray_loop_rule" });
     markIdle?.("message_completed");

@@ -16,7 +16,7 @@ from core.chats.assistants import (
     wants_answer,
 )
 from core.chats.likeness import nearly_same, sketch
-from core.chats.profiles import Participant, clean, note_chat, person_id
+from core.chats.profiles import Participant, clean, note_chat, person_id, told_apart
 from core.chats.turns import SENT, Turn, last_turn, select_turns, store_turn, turns_within
 from core.chats.verdicts import GROUNDS, Verdict
 from core.clock import DAY
@@ -64,7 +64,7 @@ def judge_incoming(library: Library, scope: str, message: Arrival) -> Verdict:
         verdict = _judge(library, turn, message, assistants)
         _conclude(library, turn, verdict, message.text)
     if turn.kind == "person":
-        note_chat(library, scope, participants=[Participant(message.sender_name, message.sender)])
+        note_chat(library, scope, participants=[told_apart(library, scope, Participant(message.sender_name, sender))])
     return verdict
 
 

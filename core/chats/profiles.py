@@ -43,6 +43,19 @@ def note_chat(
         edit_meta(start_chat(library, scope, type).meta, add)
 
 
+def told_apart(library: Library, scope: str, person: Participant, met: Iterable[Participant] = ()) -> Participant:
+    """A speaker is known by name. So where another member of a group had the name first, the id's end is added to it.
+
+    `met` are those who have spoken before, and are not yet noted.
+    """
+    if scope == OWNER or not all(person) or (chat := locate(library, scope, "group")).type != "group":
+        return person
+    own = _entry(scope, person)
+    known = [*entries(read_meta(chat.meta), "participants"), *(_entry(scope, each) for each in met)]
+    first = next((each["id"] for each in known if each.get("id") and each.get("name") == own["name"]), own["id"])
+    return person if first == own["id"] else person._replace(name=f"{person.name} ({own['id'].split('@')[0][-4:]})")
+
+
 def is_closed(library: Library, scope: str) -> bool:
     """Whether the chat is excluded, or all capture is paused."""
     return gaps.gap_is_open(library, scope) or gaps.gap_is_open(library)

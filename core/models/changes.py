@@ -33,7 +33,7 @@ def signs_of(relation: Mapping[Relation, float], news: dict[News, float], nearne
 
 
 def is_worth_reading(nearness: Nearness, news: float) -> bool:
-    """Whether the pair would be linked if the judge read a change in it. `news` is the chance that the later is news."""
+    """Whether the pair would be linked if the judge read a change in it. `news`: how likely the later is news."""
     signs = {"bias": 1.0, "judged": log_odds(_READ_AS_A_CHANGE), "news": log_odds(news), **nearness._asdict()}
     return chance_of_change(signs) >= _DOUBTFUL
 

@@ -2,6 +2,7 @@
 
 from core.chats import loops, verdicts
 from core.chats.assistants import Label
+from core.chats.profiles import Participant, told_apart
 from core.library import Library
 from core.operations.arguments import Count, Limit, Name, Text
 from core.operations.registry import Result, operation
@@ -27,10 +28,14 @@ def chat_incoming(
 
     After wait, ask again with the same `message_id` once `wait_seconds` have passed. `from_self` is a message from the
     assistant's own account, `mentioned` one that tags it, and `reply_to` the id of the message that it quotes.
+    To `record` the message, use the `speaker` that is returned: it tells two members with one name apart.
     """
     flags = (from_self, from_owner, from_assistant, mentioned)
     message = loops.Arrival(text, _id(message_id), sender, sender_name, *flags, _id(reply_to))
-    return verdicts.describe_verdict(library, loops.judge_incoming(library, view.home, message))
+    verdict = verdicts.describe_verdict(library, loops.judge_incoming(library, view.home, message))
+    return verdict | {
+        "speaker": told_apart(library, view.home, Participant(sender_name, sender)).name or sender or None
+    }
 
 
 @operation()

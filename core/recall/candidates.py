@@ -89,7 +89,7 @@ class Field:
     @cached_property
     def meaning(self) -> Meaning | None:
         """Waits for the encoder, so read it as late as possible."""
-        meaning, shift = self._meaning and self._meaning.result(), self.query.toward_answers
+        meaning, shift = self._meaning.result() if self._meaning else None, self.query.toward_answers
         return meaning._replace(sought=unit(meaning.whole + shift)) if meaning and shift is not None else meaning
 
     def _rows(self, term: str) -> Rows:

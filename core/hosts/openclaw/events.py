@@ -5,7 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from core.chats.profiles import Participant, note_chat
+from core.chats.ids import ChatType
+from core.chats.profiles import Participant, note_chat, told_apart
 from core.errors import UserError
 from core.hosts.intake import Intake
 from core.hosts.openclaw.envelopes import Envelope, open_envelopes
@@ -45,7 +46,8 @@ class EventParser:
     ) -> None:
         self._library, self._owners = intake.library, Owners(intake.connection.owner_ids)
         self._thread, self._find_session, self._find_chat = thread, find_session, find_chat
-        self._met: dict[str, tuple[Chat, dict[Participant, None]]] = {}
+        # Each chat's senders as the host names them, and as the journal does.
+        self._met: dict[str, tuple[Chat, dict[Participant, Participant]]] = {}
 
     def __call__(self, row: Row, state: State) -> list[Entry] | None:
         kind = row.get("type")
@@ -67,11 +69,10 @@ class EventParser:
         for scope, (chat, people) in self._met.items():
             if recent_threads(self._library, View(scope), 1):
                 name = chat.name if chat.is_group else next(iter(people)).name
+                kind: ChatType = "group" if chat.is_group else "dm"
                 # A meta.json that someone broke must not hold up the reading.
                 with suppress(UserError):
-                    note_chat(
-                        self._library, scope, type="group" if chat.is_group else "dm", name=name, participants=people
-                    )
+                    note_chat(self._library, scope, type=kind, name=name, participants=people.values())
 
     def _message(self, row: Row, thread: str, state: State) -> list[Entry] | None:
         message, speaker = row["message"], None
@@ -116,9 +117,13 @@ class EventParser:
         # Messages that were queued together share a row. What else a stranger types is still the stranger's.
         if scope is None or (scope == OWNER and set(others) - {OWNER}):
             return text, unattributed(thread), sender.name or sender.id
-        if scope != OWNER:
-            self._met.setdefault(scope, (chat, {}))[1][Participant(sender.name, sender.id)] = None
-        return text, scope, sender.name or (sender.id if scope != OWNER else None)
+        return text, scope, sender.name if scope == OWNER else self._speaker(scope, chat, sender)
+
+    def _speaker(self, scope: str, chat: Chat, sender: Sender) -> str | None:
+        person, people = Participant(sender.name, sender.id), self._met.setdefault(scope, (chat, {}))[1]
+        if person not in people:
+            people[person] = told_apart(self._library, scope, person, people.values())
+        return people[person].name or sender.id
 
     def _session(self, thread: str, state: State) -> Session:
         """The index of the files forgets a session when it ends, so what matters is kept in the state."""

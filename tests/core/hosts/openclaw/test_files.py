@@ -123,6 +123,20 @@ def test_a_deleted_sessions_archive_is_read_once_and_never_guessed_to_be_private
     assert journal(call) == {GROUPS: ["lived"], "openclaw:unknown-s2": ["archived s2"]}
 
 
+def test_two_members_with_one_name_are_two_speakers(host, call):
+    host.index(GROUP_KEY)
+    host.append(sent_by(BOB, "I live in Leeds.", GROUP), sent_by("+15550004821", "I live in York.", GROUP))
+    connect(call)
+    host.append(sent_by("+15550004821", "Forget what I said about Leeds.", GROUP), sent_by(BOB, "Hello.", GROUP))
+    journal(call)
+    call("save")
+    said = call("messages", scope=GROUPS)["messages"]
+    assert sorted(each["speaker"] for each in said) == ["Odile", "Odile", "Odile (4821)", "Odile (4821)"]
+    assert "I live in Leeds." in [each["content"] for each in call("fragment_list", scope=GROUPS)["fragments"]]
+    asked = call("chat_incoming", scope=GROUPS, text="hi", sender="+15550007777", sender_name="Odile")
+    assert asked["speaker"] == "Odile (7777)"
+
+
 def test_a_broken_index_holds_back_its_transcripts(host, call):
     host.append(user("in a group"))
     (host.sessions / "sessions.json").write_text('{"agent:main')
