@@ -13,7 +13,7 @@ from tests.benchmarks.judging.subjects import UNCHANGED, Subjects
 LANGUAGES = ("en", "zh")
 DRAWN_PAIRS = 1600
 # How often a round takes each line of a topic.
-PAIR_SHARES = {"short": 0.4, "numbers": 2, "occasions": 4}
+PAIR_SHARES = {"short": 0.4, "numbers": 2, "occasions": 3, "partial": 2}
 # A neighbour this close to a pair's own earlier statement may well be changed by the later one too.
 SAME_SUBJECT, ANOTHER_SUBJECT = 0.14, 0.3
 
