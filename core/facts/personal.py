@@ -27,6 +27,7 @@ class Told(NamedTuple):
     amended_by: str | None = None
     imported: bool = False
     pinned: bool = False
+    sure: bool = True
 
 
 # A duplicate that compaction merged into another fact is left out.

@@ -39,6 +39,7 @@ _MAYBE_ENDED, _LIKELY, _SURELY_ENDED = 0.25, 0.6, 0.93
 _PAIRS, _PAIRS_FOR_NEWS, _STILL_FINDING = 3, 6, 2
 _MISREAD, _WORDS_AFTER_VALUE = 0.2, 2
 _COMPARED = 500
+_AND = re.compile(r"(?i) (?:and|but|&) ")
 _NUMBER = re.compile(r"\d+")
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+")
 
@@ -85,6 +86,7 @@ def compare_facts(library: Library, limit: int, just_added: Collection[str] = ()
     for id in (each.id for each in waiting):
         if fact := get_fact(library, id):
             pairs = pairs_for(judge, encoder, neighbours, fact) if fact.holds else []
+            pairs = [pair for pair in pairs if not _has_a_likelier_link(library, judge, encoder, pair, pairs)]
             if fact.holds and fact.role == "user" and _tells_of_an_ending(judge, fact):
                 pairs = _with_closing(plan_ended_by(library, judge, encoder, fact), fact, pairs)
             if fact.role == "assistant":
@@ -97,9 +99,7 @@ def compare_facts(library: Library, limit: int, just_added: Collection[str] = ()
 
 def effect_of(judge: "Judge", encoder: "Encoder", earlier: Fact, later: Fact) -> Effect:
     """What the later fact does to the earlier."""
-    from core.facts.neighbours import nearness_of
-
-    return _judged(judge, earlier, later, nearness_of(judge, encoder, earlier.content, later.content)).effect
+    return _judged_alone(judge, encoder, earlier, later).effect
 
 
 def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact: Fact) -> list[Pair]:
@@ -122,6 +122,21 @@ def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact
         if not is_news or sum(pair.relation["none"] < 1 - _SURELY_ENDED for pair in pairs[start:]) < _STILL_FINDING:
             break
     return sorted(pairs, key=lambda pair: -chance_of_change(pair.signs))
+
+
+def _has_a_likelier_link(library: Library, judge: "Judge", encoder: "Encoder", pair: Pair, pairs: list[Pair]) -> bool:
+    """A fact has one link. It gives way to a likelier one, or to news that changes the linked statement too."""
+    linked = get_fact(library, pair.earlier.amended_by) if pair.effect == "amends" else None
+    if not linked or not linked.holds or any(x.earlier.id == linked.id and x.effect != "none" for x in pairs):
+        return False
+    known = _judged_alone(judge, encoder, pair.earlier, linked)
+    return chance_of_change(known.signs) > chance_of_change({**pair.signs, "behind": 0})
+
+
+def _judged_alone(judge: "Judge", encoder: "Encoder", earlier: Fact, later: Fact) -> Pair:
+    from core.facts.neighbours import nearness_of
+
+    return _judged(judge, earlier, later, nearness_of(judge, encoder, earlier.content, later.content))
 
 
 def _tells_of_an_ending(judge: "Judge", fact: Fact) -> bool:
@@ -153,7 +168,7 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact, nearness: Nearness) -> P
     may_hide = later.sure and (earlier.applies, later.applies) != ("work", "project")
     same_frame = in_same_frame(earlier, later)
     # The judge overlooks details that still hold, such as a medicine's name beside its old dose.
-    may_hide &= same_frame or earlier.category == TASK or len(clause_spans(texts[0], 0, len(texts[0]))) == 1
+    may_hide &= same_frame or earlier.category == TASK or _says_one_thing(texts[0])
     found: Effect = "none"
     signs = signs_of(chances, judge.news(texts[1]), nearness)
     match effect(chances, signs, same_frame=same_frame):
@@ -170,6 +185,10 @@ def in_same_frame(earlier: Fact, later: Fact) -> bool:
     """Whether the two differ only in one stretch near the end. "Box 1 is in the attic" is about another box."""
     found = _differences(without_dates(earlier.content), without_dates(later.content))
     return len(found) <= 1 and max(found, default=0) <= _WORDS_AFTER_VALUE
+
+
+def _says_one_thing(statement: str) -> bool:
+    return len(clause_spans(statement, 0, len(statement))) == 1 and not _AND.search(statement)
 
 
 def _differences(first: str, second: str) -> list[int]:

@@ -14,7 +14,7 @@ from core.person.passing import said_in_passing, with_introductions
 from core.person.people import People, people_in
 from core.person.plans import Plan, is_about_owing, plans_in
 from core.person.profile import latest_word, profile_facts
-from core.person.relations import find_relations
+from core.person.relations import find_relations, folded
 from core.person.roster import Person
 from core.recall.hits import Hit, hits_of_facts
 from core.scopes import OWNER, View
@@ -25,6 +25,7 @@ _MOST_LINES, _MOST_INTRODUCED = 30, 5
 _ASKED_PROFILE_TOKENS = 450
 _END_OF_PROMPT = 500
 _RARE_WORD = 1e-5
+_WHO_IS = re.compile(r"(?i)who(?: is| was|['’]?s) ([\w -]{2,30}?)(?: again)?\W{0,3}|(\w{2,4}?)是[谁誰]\w{0,2}\W{0,3}")
 _PLAIN = re.compile(r"[^\W\d_]+")
 
 
@@ -38,6 +39,12 @@ def answer(library: Library, view: View, need: Need, prompt: str) -> list[Hit]:
     if need == "person":
         return _person(library, view, prompt)
     return _plans(library, view, prompt) if need == "plans" else []
+
+
+def asks_only_about_someone(library: Library, view: View, prompt: str) -> bool:
+    """The judge cannot know whether "who is Dave?" is about a celebrity or a friend."""
+    asked = None if view.everything else _WHO_IS.fullmatch(prompt.strip())
+    return bool(asked and people_in(library, view.scope).called(folded(asked[1] or asked[2])))
 
 
 def opening_profile(library: Library, view: View) -> list[Hit]:

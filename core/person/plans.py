@@ -97,8 +97,8 @@ def _read(library: Library, facts: Sequence[Told]) -> dict[str, Plan]:
         is_debt = is_task and is_about_owing(told.content)
         # The day in "borrowed 50 today" is not when it is due.
         days = [each for each in days if not is_debt or each.last > said]
-        # A project's own to-dos are in its handoff.
-        if days or (is_task and told.applies != "project"):
+        # A project's own to-dos are in its handoff. A doubtful one with no day is mostly an order for that turn.
+        if days or (is_task and told.applies != "project" and (told.sure or is_debt)):
             plans[told.id] = Plan(told, said, tuple(days), is_debt)
     return plans
 

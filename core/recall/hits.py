@@ -178,8 +178,8 @@ class _Batch:
                 # A link is a doubt, and must not push better results out. But no agent gets only the older statement.
                 is_answer = ranked.relevance >= _LIKELY_ANSWER
                 amending = [each.amended_by for each in stated if is_answer or self._field.filters.reach]
-                later = [*map(self._current, replaced), *(get_fact(self._library, id) for id in amending)]
-                yield from self._beside(hit, later, "replaces")
+                later = [*replaced, *filter(None, (get_fact(self._library, id) for id in amending))]
+                yield from self._beside(hit, map(self._current, later), "replaces")
                 yield hit
                 earlier = amended_by(self._library, [fact.id for fact in stated]) if is_answer and stated else []
                 yield from self._beside(hit, earlier[:_MOST_AMENDED], "amended")
@@ -227,14 +227,9 @@ class _Batch:
     def _current(self, fact: Fact) -> Fact:
         return [fact, *successors(self._library, fact)][-1]
 
-    def _beside(self, hit: Hit, facts: Iterable[Fact | None], why: str) -> Iterator[Hit]:
+    def _beside(self, hit: Hit, facts: Iterable[Fact], why: str) -> Iterator[Hit]:
         for fact in facts:
-            if (
-                fact
-                and fact.holds
-                and is_searched(fact, archived_too=True)
-                and self._view.lists(fact.scope, fact.shared)
-            ):
+            if fact.holds and is_searched(fact, archived_too=True) and self._view.lists(fact.scope, fact.shared):
                 self._messages |= messages_with_ids(self._library, [fact.message or ""])
                 linked = self._of_fact(fact, *split(fact.content)[0][:2])
                 linked.score, linked.relevance, linked.why = hit.score, hit.relevance, (why,)

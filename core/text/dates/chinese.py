@@ -34,7 +34,7 @@ _DAY = rf" ?(?P<day>{_SMALL}) ?[日号](?![线楼])"
 _STEP = r"(?<![晚早马以线])(?P<step>上上|下下|[上下这本])一?个?"
 _UNIT = rf"(?P<unit>{'|'.join(_UNITS)})"
 _PART = rf"(?P<part>{'|'.join(_PARTS)})?"
-_COUNT = rf"{_START}(?P<count>{_SMALL}|几) ?个?多?"
+_COUNT = rf"{_START}(?P<count>[0-9]{{1,3}}|[二三四五六七八九]十[一二三四五六七八九]?|{_SMALL}|几) ?个?多?"
 # 以前天天, 然后天气 and 说明天气 hold no date.
 _NOT_WORD_END = r"(?<![以之提目然最此说证聪发如])"
 
@@ -82,7 +82,9 @@ def _in_year(found: re.Match[str], reference: Reference) -> Period:
 
 
 def _weekday(found: re.Match[str], reference: Reference) -> Period:
-    return reference.weekday(_DIGITS.get(found["weekday"], 7) - 1, _STEPS.get(found["step"]))
+    number, weeks = _DIGITS.get(found["weekday"], 7) - 1, _STEPS.get(found["step"])
+    # In a plan made on a Sunday, 这周六 is not yesterday.
+    return reference.weekday(number, None if weeks == 0 and reference.lean == "future" else weeks)
 
 
 def _stepped_unit(found: re.Match[str], reference: Reference) -> Period:
@@ -104,7 +106,8 @@ def _with_half(found: re.Match[str], reference: Reference) -> Period:
 
 
 def _from_now(found: re.Match[str], reference: Reference) -> Period:
-    return (reference.ahead() if found[0][0] == "过" else reference).roughly(_UNITS[found["unit"]], *_counts(found))
+    only_in_a_plan = found[0][0] == "过" or (found[0][0] == "还" and "就" not in found.string[found.end() :][:2])
+    return (reference.ahead() if only_in_a_plan else reference).roughly(_UNITS[found["unit"]], *_counts(found))
 
 
 def _holiday(found: re.Match[str], reference: Reference) -> Period:
@@ -133,7 +136,7 @@ FORMS = (
     _form(rf"(?<![每个])(?:{_STEP})?(?=周末|[月年][初底末]){_UNIT}{_PART}", _stepped_unit),
     _form(rf"{_COUNT}{_UNIT}[以之]?(?P<way>[前后])", _counted),
     _form(rf"{_START}(?:(?P<count>{_SMALL})个)?半个?多?{_UNIT}[以之]?(?P<way>[前后])", _with_half),
-    _form(rf"(?:(?<![不经超度难错去住待呆做吃用学])再?过个?|还[有剩](?=.{{2,5}}就)){_COUNT}{_UNIT}", _from_now),
+    _form(rf"(?:(?<![不经超度难错去住待呆做吃用学])再?过个?|还[有剩]){_COUNT}{_UNIT}", _from_now),
     _form(
         rf"(?<![每月第])(?<!每个){_START}(?P<day>{_SMALL})号(?![线楼院门房床位码店馆厅机球电])",
         lambda found, reference: reference.ahead().monthly(read_number(found["day"])),

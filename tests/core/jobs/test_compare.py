@@ -1,5 +1,6 @@
 import pytest
 
+from core.jobs import compare
 from core.text.restating import wording_digest
 
 GROUP = "whatsapp:120363000000000001@g.us"
@@ -195,6 +196,23 @@ def test_news_that_a_plan_is_off_or_done_closes_it_alone(tell, plan, news, truth
 def test_a_change_to_a_statement_with_details_is_at_least_linked(tell):
     old, new = tell("I live in Hangzhou, ten minutes by bike from the shop.", "I moved to Suzhou.")
     assert new.id in (old.amended_by, old.superseded_by)
+
+
+def test_a_change_to_one_half_of_a_statement_hides_nothing(encoder_on, call):
+    for text in ("I rent in Leith and the boiler is broken.", "The boiler has been fixed now."):
+        call("memory_fragment_add", content=text)
+    assert len(call("fragment_list", state="active")["fragments"]) == 2
+
+
+def test_a_link_does_not_give_way_to_a_less_likely_one(tell, monkeypatch):
+    old, new = tell("Swimming is on Tuesdays at 6, at the Lido.", "Swimming moved to Thursdays, same time.")
+    assert old.amended_by == new.id
+
+    def linking_wrongly(judge, encoder, neighbours, fact):
+        return [compare._judged_alone(judge, encoder, old, fact)._replace(effect="amends")]
+
+    monkeypatch.setattr(compare, "pairs_for", linking_wrongly)
+    assert tell("I switched my phone to Vodafone.")[0].amended_by == new.id
 
 
 def test_a_plain_statement_about_another_thing_hides_nothing(tell):

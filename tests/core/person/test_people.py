@@ -1,7 +1,7 @@
 import pytest
 
 from core.errors import UserError
-from core.person.answers import answer
+from core.person.answers import answer, asks_only_about_someone
 from core.scopes import View
 
 CHAT = "whatsapp:120363000000000042@g.us"
@@ -122,6 +122,15 @@ def test_each_scope_and_each_speaker_has_their_own(call, say, library):
 def test_a_prompt_is_answered_from_the_person(library, say, prompt, count):
     say("My sister Catherine is a pilot", "cath's moved to Oban", "Wiremu fixed the roof", "The boiler is new")
     assert len(answer(library, View(), "person", prompt)) == count
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_known"),
+    [("who's Catherine again?", True), ("晓雯是谁", True), ("who is Catherine the Great", False), ("鲁迅是谁", False)],
+)
+def test_who_is_asks_for_a_person_only_if_they_are_known(library, say, prompt, is_known):
+    say("My sister Catherine is a pilot", "我妹林晓雯在上海")
+    assert asks_only_about_someone(library, View(), prompt) == is_known
 
 
 def test_what_was_said_in_passing_follows_the_facts_unless_it_was_deleted(call, library, say):

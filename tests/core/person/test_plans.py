@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from core.facts.records import update_fact
+from core.facts.revisions import revise
 from core.models.model import Model
 from core.person.answers import answer
 from core.person.closing import plan_ended_by
@@ -51,6 +52,10 @@ def listed(call, state="open"):
         ("再过三个礼拜考试", "03-30..04-05"),
         ("两个半月后去大理", "05-22..06-01"),
         ("半个月后复查", "03-21..03-31"),
+        ("四十天以后做手术", "04-19"),
+        ("报了考试 还有两个月", "05-01..05-31"),
+        ("这周一交材料", "03-16"),
+        ("这周五交材料", "03-13"),
         ("20号交房租", "03-20"),
         ("原定周四，改到周五", "03-13"),
         ("去5号楼拿快递", ""),
@@ -96,6 +101,13 @@ def test_a_plan_is_closed_by_hand_and_opened_again(call, plan, library):
     assert (listed(call), answer(library, View(), "plans", "what is left to do?")) == ([], [])
     call("plan_set", id=id, state="open")
     assert listed(call) == [("Return the ladder", None)]
+
+
+def test_a_doubtful_to_do_with_no_day_is_listed_once_it_is_kept(call, plan, library):
+    doubtful = plan("text the plumber", sure=False)
+    assert listed(call) == []
+    revise(library, doubtful, "edited", sure=True)
+    assert listed(call) == [("text the plumber", None)]
 
 
 def test_a_corrected_day_counts(call, plan):
