@@ -16,8 +16,8 @@ from core.recall.ranking import WEIGHTS, Network, Scorer
 from tests.benchmarks.fit_examples import FOLDS, KINDS, examples
 from tests.benchmarks.fit_gate import Adam, fit_phrasing, fit_relevance, rounded
 
-HIDDEN, NETWORKS, STEPS, BATCH, RIVALS, OTHERS = 12, 4, 480, 96, 36, 24
-DECAY_LINEAR, DECAY_HIDDEN, DROPOUT = 0.0015, 0.002, 0.3
+HIDDEN, NETWORKS, STEPS, BATCH, RIVALS, OTHERS = 12, 4, 1200, 96, 36, 24
+DECAY_LINEAR, DECAY_HIDDEN, DROPOUT = 0.0015, 0.002, 0.2
 # How often a query of each set is drawn. The published sets must not drown among the invented ones, and a tiny store
 # leaves nothing to order.
 TURNS = {"tiny": 0, "unseen-lives": 0.4, "locomo": 5, "madial-en": 10, "madial-zh": 10}
@@ -32,7 +32,7 @@ def fit(found, names):
     mean, spread = whole.mean(axis=0), np.maximum(whole.std(axis=0), 0.15)
     tables = [(each - mean) / spread for each in tables]
     # A quick linear fit picks the wrong candidates that are worth learning from. Some of the rest stay too.
-    rough = _descend(tables, found, 0, STEPS // 8, np.random.default_rng(0))[0]
+    rough = _descend(tables, found, 0, STEPS // 20, np.random.default_rng(0))[0]
     orders = [np.argsort(-(x @ rough + 99 * each.right)) for x, each in zip(tables, found, strict=True)]
     kept = [np.concatenate([order[:RIVALS], order[RIVALS :: len(order) // OTHERS + 1]]) for order in orders]
     tables = [table[rows] for table, rows in zip(tables, kept, strict=True)]
