@@ -84,12 +84,12 @@ class Repository:
 
     def on_paths(self, paths: list[str], *arguments: str) -> None:
         listed = b"\0".join(map(os.fsencode, paths))
-        self.run(*arguments, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=listed)
+        self.run(*arguments, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=listed, lists_paths=True)
 
     def text(self, *arguments: str) -> str:
         return self.run(*arguments).decode(errors="replace")
 
-    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def run(self, *arguments: str, stdin: bytes = b"", lists_paths: bool = False) -> bytes:
         # Otherwise GitPython refuses to be imported unless git is on this process's own PATH.
         os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
         import git
@@ -100,6 +100,8 @@ class Repository:
             as_process=True,
             env=self._environment(),
             start_new_session=True,
+            # GitPython refuses --pathspec-from-file, as it could name any file. Ours is always standard input.
+            allow_unsafe_options=lists_paths,
         )
         process = running.proc
         assert process
