@@ -31,8 +31,9 @@ if TYPE_CHECKING:
 
 _CATEGORIES = {"wish": "preference", "plan": TASK, "todo": TASK}
 _IMPORTANCE = {"decision": 0.7, "lesson": 0.7, "wish": 0.6}
-_USUAL, _ASKED_FOR, _CORE, _FROM_AN_ASSISTANT = 0.5, 0.75, 0.8, 0.4
-_LIKELY = 0.5
+_USUAL, _NOTABLE, _ASKED_FOR, _CORE, _FROM_AN_ASSISTANT = 0.5, 0.6, 0.75, 0.8, 0.4
+# The chance that a new assistant should know it first. Few things are so, which keeps the judge's chances low.
+_LIKELY, _POSSIBLE = 0.4, 0.1
 # "For every project:" may stand just before a statement.
 _LEAD_IN = 40
 
@@ -87,7 +88,8 @@ def fact_from(library: Library, judged: Judged, statement: Statement) -> Fact:
     trusted = message.scope == OWNER and message.role == "user" and statement.sure
     is_core = statement.core >= _LIKELY and statement.kind not in ("plan", "todo")
     layer: Layer = "deep" if trusted and (statement.asked or is_core) else "surface"
-    importance = max(_IMPORTANCE.get(statement.kind, _USUAL), _ASKED_FOR * statement.asked, _CORE * is_core)
+    usual = _NOTABLE if statement.kind == "fact" and statement.core >= _POSSIBLE else _USUAL
+    importance = max(_IMPORTANCE.get(statement.kind, usual), _ASKED_FOR * statement.asked, _CORE * is_core)
     in_context = message.text[max(statement.start - _LEAD_IN, 0) : statement.end]
     fact = Fact(
         id=fact_id(f"{message.id} {statement.start}"),

@@ -13,8 +13,8 @@ from core.models.verdicts import News, Relation
 Effect = Literal["none", "repeats", "links", "hides"]
 
 # Fitted by tests/benchmarks/fit_changes.py.
-WEIGHTS = {"bias": -2.6, "judged": 0.39, "news": 0.31, "meaning": 5.27, "shared": 1.67, "behind": -13.32}
-_SURE, _LIKELY, _DOUBTFUL, _SURE_REPEAT, _PLAINLY_NEWS = 0.85, 0.6, 0.25, 0.9, 0.7
+WEIGHTS = {"bias": -2.89, "judged": 0.38, "news": 0.32, "meaning": 5.94, "shared": 1.74, "behind": -18.46}
+_SURE, _LIKELY, _DOUBTFUL, _SURE_REPEAT, _PLAINLY_NEWS = 0.85, 0.6, 0.2, 0.9, 0.7
 _READ_AS_A_CHANGE, _SMOOTHING = 0.9, 0.003
 
 

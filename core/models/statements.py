@@ -83,15 +83,17 @@ def read_message(judge: "Judge | None", message: Turn, earlier: Sequence[Turn], 
     commanding = {number for _, run in requests for number in run}
     statements = list(_statements(text, clauses, commanding, earlier, in_project))
     if judge:
+        alone = None if shown or in_project else text
         statements = [
-            each._replace(ends=_ends_a_plan(judge, each, clauses), core=_core(judge, each, text)) for each in statements
+            each._replace(ends=_ends_a_plan(judge, each, clauses), core=_core(judge, each, alone))
+            for each in statements
         ]
     return Reading(statements, foreign, off_record, list(filter(None, subjects)))
 
 
-def _core(judge: "Judge", statement: Statement, message: str) -> float:
-    """An allergy matters as much whatever request it came with, so a fact is weighed by itself."""
-    if statement.kind != "fact" or not statement.sure or statement.text == message:
+def _core(judge: "Judge", statement: Statement, read_alone: str | None) -> float:
+    """An allergy matters as much whatever request or turns it came with, so a fact is weighed by itself."""
+    if statement.kind != "fact" or not statement.sure or statement.text == read_alone:
         return statement.core
     return max((clause.core for clause in judge.weigh_message(Turn("user", statement.text), [])), default=0.0)
 

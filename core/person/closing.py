@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 
 # Fitted by tests/benchmarks/fit_closing.py. A score of 0 is as likely as that the news is about no plan that we know.
 WEIGHTS = {
-    "bias": 0.98,
-    "ended": 0.44,
-    "nearness": 1.11,
-    "shares_a_word": 1.82,
-    "unnamed_to_do": 0,
-    "event_called_off": 0.37,
-    "named_to_do_done": 1.12,
+    "bias": -0.22,
+    "ended": 0.39,
+    "nearness": 1.15,
+    "shares_a_word": 1.79,
+    "unnamed_to_do": -0.36,
+    "event_called_off": 0.83,
+    "named_to_do_done": 1.76,
 }
 _NEWEST, _SHARING, _LOOKED_THROUGH, _READ = 24, 6, 300, 4
 # "That went well" comes a little after the day.

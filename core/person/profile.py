@@ -97,8 +97,9 @@ def _by_rank(library: Library) -> list[Line]:
     ranked, taken = [], Counter[tuple[int, Part]]()
     facts = important_facts(library, _FILLING, _CONSIDERED)
     for fact in sorted(facts, key=lambda fact: not _NAMING.search(fact.content)):
-        tier, part = 0 if fact.pinned else 1 if fact.layer == "deep" or fact.is_entry else 2, _part(fact)
-        if tier < 2 or part == "wishes":
+        leads = fact.layer == "deep" or fact.is_entry or (fact.category == "fact" and _NAMING.search(fact.content))
+        tier, part = 0 if fact.pinned else 1 if leads else 2, _part(fact)
+        if tier < 2 or fact.category in ("preference", "fact"):
             later = latest_word(library, fact)
             ranked.append(
                 (tier, taken[tier, part] // _TURNS[part], Line(fact, part, later if _counts(later) else None))

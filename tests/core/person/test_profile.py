@@ -36,6 +36,18 @@ def test_it_stays_within_its_tokens_and_no_part_crowds_out_another(call, say):
     assert all(words in profile["text"] for words in ("Odile", "bees", "Arlo"))
 
 
+@pytest.mark.parametrize(
+    "told",
+    [
+        ("I'm Priya Nair.", "I run a bakery.", "I live in Boston.", "I'm vegetarian."),
+        ("我叫林夏", "我是小学老师。", "我住在成都。", "我对花生过敏。"),
+    ],
+)
+def test_a_name_a_job_a_home_and_a_diet_are_in_it_and_a_gadget_is_not(call, tell, told):
+    tell(*told, "My wifi router is in the hall.")
+    assert said(call) == list(told)
+
+
 def test_a_doubtful_change_stands_before_the_line(call, say, library):
     update_fact(library, say("I take 50 mg of sertraline", **CORE), amended_by=say("The dose went up to 100").id)
     assert said(call) == ["The dose went up to 100", "I take 50 mg of sertraline"]
