@@ -2,7 +2,8 @@
 
 import re
 
-from core.text.sentences import Span, fence_spans
+from core.text.sentences import Span, fence_spans, joined
+from core.text.speech import handed_over_spans
 
 _TAG = re.compile(r"<(/?)(pasted_content|stdin)(\s[^<>]{0,200})?>")
 
@@ -11,7 +12,9 @@ def marked_spans(text: str) -> list[Span]:
     """Paste tags, piped input and code fences, in order and not overlapping. What is not closed runs to the end."""
     spans: list[Span] = []
     position = 0
-    for start, end in [*_tagged(text), (len(text), len(text))]:
+    # Counting tags is not enough: a paste may close its wrapper and open another.
+    wrapped = joined([*_tagged(text), *handed_over_spans(text)])
+    for start, end in [*wrapped, (len(text), len(text))]:
         spans += [(position + first, position + last) for first, last in fence_spans(text[position:start])]
         if end > start:
             spans.append((start, end))

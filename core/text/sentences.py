@@ -1,7 +1,7 @@
 """Cut text into sentences and clauses, in English and Chinese. Spans are character offsets, and time is linear."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 Span = tuple[int, int]
 
@@ -71,6 +71,17 @@ def fence_spans(text: str) -> list[Span]:
             spans.append((opened, line.end()))
             opener = ""
     return [*spans, (opened, len(text))] if opener else spans
+
+
+def joined(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that touch or overlap made one."""
+    whole = list[Span]()
+    for start, stop in sorted(spans):
+        if whole and start <= whole[-1][1]:
+            whole[-1] = whole[-1][0], max(stop, whole[-1][1])
+        else:
+            whole.append((start, stop))
+    return whole
 
 
 def _prose(text: str, start: int, end: int) -> Iterator[Span]:

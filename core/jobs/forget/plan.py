@@ -16,7 +16,7 @@ from core.library import Library
 from core.scopes import OWNER
 from core.text import words
 from core.text.restating import overlap, sentences_naming, speaks_of_user, telling_terms, wording_digest
-from core.text.sentences import Span, sentence_spans
+from core.text.sentences import Span, joined, sentence_spans
 
 # A word that so few messages hold gives the subject away wherever it stands.
 _RARE = 20
@@ -175,7 +175,7 @@ class Plan:
             if is_stub and not any(overlap((start, stop), each) for each in kept):
                 extents.append((start, stop))
         if sentence_spans(cut_out(message.text, extents)):
-            self.cuts[message.id] = message, _joined(extents)
+            self.cuts[message.id] = message, joined(extents)
         else:
             self.messages[message.id] = message
 
@@ -186,13 +186,3 @@ class Plan:
         else:
             self.facts[fact.id] = fact
             self.fact_ids.add(fact.id)
-
-
-def _joined(extents: list[Span]) -> list[Span]:
-    joined = list[Span]()
-    for start, stop in sorted(extents):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = joined[-1][0], max(stop, joined[-1][1])
-        else:
-            joined.append((start, stop))
-    return joined

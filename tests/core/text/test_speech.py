@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from core.models.marked import marked_spans
 from core.text.secrets import mask_secrets
 from core.text.speech import as_handed_over, handed_over_spans, spoken
 
@@ -41,4 +42,4 @@ def test_no_text_gets_out_of_its_wrapper():
     for _ in range(3000):
         wrapped = as_handed_over("".join(chance.choices(pieces, k=chance.randint(1, 8))))
         stored = mask_secrets(spoken(wrapped))
-        assert handed_over_spans(stored) == ([(0, len(stored))] if stored else [])
+        assert handed_over_spans(stored) == marked_spans(stored) == ([(0, len(stored))] if stored else [])
