@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from core.facts.records import Fact, facts_with_ids, get_fact
 from core.facts.retired import RetiredTerm, any_retired, retired_within
 from core.facts.spans import FactSpan, spans_in
+from core.journal.messages import Message
 from core.library import Library
 from core.text.restating import is_echo, overlap, quotations, terms_in, wording_of
 from core.text.sentences import Span, sentence_spans
@@ -29,6 +30,12 @@ class Excerpt(NamedTuple):
     text: str
     start: int
     stop: int
+
+    @classmethod
+    def of(cls, message: Message, extent: Span | None = None) -> "Excerpt":
+        """With no `extent`, all of the message."""
+        start, stop = extent or (0, len(message.text))
+        return cls(message.id, message.scope, message.time, message.role, message.text, start, stop)
 
 
 class Mark(NamedTuple):
@@ -72,6 +79,10 @@ def annotate(library: Library, excerpts: Sequence[Excerpt]) -> list[Annotation]:
             restated = _restatements(library, excerpt)
             annotation.marks.extend(mark for mark in restated if not any(overlap(mark.extent, each) for each in known))
     return annotations
+
+
+def is_marked(library: Library, excerpt: Excerpt) -> bool:
+    return bool(annotate(library, [excerpt])[0].marks)
 
 
 def _from_spans(excerpt: Excerpt, spans: list[FactSpan], facts: dict[str, Fact]) -> Annotation:

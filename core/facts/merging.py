@@ -12,7 +12,7 @@ from core.facts.finding import amended_by, are_comparable, facts_worded, replace
 from core.facts.records import Fact, delete_facts, facts_with_ids, get_fact, insert_fact, update_fact
 from core.facts.retired import move_retired, retire, retired_after
 from core.facts.revisions import Revision, Version, add_revisions, versions
-from core.facts.spans import FactSpan, move_spans, spans_in
+from core.facts.spans import FactSpan, move_spans, said_in
 from core.library import Library
 
 # A fact's versions, newest first.
@@ -28,8 +28,8 @@ def counterpart(library: Library, theirs: History, spans: Iterable[FactSpan]) ->
     if found := get_fact(library, first.id):
         return found
     said = {(span.source, span.wording) for span in spans if span.kind == "said"}
-    shared = spans_in(library, {source for source, _ in said})
-    ids = sorted(span.fact for span in shared if span.kind == "said" and (span.source, span.wording) in said)
+    shared = said_in(library, {source for source, _ in said})
+    ids = sorted(span.fact for span in shared if (span.source, span.wording) in said)
     if in_the_same_place := facts_with_ids(library, ids):
         return in_the_same_place[0]
     worded = facts_worded(library, first.scope, [first.wording])

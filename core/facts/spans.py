@@ -47,6 +47,16 @@ def spans_of(library: Library, facts: Iterable[str]) -> list[FactSpan]:
     return [FactSpan(*row) for row in library.db.run(sql, (among(fact for fact in facts if fact),))]
 
 
+def said_in(library: Library, sources: Iterable[str]) -> list[FactSpan]:
+    """Those of `spans_in` that state a fact."""
+    return [span for span in spans_in(library, sources) if span.kind == "said"]
+
+
+def where_said(library: Library, facts: Iterable[str]) -> list[FactSpan]:
+    """Those of `spans_of` that are no echo."""
+    return [span for span in spans_of(library, facts) if span.kind == "said"]
+
+
 def every_span(library: Library) -> Iterable[FactSpan]:
     return (FactSpan(*row) for row in library.db.run("SELECT * FROM spans"))
 

@@ -16,7 +16,7 @@ from core.facts import editing, merging
 from core.facts.finding import scopes_with_facts
 from core.facts.records import Fact, facts_with_ids, update_fact
 from core.facts.revisions import versions
-from core.facts.spans import spans_in, spans_of
+from core.facts.spans import spans_in, where_said
 from core.facts.synonyms import read_map, replace_synonyms
 from core.importers.ledger import PEOPLE, Added, drop_added, every_added, line_digest, meta_digest, save_added
 from core.importers.preview import destination
@@ -134,7 +134,7 @@ def _batches(added: Added) -> Iterator[tuple[int, int]]:
 
 def _remove_facts(library: Library, added: Added) -> dict[str, int]:
     """A fact that someone has since said too, or reworded, is no longer only the import's."""
-    spans = [span for span in spans_of(library, added.facts) if span.kind == "said"]
+    spans = where_said(library, added.facts)
     messages = messages_with_ids(library, {span.source for span in spans})
     said = {span.fact for span in spans if span.source in messages}
     facts = [fact for fact in facts_with_ids(library, added.facts) if fact.id not in said]

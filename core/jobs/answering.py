@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from core.journal.finding import last_messages
-from core.journal.projects import get_project, projects_named_in
+from core.journal.projects import is_ignored, projects_named_in
 from core.library import Library
 from core.person import answers
 from core.projects.identity import project_of, root_of
@@ -50,7 +50,7 @@ def asker_in(library: Library, view: View, thread: str | None, place: str | None
 
 def open_session(library: Library, asker: Asker, budget: int) -> Context:
     """What a coding session is handed as it begins. No model is loaded."""
-    if _is_ignored(library, asker.project):
+    if is_ignored(library, asker.project):
         return Context("", [])
     refresh(library)
     hits = opening_hits(library, asker.project, asker.thread, asker.branch)
@@ -62,7 +62,7 @@ def answer(library: Library, asker: Asker, prompt: str, budget: int, *, recent: 
     from core.recall.context import encode_ahead, recall_context
 
     view, thread, project, _, preview = asker
-    if _is_ignored(library, project):
+    if is_ignored(library, project):
         return Context("", [])
     encode_ahead(library, prompt)
     need = need_of(library, prompt)
@@ -97,10 +97,6 @@ def _profile_if_due(library: Library, asker: Asker) -> list[Hit]:
     if not preview:
         note_given(library, OWNER, thread, [_PROFILE_GIVEN])
     return answers.opening_profile(library, view)
-
-
-def _is_ignored(library: Library, project: str | None) -> bool:
-    return bool(project and (found := get_project(library, project)) and found.ignored)
 
 
 def _resuming(library: Library, asker: Asker, prompt: str, need: Needs) -> list[Hit]:

@@ -8,7 +8,7 @@ from core.facts import vectors
 from core.facts.finding import count_awaiting_judge, replaced_by, unjudged_facts
 from core.facts.records import Fact, get_fact, update_fact
 from core.facts.revisions import revise, versions, was_touched
-from core.facts.spans import NO_FACT, FactSpan, add_spans, spans_of
+from core.facts.spans import NO_FACT, FactSpan, add_spans, where_said
 from core.jobs.compare import compare_facts, effect_of
 from core.jobs.distil import fact_from, keep_readings, read_messages
 from core.journal import unjudged
@@ -92,7 +92,7 @@ def _judge_again(library: Library, judge: "Judge", encoder: "Encoder", fact: Fac
 
 def _as_judged(library: Library, judge: "Judge", fact: Fact) -> Fact | None:
     """What the judge makes of the words that the fact was kept from. None if those are gone."""
-    spans = [span for span in spans_of(library, [fact.id]) if span.kind == "said"][:_TIMES_SAID]
+    spans = where_said(library, [fact.id])[:_TIMES_SAID]
     messages, found = messages_with_ids(library, [span.source for span in spans]), []
     for span in (span for span in spans if span.source in messages):
         (judged,) = read_messages(library, judge, [messages[span.source]])

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from core.facts.keeping import Kept, keep_said
-from core.facts.marks import Excerpt, annotate
+from core.facts.marks import Excerpt, is_marked
 from core.facts.records import STARTING_WEIGHT, Fact, Layer, fact_id
-from core.facts.spans import NO_FACT, FactSpan, add_spans, spans_in
+from core.facts.spans import NO_FACT, FactSpan, add_spans, said_in, spans_in
 from core.jobs import steering
 from core.journal import gaps
 from core.journal.finding import answered_by, replies_to
@@ -131,12 +131,11 @@ def _keep(library: Library, judged: Judged, statement: Statement) -> Kept | None
 
 def _is_news(library: Library, reply: Message, statement: Statement) -> bool:
     """An assistant that repeats what no longer holds must not bring it back."""
-    excerpt = Excerpt(reply.id, reply.scope, reply.time, reply.role, reply.text, statement.start, statement.end)
-    return not annotate(library, [excerpt])[0].marks
+    return not is_marked(library, Excerpt.of(reply, (statement.start, statement.end)))
 
 
 def _note_echoes(library: Library, message: Message, replies: Sequence[Message]) -> None:
-    said = [span for span in spans_in(library, [message.id]) if span.kind == "said"] if replies else []
+    said = said_in(library, [message.id]) if replies else []
     add_spans(library, list(_echoes(message, said, replies)) if said else [])
 
 

@@ -12,7 +12,7 @@ from core.documents.passages import passages
 from core.documents.records import Document, Passage
 from core.errors import UserError
 from core.facts.finding import facts_for_hot_memory, facts_from_notes, facts_in_block, facts_worded
-from core.facts.marks import Excerpt, annotate
+from core.facts.marks import Excerpt, is_marked
 from core.facts.records import Fact, Section, delete_facts, fact_id, get_fact, insert_fact, update_fact
 from core.facts.spans import FactSpan, add_spans, delete_spans
 from core.jobs.lifting import lift
@@ -131,7 +131,7 @@ def _take(library: Library, lifted: Lifted) -> Fact | None:
     source = gaps.passage_key(OWNER, passage.text)
     excerpt = Excerpt(source, OWNER, fact.time, "note", passage.text, 0, len(passage.text))
     barred = gaps.barred_among(library, [fact.id, line_key(fact.content, fact.day)])
-    if barred or annotate(library, [excerpt])[0].marks:
+    if barred or is_marked(library, excerpt):
         return None
     worded = (each for each in facts_worded(library, OWNER, [fact.wording]) if each.holds and each.hot)
     known = get_fact(library, fact.id) or next(

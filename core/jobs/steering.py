@@ -11,7 +11,7 @@ from core.facts import editing
 from core.facts.finding import facts_holding_words
 from core.facts.records import Fact, facts_with_ids
 from core.facts.revisions import revise
-from core.facts.spans import NO_FACT, FactSpan, add_spans, spans_in, spans_of
+from core.facts.spans import NO_FACT, FactSpan, add_spans, said_in, spans_in, where_said
 from core.journal.finding import messages_holding, replies_to
 from core.journal.messages import Message, messages_before
 from core.library import Library
@@ -63,8 +63,8 @@ def _previous(library: Library, message: Message) -> list[Message]:
 def _keep_off_record(library: Library, messages: list[Message]) -> _Hidden:
     """Trash the facts that only these messages said, as if they had not been said."""
     ids = {message.id for message in messages}
-    said = {span.fact for span in spans_in(library, ids) if span.kind == "said"}
-    elsewhere = {span.fact for span in spans_of(library, said) if span.kind == "said" and span.source not in ids}
+    said = {span.fact for span in said_in(library, ids)}
+    elsewhere = {span.fact for span in where_said(library, said) if span.source not in ids}
     facts = [
         each for each in facts_with_ids(library, sorted(said - elsewhere)) if each.origin == "talk" and not each.deleted
     ]

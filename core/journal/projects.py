@@ -54,6 +54,10 @@ def ensure_project(library: Library, key: str, name: str | None = None) -> Proje
     return Project(key, name)
 
 
+def is_ignored(library: Library, key: str | None) -> bool:
+    return bool(key and (found := get_project(library, key)) and found.ignored)
+
+
 def project_name(library: Library, id: str) -> str:
     return (get_project(library, id) or Project(id)).title
 

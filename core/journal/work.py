@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from core.journal import gaps
 from core.journal.checks import checks_in
-from core.journal.projects import get_project
+from core.journal.projects import is_ignored
 from core.journal.sessions import get_session
 from core.library import Library
 from core.scopes import OWNER
@@ -66,7 +66,7 @@ def note_work(library: Library, thread: str, work: Work) -> None:
     session = get_session(library, OWNER, thread)
     if not session or any(start <= work.time < stop for start, stop in gaps.gaps_of(library, OWNER)):
         return
-    if session.project and (project := get_project(library, session.project)) and project.ignored:
+    if is_ignored(library, session.project):
         return
     with library.db.write():
         before = progress_of(library, thread)

@@ -98,7 +98,7 @@ def transcript(
     last = max(total - 1, 0) // size + 1
     page = min(messages.position_of(sought) // size + 1 if sought else last if day else page or last, last)
     shown = messages.page((page - 1) * size, size)
-    excerpts = [Excerpt(each.id, each.scope, each.time, each.role, each.text, 0, len(each.text)) for each in shown]
+    excerpts = [Excerpt.of(each) for each in shown]
     described = [
         journal.describe_message(library, each)
         | {"focus": each == sought, "mark": next((mark.why for mark in known.marks), None)}

@@ -17,7 +17,7 @@ from core.models.threads import judge_each
 from core.person.plans import Plan, every_plan
 from core.text.dates import Mention
 from core.text.dates.pinning import pinned_days, without_dates
-from core.text.words import content_terms
+from core.text.restating import share_a_word
 
 if TYPE_CHECKING:
     from core.models.encoder import Encoder
@@ -92,7 +92,7 @@ def _likeness(judge: "Judge", encoder: "Encoder", plan: str, news: str) -> dict[
     from core.facts.neighbours import nearness_of
 
     nearness = 10 * (nearness_of(judge, encoder, plan, news).meaning - _USUAL_COSINE)
-    return {"nearness": nearness, "shares_a_word": float(_share_a_word(plan, news))}
+    return {"nearness": nearness, "shares_a_word": float(share_a_word(plan, news))}
 
 
 def _weighed(values: Mapping[str, float]) -> float:
@@ -105,7 +105,7 @@ def _candidates(library: Library, news: Fact) -> list[Plan]:
     plans = [plan for plan in earlier if plan.state(since) == "open"][:_LOOKED_THROUGH]
     if named := _days_ahead(library, news):
         plans = [x for x in plans if any(a.first <= b.last and b.first <= a.last for a in x.days for b in named)]
-    older = [plan for plan in plans[_NEWEST:] if _share_a_word(plan.told.content, news.content)]
+    older = [plan for plan in plans[_NEWEST:] if share_a_word(plan.told.content, news.content)]
     return plans[:_NEWEST] + older[:_SHARING]
 
 
@@ -117,7 +117,3 @@ def _is_far_off(plan: Plan, today: date) -> bool:
 
 def _days_ahead(library: Library, news: Fact) -> list[Mention]:
     return [each for each in pinned_days(news.content) if each.first > library.clock.day(news.time)]
-
-
-def _share_a_word(first: str, second: str) -> bool:
-    return not content_terms(without_dates(first), 2).isdisjoint(content_terms(without_dates(second), 2))

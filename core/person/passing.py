@@ -68,7 +68,7 @@ def _sentences(library: Library, view: View, words: Sequence[str]) -> Iterator[S
     hits = {hit.message: hit for hit in found if hit.message and hit.role == "user" and hit.scope == view.scope}
     short = (each for each in messages_with_ids(library, hits).values() if len(each.text) <= _LONGEST_MESSAGE)
     messages = sorted(short, key=lambda each: -each.time)
-    annotations = annotate(library, [Excerpt(x.id, x.scope, x.time, x.role, x.text, 0, len(x.text)) for x in messages])
+    annotations = annotate(library, [Excerpt.of(each) for each in messages])
     for message, (facts, marks, foreign) in zip(messages, annotations, strict=True):
         barred, text = [each.extent for each in marks] + [each.extent for each in foreign], message.text
         for start, stop in sentence_spans(text):

@@ -12,10 +12,9 @@ from core.library import Library
 from core.person.mentions import first_pronoun
 from core.person.plans import OUTCOME, TASK
 from core.person.relations import find_relations
-from core.text.dates.pinning import without_dates
+from core.text.restating import share_a_word
 from core.text.secrets import MASK, may_hold_secret
 from core.text.tokens import count_tokens
-from core.text.words import content_terms
 
 Part = Literal["self", "people", "wishes"]
 PARTS: tuple[Part, ...] = ("self", "people", "wishes")
@@ -74,7 +73,7 @@ def latest_word(library: Library, fact: Fact) -> Fact | None:
 
 def _may_bear_on(later: Fact, fact: Fact) -> bool:
     """With no word in common, news of a relative changes nothing of the speaker, and only plans change plans."""
-    if not content_terms(without_dates(later.content), 2).isdisjoint(content_terms(without_dates(fact.content), 2)):
+    if share_a_word(later.content, fact.content):
         return True
     is_plan, later_is_plan = (each.category in (TASK, OUTCOME) for each in (fact, later))
     of_another = _part(later) == "people" and _part(fact) != "people" and not first_pronoun(fact.content)

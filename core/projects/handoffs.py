@@ -6,9 +6,9 @@ from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from core.documents.layers import shortened
-from core.facts.marks import Excerpt, annotate
+from core.facts.marks import Excerpt, annotate, is_marked
 from core.facts.records import facts_with_ids
-from core.facts.spans import spans_in
+from core.facts.spans import said_in
 from core.journal.cuts import showing_cuts
 from core.journal.finding import last_messages
 from core.journal.messages import Message, messages_after
@@ -116,7 +116,7 @@ def _reports(messages: Sequence[Message]) -> Iterator[_Said]:
 
 
 def _holding(library: Library, said: list[_Said]) -> list[_Said]:
-    excerpts = [Excerpt(x.id, x.scope, x.time, x.role, x.text, *report.extent) for x, report, _ in said]
+    excerpts = [Excerpt.of(each.message, each.report.extent) for each in said]
     return [
         each
         for each, (facts, marks, foreign) in zip(said, annotate(library, excerpts), strict=True)
@@ -153,7 +153,7 @@ def _noted(progress: Progress) -> Iterator[Line]:
 
 def _holds(library: Library, session: Session, progress: Progress, line: Line) -> bool:
     excerpt = Excerpt("", session.scope, progress.time, "assistant", line.text, 0, len(line.text))
-    return not annotate(library, [excerpt])[0].marks
+    return not is_marked(library, excerpt)
 
 
 def _open_and_done(said: list[_Said]) -> Iterator[tuple[Part, _Said]]:
@@ -192,8 +192,8 @@ def _is_settled(open_: _Said, later: Sequence[_Said]) -> bool:
 
 def _decisions(library: Library, messages: Sequence[Message]) -> Iterator[Line]:
     """Those that the assistant reported. The user's own are among the project's conventions."""
-    spans = spans_in(library, [each.id for each in messages if each.role == "assistant"])
-    facts = facts_with_ids(library, [span.fact for span in spans if span.kind == "said"])
+    spans = said_in(library, [each.id for each in messages if each.role == "assistant"])
+    facts = facts_with_ids(library, [span.fact for span in spans])
     for fact in sorted(facts, key=lambda fact: -fact.time):
         if fact.state == "active" and fact.role == "assistant" and fact.category == "decision":
             yield Line("decided", fact.content, "assistant", fact.id)

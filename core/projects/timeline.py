@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from core.clock import DAY
 from core.documents.layers import shortened
-from core.facts.marks import Excerpt, annotate
+from core.facts.marks import Excerpt, is_marked
 from core.journal.finding import first_messages_between, last_time_before
 from core.journal.projects import project_name
 from core.journal.sessions import Session, get_session, latest_sessions
@@ -69,7 +69,7 @@ def day_title(library: Library, day: Day) -> str | None:
         and (title := progress_of(library, session.thread).title)
     ):
         excerpt = Excerpt("", OWNER, session.started, "assistant", title, 0, len(title))
-        if not annotate(library, [excerpt])[0].marks:
+        if not is_marked(library, excerpt):
             return title
     messages = first_messages_between(library, *session[:2], day.start, day.end, _MESSAGES_READ)
     requests = (request_in(library, message, of_work=session.project is not None) for message in messages)

@@ -19,6 +19,7 @@ from core.recall.splitting import split
 from core.text import words
 from core.text.dates import Mention, find_dates
 from core.text.dates.pinning import without_dates
+from core.text.restating import overlap
 from core.text.sentences import Span
 from core.text.tokens import count_tokens
 
@@ -162,7 +163,7 @@ def verdicts_on(sentences: Sequence[Span], spans: Sequence[FactSpan], facts: dic
     """A sentence is foreign if any of it is, and it states no fact."""
     stating = foreign = stated = 0
     for place, (start, stop) in enumerate(sentences):
-        inside = [span for span in spans if span.start < stop and start < span.stop]
+        inside = [span for span in spans if overlap(span.extent, (start, stop))]
         said = [facts[span.fact] for span in inside if span.kind == "said" and span.fact in facts]
         for fact in said:
             stating, stated = stating | 1 << place, stated | _stated(fact)

@@ -20,7 +20,7 @@ from core.recall.index import Index
 from core.recall.sources import stored_passages
 from core.store.database import AMONG, among
 from core.store.stamps import file_stamp
-from core.text.strings import hex_digest
+from core.text.strings import hex_digest, well_formed
 
 # Each file with its stamp, or None for one that is gone.
 ChangedFiles = dict[str, tuple[Document, str] | None]
@@ -84,7 +84,7 @@ def _add(library: Library, index: Index, document: Document, chunks: dict[str, C
     new = [passage for passage in found.values() if passage.id not in held]
     index.remove(passage.id for passage in new)
     index.add([entry for passage in new for entry in passage_entries(library.clock, document, passage)])
-    about = (str(document.path).encode(errors="replace").decode(), document.scope, document.kind)
+    about = (well_formed(str(document.path)), document.scope, document.kind)
     records = ((each.id, digest, msgspec.json.encode((*about, each)).decode()) for digest, each in parsed)
     index.db.run_many("INSERT INTO passages VALUES (?, ?, ?)", records)
 

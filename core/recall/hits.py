@@ -11,7 +11,7 @@ from msgspec import Struct
 from core.facts.finding import amended_by, successors
 from core.facts.marks import Annotation, Excerpt, Why, annotate, why_marked
 from core.facts.records import Fact, facts_with_ids, get_fact
-from core.facts.spans import spans_in
+from core.facts.spans import said_in
 from core.journal.cuts import cut_out, showing_cuts
 from core.journal.gaps import passage_key
 from core.journal.messages import Message, messages_with_ids
@@ -165,9 +165,8 @@ class _Batch:
         excerpts = {row: found for row, place in self._places.items() if (found := self._excerpt(place))}
         self._annotations = dict(zip(excerpts, annotate(library, list(excerpts.values())), strict=True))
         self._said = defaultdict[str, list[Span]](list)
-        for span in spans_in(library, self._messages):
-            if span.kind == "said":
-                self._said[span.source].append(span.extent)
+        for span in said_in(library, self._messages):
+            self._said[span.source].append(span.extent)
 
     def hits(self) -> Iterator[Hit]:
         """In order. Linked statements come together, the newest first."""
@@ -190,7 +189,7 @@ class _Batch:
             text, time = stored.passage.text, stored.passage.time or 0
             return Excerpt(passage_key(stored.scope, text), stored.scope, time, "note", text, start, stop)
         if (message := self._messages.get(item)) and self._view.lists(message.scope):
-            return Excerpt(item, message.scope, message.time, message.role, message.text, start, stop)
+            return Excerpt.of(message, (start, stop))
         return None
 
     def _hit(self, ranked: Ranked, place: Place) -> tuple[Hit, list[Fact], list[Fact]] | None:

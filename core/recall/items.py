@@ -9,7 +9,7 @@ from core.errors import UserError
 from core.facts.describing import describe_facts
 from core.facts.marks import Excerpt, annotate
 from core.facts.records import Fact, facts_with_ids, get_fact
-from core.facts.spans import spans_in
+from core.facts.spans import said_in
 from core.journal import messages as journal
 from core.journal.finding import surroundings
 from core.journal.messages import Message
@@ -65,7 +65,7 @@ def describe_item(library: Library, view: View, item: Item, around: int) -> dict
     if isinstance(item, InFile):
         return nothing | _describe_in_file(library, view, item, around)
     if isinstance(item, Message):
-        said = [span.fact for span in spans_in(library, [item.id]) if span.kind == "said"]
+        said = [span.fact for span in said_in(library, [item.id])]
         fragments = [fact for fact in facts_with_ids(library, said) if not fact.deleted]
         return (
             nothing
@@ -85,7 +85,7 @@ def describe_item(library: Library, view: View, item: Item, around: int) -> dict
 
 def _conversation(library: Library, message: Message, around: int) -> list[dict[str, Any]]:
     messages = surroundings(library, message, around)
-    excerpts = [Excerpt(each.id, each.scope, each.time, each.role, each.text, 0, len(each.text)) for each in messages]
+    excerpts = [Excerpt.of(each) for each in messages]
     marks = [next((mark.why for mark in each.marks), None) for each in annotate(library, excerpts)]
     return [
         journal.describe_message(library, each) | {"focus": each.id == message.id, "mark": mark}

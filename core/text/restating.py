@@ -79,6 +79,12 @@ def telling_terms(statement: str) -> frozenset[int]:
     return term_digests(words.content_terms(plain, least_characters=2) or words.content_terms(plain))
 
 
+def share_a_word(first: str, second: str) -> bool:
+    """Whether two statements have a content term in common, other than a pinned date or a lone Chinese character."""
+    terms, others = (words.content_terms(without_dates(text), least_characters=2) for text in (first, second))
+    return not terms.isdisjoint(others)
+
+
 def similarity(first: str, second: str) -> float:
     """From 0 to 1, the share of their tokens that two texts have in the same order."""
     return SequenceMatcher(None, _tokens(first)[:500], _tokens(second)[:500], autojunk=False).ratio()

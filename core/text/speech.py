@@ -1,7 +1,8 @@
 """Tell what someone said from what a host or a memory plugin wrapped around it."""
 
-import hashlib
 import re
+
+from core.text.strings import hex_digest
 
 CONTEXT_TAG = "memtray-context"
 
@@ -44,8 +45,7 @@ def as_handed_over(text: str) -> str:
     if handed_over_spans(speech) == [(0, len(speech))] and spoken(speech) == speech:
         return speech
     # A text cannot hold its own digest, so no tag in it can close the wrapper.
-    digest = hashlib.blake2b(speech.encode(errors="replace"), digest_size=5).hexdigest()
-    label = f' id="{digest}"' if "<" in speech else ""
+    label = f' id="{hex_digest(speech, 5)}"' if "<" in speech else ""
     return f"<pasted_content{label}>\n{speech}\n</pasted_content{label}>"
 
 

@@ -11,7 +11,7 @@ from core.library import Library
 from core.scopes import View
 from core.text.restating import similarity, wording_of
 from core.views import ledger
-from core.views.entries import written_entry
+from core.views.entries import remove_entry, written_entry
 from core.views.layouts import Contents, Layout
 from core.views.ledger import Row, Sheet, Work
 from core.views.lines import Line, content_in, hot_line, noted_line, one_line
@@ -162,9 +162,7 @@ class Reading:
         if self._sheet.name == fact.noted_in:
             update_fact(self._library, fact, noted_in=None)
         elif (fact.hot == "block") == (self._sheet.name == MEMORY):
-            update_fact(self._library, fact, hot="removed")
-            if fact.origin == "entry":
-                editing.trash(self._library, fact)
+            remove_entry(self._library, fact)
 
     def _add(self, line: Line) -> None:
         """A new line in the block is an entry. In any other file it is the writer's own, unless it was memtray's."""

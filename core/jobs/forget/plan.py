@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from core.facts.finding import facts_worded, replaced_by
 from core.facts.records import Fact, facts_with_ids
 from core.facts.revisions import versions
-from core.facts.spans import spans_in, spans_of
+from core.facts.spans import said_in, spans_in, spans_of, where_said
 from core.jobs.forget.logs import Erased
 from core.jobs.forget.mentions import Sought, is_distinctive
 from core.journal.cuts import cut_out
@@ -59,7 +59,7 @@ class Plan:
             self._library, self.scope, [each.text for each in messages if is_distinctive(each.text)]
         )
         self.messages |= {each.id: each for each in (*messages, *copies)}
-        said = {span.fact for span in spans_in(self._library, self.messages) if span.kind == "said"}
+        said = {span.fact for span in said_in(self._library, self.messages)}
         self.add_facts(facts_with_ids(self._library, sorted(said)))
         self.fact_ids |= said
         self.add_statements(each.text for each in messages)
@@ -68,7 +68,7 @@ class Plan:
         """Stretches of a message go, with the facts that were said in them."""
         extents = [(start, min(stop, len(message.text))) for start, stop in extents if message.text[start:stop]]
         self._parts[message.id] += extents
-        spans = (span for span in spans_in(self._library, [message.id]) if span.kind == "said")
+        spans = said_in(self._library, [message.id])
         said = {span.fact for span in spans if any(overlap(span.extent, each) for each in extents)}
         self.add_facts(facts_with_ids(self._library, sorted(said)))
         self.fact_ids |= said
@@ -77,8 +77,8 @@ class Plan:
     def add_barred_messages(self, messages: Sequence[Message]) -> None:
         """These went in another database. A fact that was also said elsewhere goes only if it is barred itself."""
         self.messages |= {each.id: each for each in messages}
-        said = {span.fact for span in spans_in(self._library, [each.id for each in messages]) if span.kind == "said"}
-        spans = (span for span in spans_of(self._library, said) if span.kind == "said")
+        said = {span.fact for span in said_in(self._library, [each.id for each in messages])}
+        spans = where_said(self._library, said)
         self.add_facts(
             facts_with_ids(self._library, sorted(said - {x.fact for x in spans if x.source not in self.messages}))
         )
@@ -110,11 +110,11 @@ class Plan:
         """Call this once everything is added: find each place where it was said or echoed."""
         extents = defaultdict[str, list[Span]](list, {id: list(parts) for id, parts in self._parts.items() if parts})
         spans = spans_of(self._library, self.fact_ids)
-        said_in = {*extents, *(span.source for span in spans if span.kind == "said")}
+        stating = {*extents, *(span.source for span in spans if span.kind == "said")}
         messages = messages_with_ids(self._library, {*extents, *(span.source for span in spans)})
         for span in (span for span in spans if span.source in messages):
             extents[span.source].append(span.extent)
-        sources = [*self.messages.values(), *(messages[id] for id in sorted(said_in & messages.keys()))]
+        sources = [*self.messages.values(), *(messages[id] for id in sorted(stating & messages.keys()))]
         found = [each for source in sources for each in self._in_replies(source, extents.get(source.id))]
         threads = {source.thread for source in sources}
         found += [each for sought in self.statements.values() for each in self._anywhere(sought, threads)]
@@ -157,12 +157,12 @@ class Plan:
             yield from ((message, span) for span in found)
 
     def _in_other_fact(self, message: Message, extent: Span) -> bool:
-        said = (span for span in spans_in(self._library, [message.id]) if span.kind == "said")
+        said = said_in(self._library, [message.id])
         others = [span.fact for span in said if span.fact not in self.fact_ids and overlap(span.extent, extent)]
         return bool(facts_with_ids(self._library, others))
 
     def _cut(self, message: Message, extents: list[Span]) -> None:
-        said = [x for x in spans_in(self._library, [message.id]) if x.kind == "said" and x.fact not in self.fact_ids]
+        said = [x for x in said_in(self._library, [message.id]) if x.fact not in self.fact_ids]
         others = {fact.id: fact for fact in facts_with_ids(self._library, [span.fact for span in said])}
         rest = cut_out(message.text, extents)
         for span in (span for span in said if span.fact in others and any(overlap(span.extent, x) for x in extents)):

@@ -8,7 +8,7 @@ from core.facts.finding import amended_by, facts_in_scope, facts_worded, replace
 from core.facts.records import Fact, associations_of, delete_facts, facts_with_ids, update_fact
 from core.facts.retired import delete_retired, retired_after
 from core.facts.revisions import revise, versions
-from core.facts.spans import delete_spans, move_spans, spans_in, spans_of
+from core.facts.spans import delete_spans, move_spans, said_in, where_said
 from core.jobs.forget.logs import Erased, erase_from_logs
 from core.jobs.forget.mentions import is_distinctive
 from core.jobs.forget.plan import Plan
@@ -74,8 +74,8 @@ def remove_records(library: Library, message_ids: Collection[str], fact_ids: Col
     """
     removed = set(message_ids)
     with library.db.write():
-        said = {span.fact for span in spans_in(library, removed) if span.kind == "said"}
-        again = [span for span in spans_of(library, said) if span.kind == "said" and span.source not in removed]
+        said = {span.fact for span in said_in(library, removed)}
+        again = [span for span in where_said(library, said) if span.source not in removed]
         # An assistant that repeats what it was handed keeps no fact alive.
         replies = {x.id for x in messages_with_ids(library, {x.source for x in again}).values() if x.role != "user"}
         elsewhere = {span.fact for span in again if span.source not in replies}
