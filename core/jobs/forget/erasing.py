@@ -86,7 +86,7 @@ def empty_trash(library: Library, view: View) -> dict[str, Any]:
 def erase_beyond_database(library: Library, plans: Sequence[Plan]) -> None:
     """Take out of the files, history and backups what these plans have erased from the database."""
     for plan in plans:
-        _erase_outside(library, _with_files(library, plan, []))
+        _erase_outside(library, _with_files(library, plan, list(find_passages(library, plan))))
     note_traces(library)
     clear_leftovers(library, plans)
 
@@ -128,7 +128,7 @@ def _copies(library: Library, plan: Plan) -> Iterator[tuple[Message, list[Span]]
 def _with_files(library: Library, plan: Plan, passages: list[Found]) -> Erasure:
     keys = {row.key for row in ledger.rows_of(library, [*plan.fact_ids, *plan.trimmed])}
     history = find_in_history(library, plan, keys) if plan.scope == OWNER else InHistory({}, set(), False)
-    return Erasure(plan, passages or list(find_passages(library, plan)), keys, history)
+    return Erasure(plan, passages, keys, history)
 
 
 def _erase(library: Library, erasure: Erasure) -> list[Copy]:
