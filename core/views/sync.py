@@ -27,6 +27,8 @@ _PROBLEM = "hot_memory"
 _ROUNDS = 3
 # More sheets than this are looked over at intervals, instead of for every read.
 _FEW_SHEETS, _SECONDS_BETWEEN_LOOKS = 60, 2.0
+# A host gives a hook two seconds.
+_LONGEST_WAIT, _PAUSE = 1.0, 0.005
 
 
 def sync(library: Library, *, strict: bool = False) -> None:
@@ -44,6 +46,7 @@ def updating(library: Library, *, strict: bool = False) -> Iterator[None]:
     with library.lock("files"):
         run = _Run(library)
         run.take_edits()
+        library.part(_Watch).caught_up()
         if strict and (OWNER, MEMORY) in run.failures:
             run.finish(strict)
         yield
@@ -52,11 +55,19 @@ def updating(library: Library, *, strict: bool = False) -> Iterator[None]:
 
 
 def refresh(library: Library, *, thorough: bool = False) -> bool:
-    """Before reading facts: sync if anything has changed. It never waits or fails; False if it could not be done."""
+    """Before reading facts: sync if anything has changed. It never fails; False if it could not be done.
+
+    While someone else holds the files, it waits only for an edit that the facts still lack, and not for long.
+    """
+    watch = library.part(_Watch)
     try:
-        if library.part(_Watch).sees_a_change(thorough):
-            with library.lock("files", wait=False):
+        while (edited := watch.sees_an_edit(thorough)) or watch.is_behind_the_facts():
+            with suppress(TimeoutError), library.lock("files", wait=False):
                 sync(library)
+                break
+            if not (edited and watch.pause()):
+                return False
+            thorough = True
     except (OSError, UserError, sqlite3.OperationalError) as error:
         if is_damage(error):
             raise
@@ -166,11 +177,24 @@ class _Watch:
     def __init__(self, library: Library) -> None:
         self._library = library
         self._next_look = 0.0
+        self._deadline: float | None = None
 
-    def sees_a_change(self, thorough: bool) -> bool:
+    def is_behind_the_facts(self) -> bool:
+        library = self._library
+        return last_change(library) != get_state(library.db, writer.PLACE_IN_LOG, 0) or moving.has_moved(library)
+
+    def pause(self) -> bool:
+        """False once the wait is used up. Readers share it, so a long job holds up only the first of them."""
+        deadline = self._deadline = self._deadline or time.monotonic() + _LONGEST_WAIT
+        if waiting := time.monotonic() < deadline:
+            time.sleep(_PAUSE)
+        return waiting
+
+    def caught_up(self) -> None:
+        self._deadline = None
+
+    def sees_an_edit(self, thorough: bool) -> bool:
         library, workspace = self._library, self._library.workspace
-        if last_change(library) != get_state(library.db, writer.PLACE_IN_LOG, 0) or moving.has_moved(library):
-            return True
         if thorough or time.monotonic() >= self._next_look:
             sheets = _sheets(library)
             self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS * (len(sheets) > _FEW_SHEETS)
