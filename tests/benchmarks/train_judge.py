@@ -1,8 +1,8 @@
 """Train the judge, and write its weights to assets/judge. Needs the `train` extra.
 
-    python -m tests.benchmarks.train_judge [--public FOLDER] [--rounds N] [--checkpoint FILE]
+    python -m tests.benchmarks.train_judge [--public FOLDER] [--rounds N] [--start FILE]
 
-FOLDER holds the public sets that docs/judge.md names. With a checkpoint, a run goes on from where the last one stopped.
+FOLDER holds the public sets that docs/judge.md names. With FILE, such as the shipped weights, a run goes on from those.
 """
 
 import argparse
@@ -41,14 +41,14 @@ def batches(cases, chance):
     return grouped
 
 
-def train(network, encoder, options, seed):
+def train(network, encoder, options):
     others = [value for name, value in network.named_parameters() if not name.startswith("layers")]
     groups = [{"params": network.layers, "peak": options.rate}, {"params": others, "peak": options.rate * 6}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     average, steps = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(AVERAGE_DECAY)), 0
     for number in range(options.rounds):
-        cases = Composer(encoder, options.public, seed + number).round()
-        grouped, totals = batches(cases, random.Random(seed + number)), Counter()
+        cases = Composer(encoder, options.public, seed := options.seed + number).round()
+        grouped, totals = batches(cases, random.Random(seed)), Counter()
         print(f"round {number + 1}: {len(cases)} cases, {sum(len(case.window.roles) for case in cases)} tokens")
         for done, batch in enumerate(grouped, 1):
             found = losses(network, encoder, batch)
@@ -68,8 +68,6 @@ def train(network, encoder, options, seed):
                 shown = " ".join(f"{name} {total / 200:.2f}" for name, total in totals.items())
                 print(f"  {done}/{len(grouped)}, {time.process_time():.0f} s: {shown}", flush=True)
                 totals.clear()
-        if options.checkpoint:
-            torch.save({"weights": network.state_dict(), "seed": seed + number + 1}, options.checkpoint)
         options.output.parent.mkdir(exist_ok=True)
         options.output.write_bytes(average.module.export())
 
@@ -81,19 +79,18 @@ def main():
     parser.add_argument("--rate", type=float, default=2e-4)
     parser.add_argument("--cooling", type=float, default=0.5, help="the last share of a run, in which the rate falls")
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--checkpoint", type=Path)
+    parser.add_argument("--start", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--output", type=Path, default=files.JUDGE_GRAPH)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     torch.manual_seed(0)
     prepare(str(cache_folder() / "model"))
     published = hf_hub_download(files.REPOSITORY, files.WEIGHTS, revision=files.REVISION)
-    network, seed = Network(read_weights(Path(published))), 0
-    if options.checkpoint and options.checkpoint.exists():
-        saved = torch.load(options.checkpoint)
-        network.load_state_dict(saved["weights"])
-        seed = saved["seed"]
-    train(network, Encoder(cache_folder() / "model"), options, seed)
+    network = Network(read_weights(Path(published)))
+    if options.start:
+        network.load_exported(options.start)
+    train(network, Encoder(cache_folder() / "model"), options)
 
 
 if __name__ == "__main__":

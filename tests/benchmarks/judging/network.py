@@ -1,8 +1,9 @@
 """The judge in torch, its losses, and its export to the graph that memtray runs."""
 
 import numpy as np
+import onnx
 import torch
-from onnx import TensorProto
+from onnx import TensorProto, numpy_helper
 from torch import nn
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -20,6 +21,15 @@ LASTING_TOKENS = 8
 SHIFT_SCALE = 0.02
 # In a search, "nothing here" competes as if it were a statement with this cosine.
 SHARPNESS, NOTHING = 20, 0.25
+# A layer's weights, as the exported graph orders and joins them.
+EXPORTED = (
+    ("attention.self.query", "attention.self.key", "attention.self.value"),
+    ("attention.output.dense",),
+    ("attention.output.LayerNorm",),
+    ("intermediate.dense",),
+    ("output.dense",),
+    ("output.LayerNorm",),
+)
 
 
 class Network(nn.Module):
@@ -86,6 +96,27 @@ class Network(nn.Module):
         mean = graph.apply("ReduceMean", hidden, axes=[1], keepdims=0)
         shift = graph.apply("Mul", head(mean, self.shift), np.array([SHIFT_SCALE], np.float32))
         return graph.serialise(head(hidden, self.each), head(mean, self.whole), shift)
+
+    @torch.no_grad()
+    def load_exported(self, path):
+        """The reverse of `export`, but for its rounding."""
+        graph = onnx.load(path).graph
+        constants = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
+        given = ([constants[name] for name in node.input if name in constants] for node in graph.node)
+        stored, weights = filter(None, given), dict(zip(self.names, self.layers, strict=True))
+        self.parts.zero_()
+        self.gaps.copy_(next(stored)[0].view_as(self.gaps))
+        for number in TRAINED:
+            for names in EXPORTED:
+                *matrix, bias = next(stored)
+                weight = (matrix[0] * matrix[1]).T if len(matrix) == 2 else matrix[0]
+                for part, values in (("weight", weight), ("bias", bias)):
+                    for name, piece in zip(names, values.chunk(len(names)), strict=True):
+                        weights[f"encoder.layer.{number}.{name}.{part}"].copy_(piece)
+        heads = (values for (values,) in stored if values.numel() > 1)
+        for head in (self.shift, self.each, self.whole):
+            head.weight.copy_(next(heads).T)
+            head.bias.copy_(next(heads))
 
 
 def padded(arrays):
