@@ -23,7 +23,7 @@ from core.text.dates import find_dates
 from core.views.sync import refresh
 
 # How likely a need must be for its view to be handed over.
-_PERHAPS, _LIKELY, _MOSTLY, _CLEARLY, _SURELY = 0.4, 0.5, 0.65, 0.85, 0.9
+_AT_ALL, _PERHAPS, _LIKELY, _MOSTLY, _CLEARLY, _SURELY = 0.2, 0.4, 0.5, 0.65, 0.85, 0.9
 _END_OF_PROMPT = 1000
 # Stands among the digests of the lines that a thread was given.
 _PROFILE_GIVEN = 0
@@ -59,7 +59,7 @@ def open_session(library: Library, asker: Asker, budget: int) -> Context:
 
 def answer(library: Library, asker: Asker, prompt: str, budget: int, *, recent: bool = False) -> Context:
     """With `recent`, a chat's latest notes follow, as far as the budget goes."""
-    from core.recall.context import encode_ahead, recall_context
+    from core.recall.context import Extras, encode_ahead, recall_context
 
     view, thread, project, _, preview = asker
     if is_ignored(library, project):
@@ -75,7 +75,11 @@ def answer(library: Library, asker: Asker, prompt: str, budget: int, *, recent: 
     if whole := whole or (personal if need["plans"] >= _MOSTLY else []):
         return hand_over(library, view, thread, [*whole, *profile], budget, preview=preview)
     lead = [*(sessions if need["timeline"] >= _SURELY else []), *personal, *profile]
-    return recall_context(library, view, prompt, budget, thread, project, recent, need=need, lead=lead, preview=preview)
+    over = answers.gone_by(library, view) if need["plans"] >= _AT_ALL else set()
+    is_personal = not (personal or project) and need["none"] < _LIKELY
+    trail = answers.about_those_named(library, view, prompt) if is_personal else []
+    extras = Extras(lead, trail, over)
+    return recall_context(library, view, prompt, budget, thread, project, recent, need, extras, preview=preview)
 
 
 def _personal(library: Library, asker: Asker, prompt: str, need: Needs) -> list[Hit]:

@@ -5,7 +5,7 @@ import re
 from core.text.sentences import Span, fence_spans, joined
 from core.text.speech import handed_over_spans
 
-_TAG = re.compile(r"<(/?)(pasted_content|stdin)(\s[^<>]{0,200})?>")
+_TAG = re.compile(r"<(/?)pasted_content(?:\s[^<>]{0,200})?>")
 
 
 def marked_spans(text: str) -> list[Span]:

@@ -12,7 +12,7 @@ from core.models.verdicts import Need
 from core.person.mentions import only_naming
 from core.person.passing import said_in_passing, with_introductions
 from core.person.people import People, people_in
-from core.person.plans import Plan, is_about_owing, plans_in
+from core.person.plans import OUTCOME, TASK, Plan, every_plan, is_about_owing, plans_in
 from core.person.profile import latest_word, profile_facts
 from core.person.relations import find_relations, folded
 from core.person.roster import Person
@@ -21,7 +21,7 @@ from core.scopes import OWNER, View
 from core.text import words
 from core.text.dates import find_dates
 
-_MOST_LINES, _MOST_INTRODUCED = 30, 5
+_MOST_LINES, _MOST_INTRODUCED, _MOST_IN_PASSING = 30, 5, 6
 _ASKED_PROFILE_TOKENS = 450
 _END_OF_PROMPT = 500
 _RARE_WORD = 1e-5
@@ -47,9 +47,28 @@ def asks_only_about_someone(library: Library, view: View, prompt: str) -> bool:
     return bool(asked and people_in(library, view.scope).called(folded(asked[1] or asked[2])))
 
 
+def about_those_named(library: Library, view: View, prompt: str) -> list[Hit]:
+    """The newest few facts about whoever a prompt speaks of. They may bear on it, and go by another name."""
+    if view.everything or view.in_chat:
+        return []
+    people = people_in(library, view.scope)
+    meant = _meant(people, view, prompt[-_END_OF_PROMPT:])
+    told = (each.fact for each in people.about(meant[0]) if each.certain) if len(meant) == 1 else iter(())
+    facts = facts_with_ids(library, islice(told, _MOST_LINES))
+    lasting = [fact for fact in facts if fact.category not in (TASK, OUTCOME)]
+    chosen = sorted(lasting, key=lambda fact: (fact.layer != "deep", -fact.time))[:_MOST_IN_PASSING]
+    return _newest_first(hits_of_facts(library, view, with_later(library, (fact.id for fact in chosen))))
+
+
 def opening_profile(library: Library, view: View) -> list[Hit]:
     """The profile that opens a private thread. A chat gets none."""
     return _newest_first(hits_of_facts(library, view, profile_facts(library))) if view.scope == OWNER else []
+
+
+def gone_by(library: Library, view: View) -> set[str]:
+    """The plans whose days are over. They sound just like what is coming up."""
+    today, plans = library.clock.today(), [] if view.everything else every_plan(library, view.scope)
+    return {plan.told.id for plan in plans if plan.days and plan.state(today) == "past"}
 
 
 def with_later(library: Library, ids: Iterable[str]) -> list[Fact]:

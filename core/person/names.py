@@ -27,8 +27,11 @@ _CALLED = re.compile(
     r"|[，,]? ?(?:[他她它]|的?名字|小名)?(?:名?叫做?) ?"
 )
 _IS = re.compile(r"(?i) is (?:now |one )?|, s?he['’]s |(?:现在)?(?:是|换成了?) ?")
+# A gloss may come between: "my thambi (younger brother) Senthil".
+_GLOSS = re.compile(r"(?: \([a-z ]{3,24}\)(?= [A-Z]))?")
 _BESIDE = re.compile(r"[,，:：]? ?[(（]?")
 _NAME_BEFORE = re.compile(rf"({_WORD})(?:, | \(| is | was |['’]s |是|，|，?就是)(?i:my |our |我的?)\Z")
+_OF = re.compile("['’]s|的")
 _NAME_THEN_KIN = re.compile(rf"({_CAPITALISED}) \Z")
 _CHINESE_BEFORE = re.compile(r"(?:是|[，,]就?是?|（)我的?\Z")
 _KIN_AFTER_NAME = frozenset({"akka", "didi", "chechi", "bhaiya", "bhabhi", "jiju", "aunty", "auntie", "uncle"})
@@ -47,13 +50,18 @@ _AS_A_NAME = re.compile(
 _SMALL_NAME = re.compile(
     r" ([a-z]{3,12})(?<!ly)(?<!ed)(?<!ing)(?=[,(]| \(|['’]s | (?:is|has|was|who|[a-z]{2,}(?:s|ed))\b)"
 )
+# In Chinese, a clause's subject and whom it is done with.
+_AS_A_CHINESE_NAME = re.compile("(?:(?<![\u4e00-\u9fff])|[跟和给找陪])(?=([\u4e00-\u9fff]{2,3}))")
 _FAMILIAR = re.compile("[老小阿](?=[\u4e00-\u9fff])")
+_PET_ENDINGS = ("", "s", "y", "ie", "i", "a", "o", "u", "z")
 _CHINESE_TITLES = ("老师", "阿姨", "师傅", "医生", "大夫", "教练", "经理", "主任", "总", "姐", "哥", "叔")
 _WITH_TITLE = re.compile(f"[\u4e00-\u9fff](?:{'|'.join(_CHINESE_TITLES)})")
 _SURNAMED = re.compile("姓(欧阳|上官|司马|诸葛|[\u4e00-\u9fff])")
 _TO_PUNCTUATION = re.compile("[\u4e00-\u9fff]{2,3}(?![\u4e00-\u9fff])")
 # A word that is commoner than this in Chinese text is not taken for a name.
 _EVERYDAY = 2.5e-6
+# Up to here, it is one if it is also used as one.
+_EVERYDAY_NAME = 2e-5
 _COMMON_SURNAMES = 120
 _LOOSE_CHARACTERS = frozenset(
     "一三五名尔大小天有可多来同向和加发开成才时年生真本行其原全高长家女儿太学养先定如包管应常那"
@@ -93,9 +101,10 @@ def name_beside(text: str, related: Related) -> Name | None:
         return None
     if surname := _SURNAMED.match(text, related.end):
         return Name(*surname.span(1), surname[1])
-    equal, beside = _IS.match(text, related.end), _BESIDE.match(text, related.end)
+    equal, beside = _IS.match(text, related.end), _BESIDE.match(text, _after_gloss(text, related))
     if equal and (name := _name_at(text, equal.end())) and not _is_adjective(name.text.lower()):
-        return name
+        # "My sister is Tom's wife" does not name her, and 我妈是绵阳的 says where she is from.
+        return None if _OF.match(text, name.end) else name
     if beside and (name := _name_at(text, beside.end())):
         # After a comma, the name may as well begin the next clause, or the next item of a list.
         is_set_off = text[name.end : name.end + 1] in ",，.。()（）"
@@ -104,9 +113,15 @@ def name_beside(text: str, related: Related) -> Name | None:
 
 
 def word_beside(text: str, related: Related) -> str | None:
-    """The word in small letters that stands where a name would, as in "my brother kwame is"."""
+    """An everyday-looking word that stands where a name would, as in "my brother kwame is" and 我舅子建军."""
+    if is_chinese(word := text[related.end : related.end + 2]):
+        return word if len(word) == 2 and _is_chinese_name(word, _EVERYDAY_NAME) else None
     found = _SMALL_NAME.match(text, related.end) if related.relation.use != "house" else None
     return found[1] if found and _may_be_name(found[1]) else None
+
+
+def _after_gloss(text: str, related: Related) -> int:
+    return gloss.end() if (gloss := _GLOSS.match(text, related.end)) else related.end
 
 
 def _is_adjective(word: str) -> bool:
@@ -119,7 +134,7 @@ def _name_before(text: str, related: Related) -> Name | None:
     found = found or (_NAME_THEN_KIN.search(before[-40:]) if related.word in _KIN_AFTER_NAME else None)
     offset = max(0, len(before) - 40)
     # "Odile is my sister's friend" names the friend.
-    if re.match("['’]s|的", text[related.end :]):
+    if _OF.match(text, related.end):
         return None
     if found and (name := _name_at(text[: offset + found.end(1)], offset + found.start(1))):
         opens = not text[: name.start].strip() or text[: name.start].rstrip()[-1] in ".!?"
@@ -161,7 +176,7 @@ def _chinese_at(text: str, start: int) -> Name | None:
     return None
 
 
-def _is_chinese_name(name: str) -> bool:
+def _is_chinese_name(name: str, everyday: float = _EVERYDAY) -> bool:
     surnames, given = _chinese_characters()
     first, rest = name[0], name[1:]
     if relation_called(name) or (relation_called(rest) and rest not in _CHINESE_TITLES):
@@ -179,7 +194,7 @@ def _is_chinese_name(name: str) -> bool:
         fits = rest in surnames if first == "老" else rest in given
         return fits and rest not in _LOOSE_CHARACTERS and commonness(name) < _EVERYDAY
     fits = rest in given and (first in given or first in surnames) and _LOOSE_CHARACTERS.isdisjoint(name.lstrip("一"))
-    return fits and first not in "刚中" and commonness(name) < _EVERYDAY
+    return fits and first not in "刚中" and commonness(name) < everyday
 
 
 def plain_names(text: str) -> Iterator[Name]:
@@ -194,8 +209,18 @@ def plain_names(text: str) -> Iterator[Name]:
         for found in pattern.finditer(text):
             start, end = found.start(), max(found.end(), found.start() + 2)
             around = (text[max(0, start - 1) : start + 1], text[end - 1 : end + 1])
-            if _is_chinese_name(text[start:end]) and all(len(x) < 2 or commonness(x) < _EVERYDAY for x in around):
+            is_apart = all(len(x) < 2 or commonness(x) < _EVERYDAY for x in around)
+            if is_apart and _is_chinese_name(text[start:end]) and not _begins_a_word(text, start, end):
                 yield Name(start, end, text[start:end])
+
+
+def _begins_a_word(text: str, start: int, end: int) -> bool:
+    """As 老花 does in 老花眼, and 小海 in 小海豚."""
+    return (
+        end < len(text)
+        and any(commonness(text[first : end + 1]) for first in (start, start + 1))
+        and text[end] not in STOP_WORDS
+    )
 
 
 def is_a_thing(text: str, start: int) -> bool:
@@ -204,11 +229,13 @@ def is_a_thing(text: str, start: int) -> bool:
 
 
 def words_used_as_names(text: str) -> frozenset[str]:
-    """The English words that are written, or stand in the sentence, as a name would."""
+    """The words that are written, or stand in the sentence, as a name would."""
     lower = folded(text)
     capitals = (each[0].lower() for each in _WORDS.finditer(text) if each[0].istitle() and each.start())
     placed = (each[each.lastindex or 0] for each in _AS_A_NAME.finditer(lower) if not _is_things(lower, each))
-    return frozenset(word for word in (*capitals, *placed) if _may_be_name(word))
+    openings = () if text.isascii() else _AS_A_CHINESE_NAME.findall(text)
+    chinese = (each[:end] for each in openings if commonness(each[:2]) < _EVERYDAY_NAME for end in (2, 3))
+    return frozenset(word for word in (*capitals, *placed, *chinese) if _may_be_name(word))
 
 
 def _is_things(text: str, found: re.Match[str]) -> bool:
@@ -224,25 +251,32 @@ def parts_of(name: str) -> set[str]:
     return {lower, words[-1] if _TITLED.match(name) else words[0]}
 
 
+def is_only_a_name(form: str) -> bool:
+    """Whether a short form means its bearer wherever it stands. Any other must first be seen used as a name."""
+    return is_chinese(form) and commonness(form) < _EVERYDAY * 4
+
+
 @lru_cache(maxsize=2048)
 def short_forms(name: str) -> set[str]:
     """The nicknames that a name may have: Cathy or Kit for Catherine, and 小燕 or 燕子 for 王晓燕."""
-    if is_chinese(name):
-        if len(name) == 1:
-            return {f"老{name}", f"小{name}", *(name + title for title in _CHINESE_TITLES)}
-        last = "" if name[0] == "老" or name[1:] in _CHINESE_TITLES else name[-1]
-        forms = {f"小{last}", f"阿{last}", last * 2, f"{last}子", f"{last}儿"} if last else set()
-        return {form for form in forms if commonness(form) < _EVERYDAY * 4 and not relation_called(form)}
+    forms = _chinese_short_forms(name) if is_chinese(name) else _latin_short_forms(name)
+    return {form for form in forms if not relation_called(form)} - {folded(name)}
+
+
+def _chinese_short_forms(name: str) -> set[str]:
+    if surname := name[0] if len(name) == 1 or name[1:] in _CHINESE_TITLES else name[1:] if name[0] == "老" else "":
+        return {f"老{surname}", f"小{surname}", *(surname + title for title in _CHINESE_TITLES)}
+    forms = (form.format(name[-1]) for form in ("小{}", "阿{}", "{0}{0}", "{}子", "{}儿", "{}仔"))
+    return {form for form in forms if commonness(form) < _EVERYDAY_NAME}
+
+
+def _latin_short_forms(name: str) -> set[str]:
     first = "" if _TITLED.match(name) else folded(name).split(" ")[0]
     stems = {first[:length] for length in range(3, len(first) - 1)}
     stems |= {first[0] + first[at : at + 2] for at in range(2, len(first) - 2) if first[at] in "aeiou"}
-    made = {
-        stem + end
-        for stem in stems
-        for end in ("", "s", "y", "ie", "i", "a", "o", "z", stem[-1] + "y", stem[-1] + "ie")
-    }
-    made |= {first[at:] for at in range(2, len(first) - 3)}
+    stems |= {f"{stem[:-1]}z" for stem in stems if stem[-1] in "rs"}
+    made = {stem + end for stem in stems for end in (*_PET_ENDINGS, *(stem[-1] + end for end in ("y", "ie", "a")))}
+    made |= {first[at:] for at in range(2, len(first) - 3)} | {first[:at] * 2 for at in (2, 3) if first[at:]}
     # Eric is not short for Erica.
-    return {form for form in made if form not in _given_names() and _may_be_name(form)} | {
-        *_given_names().get(first, ())
-    }
+    made = {form for form in made if form not in _given_names() and _may_be_name(form)}
+    return made | {*_given_names().get(first, ())}

@@ -42,9 +42,12 @@ class People(Roster):
     def about(self, person: Person) -> Iterator[About]:
         """The facts about a person that still hold, newest first."""
         related = {word for tie in person.ties for word in self.words_for[tie.relation.family]}
-        for fact in self._candidates([*person.forms, *map(folded, person.names), *related]):
+        perhaps = self.may_be_called(person)
+        for fact in self._candidates([*person.forms, *map(folded, person.names), *related, *perhaps]):
             if meant := [each for each in self._subjects(fact, _LONGEST_SUCCESSION) if person in each]:
                 yield About(fact.told.id, any(len(each) == 1 for each in meant))
+            elif not perhaps.isdisjoint((*fact.name_like, *map(folded, fact.names))):
+                yield About(fact.told.id, False)
 
     def naming(self, name: str) -> Iterator[About]:
         """As `about`, for a name that nothing has shown to be a person's."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from core.person.mentions import CHOICE, Mentions
-from core.person.names import is_chinese, parts_of, short_forms
+from core.person.names import is_chinese, is_only_a_name, parts_of, short_forms
 from core.person.relations import Relation, find_relations, folded, relation_called
 from core.scopes import OWNER
 
@@ -84,15 +84,23 @@ class Roster:
         self._by_form = defaultdict[str, list[Person]](list)
         self._by_family = defaultdict[str, list[Person]](list)
         self._apart = {_pair(*each.split(DIFFERENT, 1)) for each in choices if DIFFERENT in each}
-        name_like = set[str]().union(*(each.name_like for each in stated))
-        self._introduce([each for each in stated if each.introduced or each.perhaps], name_like)
-        self._add_nicknames(name_like)
+        self.name_like = set[str]().union(*(each.name_like for each in stated))
+        self._introduce([each for each in stated if each.introduced or each.perhaps])
+        self._add_nicknames()
         self._add_the_rest(stated)
         for first, second in (each.split(SAME, 1) for each in choices if SAME in each):
             self._join(first, second)
 
     def called(self, form: str) -> list[Person]:
         return self._by_form.get(form, [])
+
+    def may_be_called(self, person: Person) -> set[str]:
+        """Names in the facts that may be short for this person's, or the other way round, but were not joined to it."""
+        used = {form for name in person.names for form in short_forms(name) if form in self.name_like}
+        longer = (x for x in self.people if any(person.forms & short_forms(name) for name in x.names))
+        used |= {form for each in longer for form in each.forms} if not person.ties else set()
+        rivals = {form for form in used if person.ties and any(each.ties for each in self.called(form))}
+        return {form for form in used - person.forms - rivals if not self._are_apart(person.name, form)}
 
     def tied(self, tie: Tie) -> list[Person]:
         """Those whom a relation with no name beside it may mean."""
@@ -119,10 +127,11 @@ class Roster:
         family = self._by_family.get(relation.family, ())
         return [each for each in family if any(tie.relation.fits(relation) for tie in each.ties)]
 
-    def _introduce(self, stated: list[Mentions], name_like: set[str]) -> None:
+    def _introduce(self, stated: list[Mentions]) -> None:
         former, met = set[tuple[Person, Tie]](), dict[tuple[str, Tie], Person]()
         for each in stated:
-            for related, name in (*each.introduced, *(pair for pair in each.perhaps if pair[1] in name_like)):
+            for related, written in (*each.introduced, *(pair for pair in each.perhaps if pair[1] in self.name_like)):
+                name = self._as_used(written)
                 self.words_for[related.relation.family].add(related.word)
                 if related.own is False or (related.own is None and related.relation.use != "many"):
                     continue
@@ -142,6 +151,11 @@ class Roster:
             if can_pass_on and not person.is_current and any(other.is_current for other in self.tied(tie)):
                 person.ties = [each for each in person.ties if each != tie]
 
+    def _as_used(self, name: str) -> str:
+        """Chinese has no spaces to end a name, so it may have run on into the next word. Its other uses show that."""
+        runs_on = is_chinese(name) and name[:2] in self.name_like and self.name_like.isdisjoint(parts_of(name))
+        return name[:2] if runs_on else name
+
     def _meet(self, name: str, tie: Tie) -> Person:
         namesakes = {person for form in parts_of(name) for person in self._namesakes(form, name)}
         fitting = [person for person in namesakes if any(map(tie.fits, person.ties))]
@@ -154,11 +168,11 @@ class Roster:
             if folded(name) in person.forms or any(folded(each) in parts_of(name) for each in person.names):
                 yield person
 
-    def _add_nicknames(self, used: set[str]) -> None:
+    def _add_nicknames(self) -> None:
         claims = defaultdict[str, list[Person]](list)
         for person in self.people:
             for form in {form for name in person.names for form in short_forms(name)} - person.forms:
-                if (is_chinese(form) or form in used) and not self._are_apart(person.name, form):
+                if (is_only_a_name(form) or form in self.name_like) and not self._are_apart(person.name, form):
                     claims[form].append(person)
         for form, claimants in claims.items():
             bearers = self.called(form)
@@ -172,7 +186,7 @@ class Roster:
     def _add_the_rest(self, stated: list[Mentions]) -> None:
         """Names with no relation, the speakers of a chat, and relations with no name."""
         names = dict.fromkeys(name for each in stated for name in each.names)
-        names |= dict.fromkeys(name for each in stated for _, name in each.introduced if len(name) > 1)
+        names |= dict.fromkeys(self._as_used(name) for each in stated for _, name in each.introduced if len(name) > 1)
         names |= dict.fromkeys(x.told.speaker for x in stated if x.told.speaker and x.told.scope != OWNER)
         for name in names:
             if not self.called(folded(name)):

@@ -1,6 +1,7 @@
 """The few lines of memory that are worth showing an agent before it replies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
 
 from core.journal.finding import first_still_in_context
 from core.library import Library
@@ -14,11 +15,22 @@ from core.scopes import View
 from core.text.sentences import sentence_spans
 from core.views.briefing import briefing
 
-__all__ = ["Context", "encode_ahead", "hand_over", "pack", "recall_context"]
+__all__ = ["Context", "Extras", "encode_ahead", "hand_over", "pack", "recall_context"]
 
 # How many hits are considered, and their lowest relevance.
 _FOR_A_MEMORY, _FOR_ADVICE = (18, 0.003), (20, 0.0005)
 _LONG_PROMPT, _LONGEST_REQUEST, _SHORTEST_REQUEST = 400, 300, 12
+
+
+class Extras(NamedTuple):
+    """Hits that go before and after what is recalled, and the facts that are not to be recalled."""
+
+    lead: Sequence[Hit] = ()
+    trail: Sequence[Hit] = ()
+    left_out: Set[str] = frozenset()
+
+
+_NO_EXTRAS = Extras()
 
 
 def recall_context(
@@ -29,20 +41,24 @@ def recall_context(
     thread: str | None,
     project: str | None,
     recent: bool,
-    *,
     need: Needs | None = None,
-    lead: Sequence[Hit] = (),
+    extras: Extras = _NO_EXTRAS,
+    *,
     preview: bool = False,
 ) -> Context:
-    """Hand over `lead`, then what the prompt recalls and, with `recent`, a chat's latest notes.
+    """Hand over what the prompt recalls and, with `recent`, a chat's latest notes.
 
     `need` is `need_of` the prompt, where the caller already has it.
     """
+    lead, trail, left_out = extras
     held, hits = _held(library, view, thread), list[Hit]()
     for request in requests_in(prompt):
         if not is_small_talk(request):
             known = need if request == prompt.strip() else None
             hits += _recalled(library, view, request, known or need_of(library, request), held, project)
+    hits = [hit for hit in hits if hit.fragment not in left_out]
+    given = {hit.fragment for hit in (*lead, *hits)}
+    hits += [hit for hit in trail if hit.fragment not in given and not (held and hit.thread == thread)]
     notes = _latest_notes(library, view, hits) if recent else ()
     return hand_over(library, view, thread, [*lead, *hits], budget, notes, preview=preview)
 

@@ -135,6 +135,10 @@ FORMS = (
     _form(rf"{_STEP} {_UNIT}(?:'s)?[ -](?P<part>end)", _stepped_unit),
     _form(rf"in {_ABOUT}{_COUNT} {_UNIT}s?(?:['’]?s? time)?", _counted(1)),
     _form(rf"{_COUNT} {_UNIT}s?(?: from (?:now|today)|(?:['’]s?|(?<=s)) time)", _counted(1)),
+    _form(
+        rf"{_COUNT} weeks? (?:from )?(?P<day>today|tomorrow)",
+        lambda found, reference: reference.away("day", 7 * _counts(found)[0] + _NEAR_DAYS[found["day"]]),
+    ),
     _form(rf"in {_ABOUT}{_COUNT} and a half {_UNIT}s", _with_half),
     _form(rf"in {_ABOUT}{_COUNT} {_UNIT}s? and a half", _with_half),
     _form(rf"in {_ABOUT}a fortnight", lambda _, reference: reference.away("week", 2)),

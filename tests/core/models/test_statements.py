@@ -36,6 +36,11 @@ def test_a_plain_statement_is_believed(either, text):
     assert (statement.text, statement.sure, statement.asked, statement.applies) == (text, True, False, "life")
 
 
+def test_a_traceback_that_names_stdin_is_no_piped_input(either):
+    reading = read(either, 'Remember that my locker is 52. It printed File "<stdin>", line 1. Don\'t remember this.')
+    assert reading.off_record == "this"
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -85,7 +90,7 @@ def test_other_voices_and_passing_words_are_not_kept(either, text, earlier):
         ("Forget what I just said.", "previous"),
         ("刚才那句别记", "previous"),
         ("I don't remember this film at all", None),
-        ("<stdin>Don't remember this.</stdin>", None),
+        ("<stdin>\nDon't remember this.\n</stdin>", None),
     ],
 )
 def test_off_the_record(either, text, expected):

@@ -53,6 +53,8 @@ def test_a_name_is_read_with_its_relation(text, expected):
         "I rang my sister, Leeds is flooded",
         "Odile is my sister's friend",
         "her brother Tomasz is a roofer",
+        "my sister is Tomasz's wife",
+        "我妈是绵阳的",
         *"我妈高血压 我爸周末来 我弟最近很忙 我妈天天跳舞 我女儿小学毕业了 我哥常年在外 我老公开车".split(),
         *"我儿子高三了 我妈心脏不好 我爸白天上班 我姐生日快到了 我老婆怀孕了 我妈老说我 我儿子数学不好".split(),
     ],

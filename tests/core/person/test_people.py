@@ -1,7 +1,7 @@
 import pytest
 
 from core.errors import UserError
-from core.person.answers import answer, asks_only_about_someone
+from core.person.answers import about_those_named, answer, asks_only_about_someone
 from core.scopes import View
 
 CHAT = "whatsapp:120363000000000042@g.us"
@@ -66,7 +66,8 @@ def test_two_people_with_one_name_stay_two(call, say):
 
 def test_a_nickname_that_fits_two_joins_neither(call, say):
     say("My son Alexander is six", "My niece Alexandra is nine", "Alex has flu")
-    assert known(call, "my son") == ["My son Alexander is six"]
+    (son,) = call("person", name="my son")["people"]
+    assert (son["other_names"], [each["certain"] for each in son["facts"]]) == ([], [False, True])
     assert known(call, "Alex") == ["Alex has flu"]
 
 
@@ -147,13 +148,48 @@ def test_a_name_that_was_given_only_in_a_question_still_joins(call, library, say
 
 
 def test_an_unlisted_name_in_small_letters_counts_once_it_is_used_as_one(call, say):
-    say("my brother kwame is a nurse", "my sister finally passed", "finally finished the shed")
+    say("my brother tavake is a nurse", "my sister finally passed", "finally finished the shed")
     assert handles(call) == ["brother", "sister"]
-    say("kwame's moved to Accra")
-    assert (handles(call), len(known(call, "my brother"))) == (["Kwame (brother)", "sister"], 2)
+    say("tavake's moved to Suva")
+    assert (handles(call), len(known(call, "my brother"))) == (["Tavake (brother)", "sister"], 2)
 
 
 def test_someone_who_is_on_no_list_is_followed_into_passing_talk(call, library, say):
     say("Wiremu fixed the roof")
     call.say("Saw Wiremu today. He keeps ferrets.")
     assert "He keeps ferrets." in [hit.text for hit in answer(library, View(), "person", "who is Wiremu?")]
+
+
+@pytest.mark.parametrize(
+    ("asked", "told"),
+    [
+        ("my brother", ["My brother Desmond is a farrier", "Dezzy's moved to Perth"]),
+        ("my brother", ["my thambi (younger brother) Senthil is at sea", "senthu has a shore job"]),
+        ("我舅子", ["我舅子建军是跑货运的", "建军添了个孙子"]),
+        ("我女儿", ["我女儿汤圆刚两岁", "汤圆是B型血", "圆圆会骑车了"]),
+    ],
+)
+def test_how_a_word_is_used_elsewhere_shows_it_to_be_a_name(call, say, asked, told):
+    say(*told)
+    assert known(call, asked) == told[::-1]
+
+
+def test_a_part_of_the_body_or_of_a_word_is_nobody(call, say):
+    say("我爸血压高", "血压又上去了", "我老花眼四百度")
+    assert handles(call) == ["爸"]
+
+
+@pytest.mark.parametrize(("name", "other"), [("老邹", "邹姐"), ("邹姐", "老邹"), ("Thaddeus", "Thad")])
+def test_a_likely_nickname_of_someone_with_no_relation_is_listed_but_not_joined(call, say, name, other):
+    say(f"{name} has a boat", f"{other} has gout")
+    (person,) = call("person", name=name)["people"]
+    assert [each["certain"] for each in person["facts"]] == [False, True]
+    assert person["other_names"] == []
+
+
+def test_a_request_that_names_someone_brings_what_is_known_under_their_other_names(library, say):
+    say("My sister Catherine is a pilot", "cath's allergic to figs", "Wiremu is a vegan")
+    say("cath's party is on Friday", category="task")
+    texts = [hit.text for hit in about_those_named(library, View(), "what can I cook for my sister?")]
+    assert texts == ["cath's allergic to figs", "My sister Catherine is a pilot"]
+    assert about_those_named(library, View.of_agent(CHAT), "what can I cook for my sister?") == []

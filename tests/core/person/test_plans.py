@@ -46,6 +46,8 @@ def listed(call, state="open"):
         ("Rome in six weeks' time", "04-20..04-26"),
         ("Goa after two months", "05-01..05-31"),
         ("in about a fortnight", "03-23..03-29"),
+        ("the dinner is a week today", "03-17"),
+        ("two weeks tomorrow", "03-25"),
         ("in a month and a half", "04-20..04-30"),
         ("race next month end", "04-21..04-30"),
         ("bins go out every Friday", ""),

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from core.facts.records import get_fact, update_fact
 from core.facts.revisions import revise
 from core.journal.threads import context_dropped
-from core.recall.context import pack, recall_context
+from core.recall.context import Extras, pack, recall_context
 from core.recall.hits import Hit
 from core.scopes import View
 from core.text.speech import CONTEXT_TAG, spoken
@@ -137,7 +137,8 @@ def test_a_thread_gets_a_line_once_until_it_is_compacted(call, library):
     lead = [Hit(id="x", kind="fragment", text="Bins go out on Monday", time=None, scope="owner")]
 
     def given(view, thread="now", preview=False):
-        return len(recall_context(library, view, PROMPT, 800, thread, None, False, lead=lead, preview=preview).hits)
+        found = recall_context(library, view, PROMPT, 800, thread, None, False, None, Extras(lead), preview=preview)
+        return len(found.hits)
 
     agent = View.of_agent()
     assert [given(View(), preview=True), given(agent), given(View()), given(agent, "other")] == [2, 2, 0, 2]
