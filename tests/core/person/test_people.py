@@ -148,10 +148,10 @@ def test_a_name_that_was_given_only_in_a_question_still_joins(call, library, say
 
 
 def test_an_unlisted_name_in_small_letters_counts_once_it_is_used_as_one(call, say):
-    say("my brother tavake is a nurse", "my sister finally passed", "finally finished the shed")
+    say("my brother maikeli is a nurse", "my sister finally passed", "finally finished the shed")
     assert handles(call) == ["brother", "sister"]
-    say("tavake's moved to Suva")
-    assert (handles(call), len(known(call, "my brother"))) == (["Tavake (brother)", "sister"], 2)
+    say("maikeli's moved to Suva")
+    assert (handles(call), len(known(call, "my brother"))) == (["Maikeli (brother)", "sister"], 2)
 
 
 def test_someone_who_is_on_no_list_is_followed_into_passing_talk(call, library, say):
