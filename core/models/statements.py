@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 SURE, DOUBTFUL = 0.75, 0.35
 # A statement is sure if one of its clauses is, and all of it is at least this likely to last.
 _SURE_AS_A_WHOLE = 0.65
+# In a project it is read twice, in its message and by itself, and the mean of the two must reach this.
+_SURE_IN_A_PROJECT = 0.55
 # How likely a clause must be another's words to be labelled so, and for a command in it to be ignored.
 _FOREIGN, _MAYBE_FOREIGN = 0.5, 0.35
 # A wrong request to forget loses more than a wrong one to keep off the record.
@@ -81,7 +83,7 @@ def read_message(judge: "Judge | None", message: Turn, earlier: Sequence[Turn], 
     if off_record == "this" or _was_announced_off_record(earlier):
         return Reading([], foreign, "this", list(filter(None, subjects)))
     commanding = {number for _, run in requests for number in run}
-    statements = list(_statements(text, clauses, commanding, earlier, in_project))
+    statements = list(_statements(judge, text, clauses, commanding, earlier, in_project))
     if judge:
         alone = None if shown or in_project else text
         statements = [
@@ -193,7 +195,12 @@ def _was_announced_off_record(earlier: Sequence[Turn]) -> bool:
 
 
 def _statements(
-    text: str, clauses: Sequence[Clause], commanding: set[int], earlier: Sequence[Turn], in_project: bool
+    judge: "Judge | None",
+    text: str,
+    clauses: Sequence[Clause],
+    commanding: set[int],
+    earlier: Sequence[Turn],
+    in_project: bool,
 ) -> Iterator[Statement]:
     asked = _asked(text, clauses)
 
@@ -226,16 +233,25 @@ def _statements(
         elif not was_asked and ((tokens < _FEWEST_TOKENS and len(clauses) > 1) or wording.says_nothing(words)):
             continue
         statement = _statement(start, end, words, own, was_asked, in_project)
-        # Orders to a coding agent are full of scraps and questions that sound like rules.
-        if (
-            in_project
-            and not was_asked
-            and (words[-1] in "?？" or (tokens <= _ASIDE_TOKENS and len(clauses) > len(own)))
-        ):
-            statement = statement._replace(sure=False)
+        if in_project and not was_asked:
+            statement = _read_alone(judge, statement) if judge else statement
+            # Orders to a coding agent are full of scraps and questions that sound like rules.
+            if words[-1] in "?？" or (tokens <= _ASIDE_TOKENS and len(clauses) > len(own)):
+                statement = statement._replace(sure=False)
         # A doubtful scrap is not worth the user's time to check.
         if statement.sure or (statement.confidence >= DOUBTFUL and wording.is_whole(text, own)):
             yield statement
+
+
+def _read_alone(judge: "Judge", statement: Statement) -> Statement:
+    """A later session gets it without its message. A piece torn from an order then no longer sounds like a rule."""
+    alone = _lasting(judge.weigh_message(Turn("user", statement.text), [], in_project=True))
+    confidence = (statement.confidence + alone) / 2
+    return statement._replace(confidence=confidence, sure=confidence >= _SURE_IN_A_PROJECT)
+
+
+def _lasting(clauses: Sequence[Clause]) -> float:
+    return sum(clause.tokens * clause.lasting for clause in clauses) / max(sum(each.tokens for each in clauses), 1)
 
 
 def _asked(text: str, clauses: Sequence[Clause]) -> dict[int, int]:
@@ -292,8 +308,7 @@ def _reported(judge: "Judge", text: str, in_project: bool) -> list[Statement]:
 
 
 def _statement(start: int, end: int, words: str, own: Sequence[Clause], asked: bool, in_project: bool) -> Statement:
-    tokens = sum(clause.tokens for clause in own)
-    confidence = sum(clause.tokens * clause.lasting for clause in own) / tokens
+    tokens, confidence = sum(clause.tokens for clause in own), _lasting(own)
     kind = max(KINDS, key=lambda kind: sum(clause.tokens * clause.marks[kind] for clause in own))
     places = {place: sum(clause.tokens * clause.applies[place] for clause in own) for place in APPLIES}
     applies = max(APPLIES, key=places.__getitem__)
