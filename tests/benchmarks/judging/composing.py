@@ -68,6 +68,7 @@ class Composer(LifeMaker):
             *self.composed(),
             *self.long_orders(),
             *self.relations(),
+            *self.debts(),
             *self.strangers(),
             *self.from_lives(),
             *self.from_cards(),

@@ -1,5 +1,7 @@
 """Training cases on what one statement does to another, and on whether a statement is news."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from core.models import judge, windows
@@ -11,7 +13,7 @@ from tests.benchmarks.judging.examples import NEWS_OF
 from tests.benchmarks.judging.subjects import UNCHANGED, Subjects
 
 LANGUAGES = ("en", "zh")
-DRAWN_PAIRS = 1600
+DRAWN_PAIRS, DRAWN_DEBTS = 1600, 450
 # How often a round takes each line of a topic.
 PAIR_SHARES = {"short": 0.4, "numbers": 2, "occasions": 3, "partial": 2}
 # A neighbour this close to a pair's own earlier statement may well be changed by the later one too.
@@ -44,6 +46,31 @@ class PairMaker(CaseMaker):
                 yield from self.news(language, drawn, 0.2 if drawn.labels in (["cancels"], ["done"]) else 0.03)
             for pair in self.chance.sample(pairs, len(pairs) // 60):
                 yield self.pair(language, ["repeat"], pair.earlier, pair.earlier)
+
+    def debts(self):
+        """A debt is settled only by news of paying, and only where that names the same person."""
+        written = defaultdict(list)
+        for language, _, line in examples.lines("debts"):
+            label, text = line.split(": ", 1)
+            written[language, label].append(text)
+
+        def said(language, label, names):
+            text = examples.chosen(self.chance.choice(written[language, label]), self.chance)
+            name, owed = self.chance.choice(names), self.chance.choice(written[language, "sum"])
+            return text.replace("<X>", name).replace("<N>", owed)
+
+        for language in LANGUAGES * DRAWN_DEBTS:
+            own, other = (each.split("; ") for each in self.chance.sample(written[language, "who"], 2))
+            debt, paid, unpaid = (said(language, *x) for x in (("owes", own[:1]), ("paid", own), ("unpaid", own)))
+            yield self.pair(language, ["done"], debt, paid)
+            yield self.pair(language, ["none"], debt, said(language, "news", own))
+            if self.maybe(0.6):
+                yield self.pair(language, ["none"], debt, said(language, "paid", other))
+            if self.maybe(0.6):
+                yield self.pair(language, ["adds", "repeat"], debt, unpaid)
+            if self.maybe(0.3):
+                yield self.sounding(language, paid, {"ending"})
+                yield self.sounding(language, unpaid, {"state"})
 
     def strangers(self):
         """Two statements in different languages, taken at random, and so on different subjects."""
