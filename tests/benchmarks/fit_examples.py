@@ -20,7 +20,7 @@ from core.recall.relevance import phrasing, query_features
 from core.scopes import View
 from core.text import words
 from tests.benchmarks import recall_cases as cases
-from tests.support import ROOT
+from tests.support import DATA, ROOT
 
 FOLDS = 5
 PUBLISHED = ("locomo", "madial-en", "madial-zh", "beam", "lives", "stories")
@@ -53,6 +53,8 @@ def stores(data):
     """Each store, whether it is saved, and the sets of queries for it, each with a function that gives their folds."""
     own = {name: cases.invented(name) for name in cases.INVENTED}
     sets = {name: list(cases.published(data / f"{name}.jsonl")) for name in PUBLISHED}
+    for path in sorted((DATA / "stories").glob("practice*.jsonl")):
+        sets["stories"] += [case._replace(name="stories") for case in cases.published(path)]
     # Short messages and lone facts must still be found among much other talk.
     crowd = sets["locomo"][0]._replace(questions={})
     crowded = cases.together("crowded", crowd, own["facts-en"], own["chat-en"], own["people-zh"])

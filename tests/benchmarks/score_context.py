@@ -15,6 +15,7 @@ from unittest.mock import patch
 
 from tests.benchmarks import recall_cases as cases
 from tests.benchmarks.fit_examples import FOLDS, fold_of
+from tests.benchmarks.score_stories import passes
 from tests.support import Calls
 
 
@@ -42,23 +43,13 @@ def silence(folder, data):
                 )
 
 
-def passes(check, text):
-    if check["kind"] == "silent":
-        return not text
-    if "order" in check:
-        newest, *older = (text.find(each.casefold()) for each in check["order"])
-        return newest >= 0 and all(place < 0 or place > newest for place in older)
-    holds, lacks = ([each.casefold() in text for each in check.get(name, ())] for name in ("holds", "lacks"))
-    return all(holds) and not any(lacks)
-
-
 def stories(folder, data):
     lives = map(json.loads, (data / "stories.jsonl").read_text(encoding="utf-8").splitlines())
     for number, (life, case) in enumerate(zip(lives, cases.published(data / "stories.jsonl"), strict=True)):
         with closing(cases.library_of(case, folder)) as library:
             for check in (check for check in life["checks"] if "prompt" in check):
                 given = context(library, folder, number, check["prompt"])
-                if not (passed := passes(check, given["text"].casefold())) and "--show" in sys.argv:
+                if not (passed := passes(check, given["text"])) and "--show" in sys.argv:
                     print(check, *given["text"].splitlines()[2:-1], sep="\n  ")
                 yield f"stories: {check['kind']}", passed
 
