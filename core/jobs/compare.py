@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 Ending = Literal["earlier", "withdrawn", "done"]
 Effect = Literal["none", "repeats", "amends"] | Ending
 _ENDINGS: dict[Relation, Ending] = {"replaces": "earlier", "cancels": "withdrawn", "done": "done"}
-_MAYBE_NEWS, _EVEN_ODDS, _PLAINLY_AN_ENDING = 0.3, 0.5, 0.7
+_MAYBE_NEWS, _EVEN_ODDS, _PLAINLY_AN_ENDING, _PLAINLY_NEWS = 0.3, 0.5, 0.7, 0.9
 _MAYBE_ENDED, _LIKELY, _SURELY_ENDED = 0.25, 0.6, 0.93
 # News of a change often shares few words with what it changes, so it is held against more facts, and further ones.
 _PAIRS, _PAIRS_FOR_NEWS, _STILL_FINDING = 3, 6, 2
@@ -106,6 +106,7 @@ def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact
     """The fact with each of its neighbours, the likeliest change first.
 
     The judge reads a few pairs, and more for as long as news keeps ending things: one move outdates every old address.
+    Plain news that has changed nothing so far gets a second look too.
     """
     news = 1 - judge.news(without_dates(fact.content))["state"]
     is_news = fact.role == "user" and news > _MAYBE_NEWS
@@ -119,7 +120,9 @@ def pairs_for(judge: "Judge", encoder: "Encoder", neighbours: "Neighbours", fact
     pairs, count = list[Pair](), _PAIRS_FOR_NEWS if is_news else _PAIRS
     for start in range(0, len(waiting), count):
         pairs += judge_each(lambda each: _judged(judge, *each), waiting[start : start + count])
-        if not is_news or sum(pair.relation["none"] < 1 - _SURELY_ENDED for pair in pairs[start:]) < _STILL_FINDING:
+        found = sum(pair.relation["none"] < 1 - _SURELY_ENDED for pair in pairs[start:])
+        is_unexplained = not (start or found) and news >= _PLAINLY_NEWS
+        if not is_news or not (is_unexplained or found >= _STILL_FINDING):
             break
     return sorted(pairs, key=lambda pair: -chance_of_change(pair.signs))
 

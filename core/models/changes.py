@@ -13,9 +13,11 @@ from core.models.verdicts import News, Relation
 Effect = Literal["none", "repeats", "links", "hides"]
 
 # Fitted by tests/benchmarks/fit_changes.py.
-WEIGHTS = {"bias": -2.89, "judged": 0.38, "news": 0.32, "meaning": 5.94, "shared": 1.74, "behind": -18.46}
+WEIGHTS = {"bias": -2.11, "judged": 0.41, "news": 0.22, "meaning": 5.01, "shared": 1.37, "behind": -21.47}
 _SURE, _LIKELY, _DOUBTFUL, _SURE_REPEAT, _PLAINLY_NEWS = 0.85, 0.6, 0.2, 0.9, 0.7
 _READ_AS_A_CHANGE, _SMOOTHING = 0.9, 0.003
+# A wider gap only says that some other statement shares more words with the news.
+_WELL_BEHIND = 0.12
 
 
 class Nearness(NamedTuple):
@@ -29,13 +31,17 @@ class Nearness(NamedTuple):
 def signs_of(relation: Mapping[Relation, float], news: dict[News, float], nearness: Nearness) -> dict[str, float]:
     """Named as `WEIGHTS` are."""
     judged = log_odds(_ended(relation) + relation["amends"])
-    return {"bias": 1.0, "judged": judged, "news": log_odds(1 - news["state"]), **nearness._asdict()}
+    return _signs(judged, 1 - news["state"], nearness)
 
 
 def is_worth_reading(nearness: Nearness, news: float) -> bool:
     """Whether the pair would be linked if the judge read a change in it. `news`: how likely the later is news."""
-    signs = {"bias": 1.0, "judged": log_odds(_READ_AS_A_CHANGE), "news": log_odds(news), **nearness._asdict()}
-    return chance_of_change(signs) >= _DOUBTFUL
+    return chance_of_change(_signs(log_odds(_READ_AS_A_CHANGE), news, nearness)) >= _DOUBTFUL
+
+
+def _signs(judged: float, news: float, nearness: Nearness) -> dict[str, float]:
+    nearness = nearness._replace(behind=min(nearness.behind, _WELL_BEHIND))
+    return {"bias": 1.0, "judged": judged, "news": log_odds(news), **nearness._asdict()}
 
 
 def chance_of_change(signs: Mapping[str, float]) -> float:

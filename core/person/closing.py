@@ -14,29 +14,24 @@ from core.facts.finding import are_comparable
 from core.facts.records import Fact, facts_with_ids
 from core.library import Library
 from core.models.threads import judge_each
-from core.person.plans import Plan, every_plan
+from core.person.mentions import first_pronoun
+from core.person.plans import Plan, every_plan, is_about_owing
 from core.text.dates import Mention
 from core.text.dates.pinning import pinned_days, without_dates
 from core.text.restating import share_a_word
+from core.text.sentences import clause_spans
 
 if TYPE_CHECKING:
     from core.models.encoder import Encoder
     from core.models.judge import Judge
 
 # Fitted by tests/benchmarks/fit_closing.py. A score of 0 is as likely as that the news is about no plan that we know.
-WEIGHTS = {
-    "bias": -0.22,
-    "ended": 0.39,
-    "nearness": 1.15,
-    "shares_a_word": 1.79,
-    "unnamed_to_do": -0.36,
-    "event_called_off": 0.83,
-    "named_to_do_done": 1.76,
-}
+WEIGHTS = {"bias": -0.71, "ended": 0.76, "ending": 0.21, "nearness": 0.87, "event_called_off": 0.41, "debt": -0.92}
 _NEWEST, _SHARING, _LOOKED_THROUGH, _READ = 24, 6, 300, 4
 # "That went well" comes a little after the day.
 _AFTERWARDS, _FAR_OFF = timedelta(days=3), timedelta(days=14)
 _DEADLINE = re.compile(r"(?i)\b(?:by|before|due|until|deadline|expires?|runs out)\b|前|截止|到期")
+_OWN_PART = re.compile(r"(?i)\d|\b(?:i|me|my|we|us|our)\b|[我咱俺]")
 _USUAL_COSINE, _SMOOTHING = 0.25, 0.02
 
 
@@ -57,7 +52,7 @@ def plan_ended_by(library: Library, judge: "Judge", encoder: "Encoder", news: Fa
     """The speaker's plan that this news of something done or called off is likeliest to be about."""
     plans = {plan.told.id: plan for plan in _candidates(library, news)}
     facts = [fact for fact in facts_with_ids(library, plans) if fact.holds and are_comparable(fact, news)]
-    facts.sort(key=lambda fact: -_weighed(_likeness(judge, encoder, fact.content, news.content)))
+    facts.sort(key=lambda fact: -_nearness(judge, encoder, _matter(fact.content), news.content))
     facts = facts[:_READ]
     signs = judge_each(lambda x: signs_of(judge, encoder, x.content, news.content, bool(plans[x.id].days)), facts)
     odds = [math.exp(_weighed(each.values)) for each in signs]
@@ -72,27 +67,40 @@ def plan_ended_by(library: Library, judge: "Judge", encoder: "Encoder", news: Fa
 
 
 def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days: bool) -> Signs:
-    chances, likeness = judge.relate(without_dates(plan), without_dates(news)), _likeness(judge, encoder, plan, news)
-    ended, shares = chances["cancels"] + chances["done"] + chances["replaces"], likeness["shares_a_word"]
-    called_off = chances["cancels"] / (chances["cancels"] + chances["done"] + 1e-9)
+    plan = _matter(plan)
+    chances = judge.relate(without_dates(plan), without_dates(news))
     values = {
         "bias": 1.0,
-        "ended": math.log((ended + _SMOOTHING) / (1 - ended + _SMOOTHING)),
-        **likeness,
-        # News of a debt or a to-do nearly always names it.
-        "unnamed_to_do": float(not (shares or has_days)),
-        "event_called_off": has_days * called_off,
-        "named_to_do_done": (shares and not has_days) * (1 - called_off),
+        "ended": _log_odds(chances["cancels"] + chances["done"] + chances["replaces"]),
+        "ending": _log_odds(judge.news(without_dates(news))["ending"]),
+        "nearness": _nearness(judge, encoder, plan, news),
+        "event_called_off": has_days * chances["cancels"] / (chances["cancels"] + chances["done"] + 1e-9),
+        # All news of the person to whom it is owed lies near a debt.
+        "debt": float(is_about_owing(plan)),
     }
     return Signs(values, "withdrawn" if chances["cancels"] > chances["done"] else "done")
 
 
-def _likeness(judge: "Judge", encoder: "Encoder", plan: str, news: str) -> dict[str, float]:
-    """The signs for which the judge need not read the pair."""
+def _matter(plan: str) -> str:
+    """A plan less a closing remark on someone, as in "I owe Jo 50, she's taking her test", which has its own news."""
+    later = clause_spans(plan, 0, len(plan))[1:]
+    return next((plan[:start] for start, _ in later if _is_a_remark(plan[start:])), plan)
+
+
+def _is_a_remark(rest: str) -> bool:
+    pronoun = first_pronoun(rest)
+    return pronoun is not None and pronoun.start == 0 and not (is_about_owing(rest) or _OWN_PART.search(rest))
+
+
+def _nearness(judge: "Judge", encoder: "Encoder", plan: str, news: str) -> float:
+    """For this the judge need not read the pair."""
     from core.facts.neighbours import nearness_of
 
-    nearness = 10 * (nearness_of(judge, encoder, plan, news).meaning - _USUAL_COSINE)
-    return {"nearness": nearness, "shares_a_word": float(share_a_word(plan, news))}
+    return 10 * (nearness_of(judge, encoder, plan, news).meaning - _USUAL_COSINE)
+
+
+def _log_odds(chance: float) -> float:
+    return math.log((chance + _SMOOTHING) / (1 - chance + _SMOOTHING))
 
 
 def _weighed(values: Mapping[str, float]) -> float:
