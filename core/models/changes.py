@@ -13,7 +13,7 @@ from core.models.verdicts import News, Relation
 Effect = Literal["none", "repeats", "links", "hides"]
 
 # Fitted by tests/benchmarks/fit_changes.py.
-WEIGHTS = {"bias": -2.11, "judged": 0.41, "news": 0.22, "meaning": 5.01, "shared": 1.37, "behind": -21.47}
+WEIGHTS = {"bias": -2.4, "judged": 0.42, "news": 0.27, "meaning": 5.25, "shared": 1.35, "behind": -22.36}
 _SURE, _LIKELY, _DOUBTFUL, _SURE_REPEAT, _PLAINLY_NEWS = 0.85, 0.6, 0.2, 0.9, 0.7
 _READ_AS_A_CHANGE, _SMOOTHING = 0.9, 0.003
 # A wider gap only says that some other statement shares more words with the news.

@@ -23,8 +23,8 @@ _FOREIGN, _MAYBE_FOREIGN = 0.5, 0.35
 # A wrong request to forget loses more than a wrong one to keep off the record.
 _OFF_RECORD, _FORGET = 0.6, 0.8
 _ENDING, _MAYBE_A_TASK = 0.5, 0.2
-# The judge is not told where a thing was said, and in a project most things are about the work.
-_PLAINLY_PRIVATE = 0.9
+# In a project most things are about the work. What is no plan and speaks of nobody is the product's, like a price.
+_PLAINLY_PRIVATE, _PRIVATE_THOUGH_IMPERSONAL = 0.9, 0.99
 # What applies to all work opens every coding session, where a private wish would be a leak.
 _PLAINLY_WORK = 0.9
 # An assistant says far more than it finds out.
@@ -312,7 +312,8 @@ def _statement(start: int, end: int, words: str, own: Sequence[Clause], asked: b
     kind = max(KINDS, key=lambda kind: sum(clause.tokens * clause.marks[kind] for clause in own))
     places = {place: sum(clause.tokens * clause.applies[place] for clause in own) for place in APPLIES}
     applies = max(APPLIES, key=places.__getitem__)
-    if in_project and places["life"] < _PLAINLY_PRIVATE * tokens:
+    is_personal = kind in ("plan", "todo") or wording.speaks_of_someone(words)
+    if in_project and places["life"] < (_PLAINLY_PRIVATE if is_personal else _PRIVATE_THOUGH_IMPERSONAL) * tokens:
         applies = "work" if places["work"] > places["project"] else "project"
     elif not in_project and places["work"] < _PLAINLY_WORK * tokens:
         applies = "life"

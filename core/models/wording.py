@@ -117,6 +117,10 @@ def may_cut(text: str, sentence: Span, place: int) -> bool:
     return not is_prose or bool(runs_into_question or _JOINING.match(text, place))
 
 
+def speaks_of_someone(words: str) -> bool:
+    return bool(_FIRST_PERSON.search(words) or _PERSON.search(words))
+
+
 def says_nothing(words: str) -> bool:
     return bool(_LEADING.fullmatch(f"{words} "))
 

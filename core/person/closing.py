@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from core.models.judge import Judge
 
 # Fitted by tests/benchmarks/fit_closing.py. A score of 0 is as likely as that the news is about no plan that we know.
-WEIGHTS = {"bias": -0.71, "ended": 0.76, "ending": 0.21, "nearness": 0.87, "event_called_off": 0.41, "debt": -0.92}
+WEIGHTS = {"bias": -0.65, "ended": 0.77, "ending": 0.21, "nearness": 0.87, "event_called_off": 0.39, "debt": -0.93}
 _NEWEST, _SHARING, _LOOKED_THROUGH, _READ = 24, 6, 300, 4
 # "That went well" comes a little after the day.
 _AFTERWARDS, _FAR_OFF = timedelta(days=3), timedelta(days=14)

@@ -22,7 +22,7 @@ FRAMED, JOINED, COMPOUNDS, LONG_ORDERS = 1800, 600, 500, 1000
 REFERENCES = ("https://docs.example.org/guide/setup", "https://github.com/acme/kit", "src/app.ts", "models.py")
 # How often a round takes each line of a topic. Those that are most like real talk come most often.
 SHARES = {"short": 0.25, "lives": 0.55, "sessions": 0.9, "requirements": 1, "oneoff": 1, "reminders": 5}
-SHARES |= {"replies": 1.5, "plain": 1.5, "profile": 3}
+SHARES |= {"replies": 1.5, "plain": 1.5, "profile": 3, "played": 3}
 USUAL_SHARE = 0.45
 CODING_TOPICS = ("coding", "requirements", "sessions")
 

@@ -216,3 +216,26 @@ def test_there_is_no_judge_while_the_encoder_is_off(library):
 def test_reading_by_rule_loads_no_model():
     code = "import sys, core.models.statements; print({'numpy', 'onnxruntime'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "applies"),
+    [
+        ("会员价打九折", "project"),
+        ("Bookings close at midnight.", "project"),
+        ("My dad has high blood pressure.", "life"),
+    ],
+)
+def test_in_a_project_what_speaks_of_nobody_is_about_the_product(judge, text, applies):
+    assert [each.applies for each in read(judge, text, in_project=True).statements] == [applies]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "我希望可以这么写\n\n```ts\nconst cart = useCart()\n```",
+        "我现在在用 `cart.ts` 的时候出了点问题\n\n```log\nTypeError: total is undefined\n```",
+    ],
+)
+def test_a_piece_torn_from_an_order_is_not_believed(judge, text):
+    assert not any(each.sure for each in read(judge, text, in_project=True).statements)

@@ -187,3 +187,12 @@ def test_a_question_on_one_subject_gets_its_fact_even_if_that_is_no_plan(library
         "The MOT is on 14 June",
         "Rome on 2 May",
     ]
+
+
+def test_news_of_the_person_who_is_owed_settles_no_debt(tell, call):
+    tell("I owe my cousin Priya 80 pounds, she's taking her driving test.")
+    for news in ("Priya passed her driving test!", "Priya has gone vegan.", "I haven't paid Priya a penny."):
+        tell(news)
+    assert "80 pounds" in call("plans")["text"]
+    tell("I paid Priya back.")
+    assert "80 pounds" not in call("plans")["text"]
