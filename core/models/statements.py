@@ -206,7 +206,8 @@ def _statements(
 
     def is_barred(number: int, clause: Clause) -> bool:
         is_request = number in commanding or commands.is_remember_that(text[clause.start : clause.end])
-        return is_request or asked.get(number, 0) >= clause.end
+        lead_in = commands.after_remember(text, clause.start, clause.end) or 0
+        return is_request or max(asked.get(number, 0), lead_in) >= clause.end
 
     barred = {number for number, clause in enumerate(clauses) if is_barred(number, clause)}
     lasting = [n for n, clause in enumerate(clauses) if clause.lasting >= DOUBTFUL and n not in barred]

@@ -8,7 +8,7 @@ from core.text.sentences import Span, sentence_spans
 
 # How sure the judge must be that a clause starts something new, within a sentence and at the start of one.
 _FRESH_CLAUSE, _FRESH_SENTENCE, _PLAINLY_FRESH = 0.5, 0.25, 0.9
-_DEPENDENT, _SHARES_SUBJECT = 0.3, 0.85
+_DEPENDENT, _SHARES_SUBJECT, _FRESH_VERB = 0.3, 0.85, 0.2
 _LONGEST_TOKENS, _STUB_TOKENS, _AFTERTHOUGHT_TOKENS, _SHORT_ANSWER_TOKENS = 70, 3, 5, 7
 _FURTHEST_NAME, _LONGEST_QUESTION, _SUBJECT_WITHIN = 200, 160, 20
 
@@ -98,7 +98,7 @@ def is_whole(text: str, clauses: Sequence[Clause]) -> bool:
 
 def shared_subject(text: str, first: Clause, clause: Clause) -> str:
     """The "I " or "we " that opens `first`, if `clause` is a new statement that leaves it out."""
-    if clause.opens_sentence or clause.fresh < _DEPENDENT or clause.shares_subject < _SHARES_SUBJECT:
+    if clause.opens_sentence or clause.fresh < _FRESH_VERB or clause.shares_subject < _SHARES_SUBJECT:
         return ""
     found = _SUBJECT.match(text, *trimmed(text, first.start, first.end))
     if not found or _has_own_subject(text, clause):

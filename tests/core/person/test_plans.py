@@ -193,6 +193,6 @@ def test_news_of_the_person_who_is_owed_settles_no_debt(tell, call):
     tell("I owe my cousin Priya 80 pounds, she's taking her driving test.")
     for news in ("Priya passed her driving test!", "Priya has gone vegan.", "I haven't paid Priya a penny."):
         tell(news)
-    assert "80 pounds" in call("plans")["text"]
+    assert "80 pounds" in str(call("plans")["plans"])
     tell("I paid Priya back.")
-    assert "80 pounds" not in call("plans")["text"]
+    assert call("plans")["plans"] == []
