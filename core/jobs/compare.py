@@ -17,7 +17,7 @@ from core.models.changes import Nearness, chance_of_change, effect, is_worth_rea
 from core.models.model import Model
 from core.models.threads import judge_each
 from core.models.verdicts import Relation
-from core.person.closing import Closing, plan_ended_by
+from core.person.closing import Closing, matter_of, plan_ended_by
 from core.person.plans import OUTCOME, TASK
 from core.text.dates.pinning import without_dates
 from core.text.restating import ECHOED_SHARE, terms_in, wording_of
@@ -152,12 +152,14 @@ def _with_closing(closing: Closing | None, news: Fact, pairs: list[Pair]) -> lis
     if closing is None or closing.chance < _MAYBE_ENDED:
         return others
     ends = closing.chance >= (_LIKELY if news.sure else _SURELY_ENDED)
-    others = [pair for pair in others if pair.earlier.id != closing.plan.id and not (ends and pair.effect == "amends")]
-    return [Pair(closing.plan, news, closing.truth if ends else "amends"), *others]
+    closed = {plan.id for plan in closing.plans}
+    others = [pair for pair in others if pair.earlier.id not in closed and not (ends and pair.effect == "amends")]
+    return [*(Pair(plan, news, closing.truth if ends else "amends") for plan in closing.plans), *others]
 
 
 def _judged(judge: "Judge", earlier: Fact, later: Fact, nearness: Nearness) -> Pair:
-    texts = without_dates(earlier.content), without_dates(later.content)
+    told = matter_of(earlier.content) if earlier.category == TASK else earlier.content
+    texts = without_dates(told), without_dates(later.content)
     chances = judge.relate(*texts)
     if _has_another_value(*texts) and _has_another_value(*reversed(texts)):
         # The judge can take 900 for 950. At a statement's end that is a new value, and else maybe another thing.

@@ -33,10 +33,14 @@ _AFTERWARDS, _FAR_OFF = timedelta(days=3), timedelta(days=14)
 _DEADLINE = re.compile(r"(?i)\b(?:by|before|due|until|deadline|expires?|runs out)\b|前|截止|到期")
 _OWN_PART = re.compile(r"(?i)\d|\b(?:i|me|my|we|us|our)\b|[我咱俺]")
 _USUAL_COSINE, _SMOOTHING = 0.25, 0.02
+# The odds that the news ends a second plan, and the chance that the two are one.
+_LIKELY_ALONE, _ONE_PLAN = 1.5, 0.9
 
 
 class Closing(NamedTuple):
-    plan: Fact
+    """`plans` are one plan, and any reminder of it such as "I still haven't paid her"."""
+
+    plans: list[Fact]
     chance: float
     truth: Literal["done", "withdrawn"]
 
@@ -52,7 +56,7 @@ def plan_ended_by(library: Library, judge: "Judge", encoder: "Encoder", news: Fa
     """The speaker's plan that this news of something done or called off is likeliest to be about."""
     plans = {plan.told.id: plan for plan in _candidates(library, news)}
     facts = [fact for fact in facts_with_ids(library, plans) if fact.holds and are_comparable(fact, news)]
-    facts.sort(key=lambda fact: -_nearness(judge, encoder, _matter(fact.content), news.content))
+    facts.sort(key=lambda fact: -_nearness(judge, encoder, matter_of(fact.content), news.content))
     facts = facts[:_READ]
     signs = judge_each(lambda x: signs_of(judge, encoder, x.content, news.content, bool(plans[x.id].days)), facts)
     odds = [math.exp(_weighed(each.values)) for each in signs]
@@ -63,11 +67,19 @@ def plan_ended_by(library: Library, judge: "Judge", encoder: "Encoder", news: Fa
     # Nothing has been done yet on a day that is still to come.
     if best is None or (signs[best].truth == "done" and _days_ahead(library, news)):
         return None
-    return Closing(facts[best], odds[best] / (1 + sum(odds)), signs[best].truth)
+    rivals = (n for n, each in enumerate(odds) if n != best and each >= _LIKELY_ALONE)
+    same = [best, *(n for n in rivals if _are_one_plan(judge, facts[n], facts[best]))]
+    return Closing([facts[n] for n in same], sum(odds[n] for n in same) / (1 + sum(odds)), signs[best].truth)
+
+
+def _are_one_plan(judge: "Judge", *plans: Fact) -> bool:
+    earlier, later = (without_dates(matter_of(each.content)) for each in sorted(plans, key=lambda each: each.time))
+    chances = judge.relate(earlier, later)
+    return chances["adds"] + chances["repeat"] >= _ONE_PLAN
 
 
 def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days: bool) -> Signs:
-    plan = _matter(plan)
+    plan = matter_of(plan)
     chances = judge.relate(without_dates(plan), without_dates(news))
     values = {
         "bias": 1.0,
@@ -81,7 +93,7 @@ def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days:
     return Signs(values, "withdrawn" if chances["cancels"] > chances["done"] else "done")
 
 
-def _matter(plan: str) -> str:
+def matter_of(plan: str) -> str:
     """A plan less a closing remark on someone, as in "I owe Jo 50, she's taking her test", which has its own news."""
     later = clause_spans(plan, 0, len(plan))[1:]
     return next((plan[:start] for start, _ in later if _is_a_remark(plan[start:])), plan)

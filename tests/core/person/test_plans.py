@@ -177,7 +177,7 @@ def test_news_ends_the_plan_that_it_is_about(encoder_on, library, clock, plan, k
     clock.advance(hours=1)
     model = library.part(Model)
     found = plan_ended_by(library, model.judge, model.encoder, keep(news, category="outcome"))
-    assert ((found.plan.content, found.truth) if found and found.chance >= 0.5 else None) == ended
+    assert ((found.plans[0].content, found.truth) if found and found.chance >= 0.5 else None) == ended
 
 
 def test_a_question_on_one_subject_gets_its_fact_even_if_that_is_no_plan(library, plan, keep):
