@@ -23,7 +23,7 @@ from core.text.dates import find_dates
 from core.views.sync import refresh
 
 # How likely a need must be for its view to be handed over.
-_AT_ALL, _PERHAPS, _LIKELY, _MOSTLY, _CLEARLY, _SURELY = 0.2, 0.4, 0.5, 0.65, 0.85, 0.9
+_AT_ALL, _PERHAPS, _LIKELY, _CLEARLY, _SURELY = 0.2, 0.4, 0.5, 0.85, 0.9
 _END_OF_PROMPT = 1000
 # Stands among the digests of the lines that a thread was given.
 _PROFILE_GIVEN = 0
@@ -72,7 +72,7 @@ def answer(library: Library, asker: Asker, prompt: str, budget: int, *, recent: 
     names_days = bool(sessions and find_dates(prompt[-_END_OF_PROMPT:], library.clock.today()))
     whole = _resuming(library, asker, prompt, need) or (sessions if names_days else [])
     # Recall would pad a list of plans with those that are past or cancelled.
-    if whole := whole or (personal if need["plans"] >= _MOSTLY else []):
+    if whole := whole or (personal if need["plans"] >= _SURELY else []):
         return hand_over(library, view, thread, [*whole, *profile], budget, preview=preview)
     lead = [*(sessions if need["timeline"] >= _SURELY else []), *personal, *profile]
     over = answers.gone_by(library, view) if need["plans"] >= _AT_ALL else set()

@@ -20,7 +20,7 @@ from core.models.verdicts import Relation
 from core.person.closing import Closing, matter_of, plan_ended_by
 from core.person.plans import OUTCOME, TASK
 from core.text.dates.pinning import without_dates
-from core.text.restating import ECHOED_SHARE, terms_in, wording_of
+from core.text.restating import ECHOED_SHARE, similarity, terms_in, wording_of
 from core.text.sentences import clause_spans
 from core.text.words import tokens
 
@@ -37,7 +37,7 @@ _MAYBE_NEWS, _EVEN_ODDS, _PLAINLY_AN_ENDING, _PLAINLY_NEWS = 0.3, 0.5, 0.7, 0.9
 _MAYBE_ENDED, _LIKELY, _SURELY_ENDED = 0.25, 0.6, 0.93
 # News of a change often shares few words with what it changes, so it is held against more facts, and further ones.
 _PAIRS, _PAIRS_FOR_NEWS, _STILL_FINDING = 3, 6, 2
-_MISREAD, _WORDS_AFTER_VALUE = 0.2, 2
+_MISREAD, _WORDS_AFTER_VALUE, _FRAME_SHARE = 0.2, 2, 0.3
 _COMPARED = 500
 _AND = re.compile(r"(?i) (?:and|but|&) ")
 _NUMBER = re.compile(r"\d+")
@@ -188,7 +188,11 @@ def _judged(judge: "Judge", earlier: Fact, later: Fact, nearness: Nearness) -> P
 
 def in_same_frame(earlier: Fact, later: Fact) -> bool:
     """Whether the two differ only in one stretch near the end. "Box 1 is in the attic" is about another box."""
-    found = _differences(without_dates(earlier.content), without_dates(later.content))
+    texts = without_dates(earlier.content), without_dates(later.content)
+    # Two texts with nothing in common also differ in one stretch.
+    if similarity(*texts) < _FRAME_SHARE:
+        return False
+    found = _differences(*texts)
     return len(found) <= 1 and max(found, default=0) <= _WORDS_AFTER_VALUE
 
 

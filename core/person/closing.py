@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from core.models.judge import Judge
 
 # Fitted by tests/benchmarks/fit_closing.py. A score of 0 is as likely as that the news is about no plan that we know.
-WEIGHTS = {"bias": -0.65, "ended": 0.77, "ending": 0.21, "nearness": 0.87, "event_called_off": 0.39, "debt": -0.93}
+WEIGHTS = {"bias": 0.01, "ended": 0.74, "nearness": 0.95, "event_called_off": 0.44, "debt": -0.65}
 _NEWEST, _SHARING, _LOOKED_THROUGH, _READ = 24, 6, 300, 4
 # "That went well" comes a little after the day.
 _AFTERWARDS, _FAR_OFF = timedelta(days=3), timedelta(days=14)
@@ -84,7 +84,6 @@ def signs_of(judge: "Judge", encoder: "Encoder", plan: str, news: str, has_days:
     values = {
         "bias": 1.0,
         "ended": _log_odds(chances["cancels"] + chances["done"] + chances["replaces"]),
-        "ending": _log_odds(judge.news(without_dates(news))["ending"]),
         "nearness": _nearness(judge, encoder, plan, news),
         "event_called_off": has_days * chances["cancels"] / (chances["cancels"] + chances["done"] + 1e-9),
         # All news of the person to whom it is owed lies near a debt.

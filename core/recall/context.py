@@ -19,15 +19,16 @@ __all__ = ["Context", "Extras", "encode_ahead", "hand_over", "pack", "recall_con
 
 # How many hits are considered, and their lowest relevance.
 _FOR_A_MEMORY, _FOR_ADVICE = (18, 0.003), (20, 0.0005)
+_NAMING_WORDS = 2
 _LONG_PROMPT, _LONGEST_REQUEST, _SHORTEST_REQUEST = 400, 300, 12
 
 
 class Extras(NamedTuple):
-    """Hits that go before and after what is recalled, and the facts that are not to be recalled."""
+    """Hits that go before and after what is recalled, and facts that are recalled only if the prompt names them."""
 
     lead: Sequence[Hit] = ()
     trail: Sequence[Hit] = ()
-    left_out: Set[str] = frozenset()
+    unlikely: Set[str] = frozenset()
 
 
 _NO_EXTRAS = Extras()
@@ -50,13 +51,13 @@ def recall_context(
 
     `need` is `need_of` the prompt, where the caller already has it.
     """
-    lead, trail, left_out = extras
+    lead, trail, unlikely = extras
     held, hits = _held(library, view, thread), list[Hit]()
     for request in requests_in(prompt):
         if not is_small_talk(request):
             known = need if request == prompt.strip() else None
             hits += _recalled(library, view, request, known or need_of(library, request), held, project)
-    hits = [hit for hit in hits if hit.fragment not in left_out]
+    hits = [hit for hit in hits if hit.fragment not in unlikely or len(hit.matched) >= _NAMING_WORDS]
     given = {hit.fragment for hit in (*lead, *hits)}
     hits += [hit for hit in trail if hit.fragment not in given and not (held and hit.thread == thread)]
     notes = _latest_notes(library, view, hits) if recent else ()

@@ -14,7 +14,7 @@ from core.text.sentences import sentence_spans
 from core.text.tokens import count_tokens
 
 # The hits together must be this relevant for anything to be said.
-_WORTH_SAYING, _WORTH_SAYING_BY_KEYWORD = 0.1, 0.2
+_WORTH_SAYING, _WORTH_SAYING_BY_KEYWORD = 0.14, 0.2
 # It takes this much more where the judge is sure that the prompt needs nothing.
 _AGAINST_THE_JUDGE = 0.25
 # The share of that relevance which a further line must bring for each of its tokens.

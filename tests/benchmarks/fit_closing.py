@@ -69,7 +69,9 @@ def fit(values, answers, counts):
 def main():
     with scratch_memory(semantic=True) as call:
         model = call.library.part(Model)
-        cases = [*(written := list(written_endings())), *endings_in_lives(model.judge)]
+        # A save weighs only what the judge takes for an ending.
+        written = [each for each in written_endings() if each[3] or model.judge.news(each[2])["ending"] >= 0.5]
+        cases = [*written, *endings_in_lives(model.judge)]
         rows = [(person % FOLDS, signs(model, plans, news), number) for person, plans, news, number in cases]
     folds, values, answers = map(np.array, zip(*rows, strict=True))
     counts = np.where(np.arange(len(cases)) < len(written), WRITTEN_WEIGHT, 1)

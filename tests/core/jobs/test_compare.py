@@ -1,5 +1,6 @@
 import pytest
 
+from core.facts.records import Fact
 from core.jobs import compare
 from core.text.restating import wording_digest
 
@@ -227,3 +228,17 @@ def test_a_replacement_is_as_prominent_as_what_it_replaces(tell):
 def test_one_projects_way_does_not_end_a_wish_for_all_work(tell):
     tell("In every project, always use npm.", project="shop")
     assert len(current(tell("In this repo, use pnpm from now on.", project="shop"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "same"),
+    [
+        ("I live in Boston.", "I live in Denver.", True),
+        ("我住在杭州", "我住在成都", True),
+        ("That's Dr Rennie.", "Treen has got engaged!", False),
+        ("doc has me on warfarin, 5 mg", "clinic knocked my blood thinner down to 4 mg.", False),
+    ],
+)
+def test_a_frame_is_words_that_two_statements_share(earlier, later, same):
+    facts = (Fact(id="", scope="owner", content=text, time=0, created=0) for text in (earlier, later))
+    assert compare.in_same_frame(*facts) == same
