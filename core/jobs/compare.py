@@ -37,7 +37,7 @@ _MAYBE_NEWS, _EVEN_ODDS, _PLAINLY_AN_ENDING, _PLAINLY_NEWS = 0.3, 0.5, 0.7, 0.9
 _MAYBE_ENDED, _LIKELY, _SURELY_ENDED = 0.25, 0.6, 0.93
 # News of a change often shares few words with what it changes, so it is held against more facts, and further ones.
 _PAIRS, _PAIRS_FOR_NEWS, _STILL_FINDING = 3, 6, 2
-_MISREAD, _WORDS_AFTER_VALUE, _FRAME_SHARE = 0.2, 2, 0.3
+_MISREAD, _WORDS_AFTER_VALUE, _FRAME_SHARE = 0.2, 2, 0.2
 _COMPARED = 500
 _AND = re.compile(r"(?i) (?:and|but|&) ")
 _NUMBER = re.compile(r"\d+")

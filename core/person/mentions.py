@@ -20,6 +20,7 @@ _PRONOUN = re.compile(r"\b(?:(she|her|hers|shes)|he|him|his|hes)\b|(?<![其吉])
 # "She" may stand for someone named up to this many turns, seconds and characters before.
 _TURNS_BACK, _SECONDS_BACK, _CHARACTERS_BACK = 4, 3600, 400
 _NOT_TO_BE_READ = ("handed", "played", "unwanted")
+_DEFINITE = re.compile(r"(?i)(?:^|[，。]|\bthe )\Z")
 _QUOTED = re.compile(r'["“「][^"“”「」]{20,}["”」]')
 LONGEST_READ = 1000
 _OPENING = 12
@@ -48,6 +49,8 @@ class Mentions(NamedTuple):
     names: tuple[str, ...]
     name_like: tuple[str, ...]
     pronoun: Pronoun | None
+    # Relations with no "my" that may well be the speaker's: "the girl's got a job".
+    loose: tuple[Related, ...] = ()
 
     @property
     def whose(self) -> str | None:
@@ -82,7 +85,12 @@ def _read(told: Told) -> Mentions:
     searched = _searchable(f"{told.speaker or ''} {content}")
     perhaps = tuple((related, word) for related in unnamed if (word := word_beside(content, related)))
     name_like = tuple(words_used_as_names(content))
-    return Mentions(told, searched, unnamed, introduced, perhaps, tuple(names), name_like, pronoun)
+    loose = tuple(
+        each
+        for each in relations
+        if each.own is None and each.relation.use == "role" and _DEFINITE.search(content[: each.start][-5:])
+    )
+    return Mentions(told, searched, unnamed, introduced, perhaps, tuple(names), name_like, pronoun, loose)
 
 
 def only_naming(scope: str, names: Sequence[str]) -> Mentions:

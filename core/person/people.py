@@ -46,7 +46,9 @@ class People(Roster):
         for fact in self._candidates([*person.forms, *map(folded, person.names), *related, *perhaps]):
             if meant := [each for each in self._subjects(fact, _LONGEST_SUCCESSION) if person in each]:
                 yield About(fact.told.id, any(len(each) == 1 for each in meant))
-            elif not perhaps.isdisjoint((*fact.name_like, *map(folded, fact.names))):
+            elif not perhaps.isdisjoint((*fact.name_like, *map(folded, fact.names))) or any(
+                person in self.tied(Tie(each.relation, each.word, fact.whose)) for each in fact.loose
+            ):
                 yield About(fact.told.id, False)
 
     def naming(self, name: str) -> Iterator[About]:

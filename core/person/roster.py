@@ -192,6 +192,8 @@ class Roster:
             if not self.called(folded(name)):
                 self._extend(self._new(), name, None)
         words = {(x.relation, x.word, each.whose): None for each in stated for x in each.relations if x.own}
+        for related in (related for each in stated for related in each.loose):
+            self.words_for[related.relation.family].add(related.word)
         # The exact come first, or one "sister" would stand for both 姐 and 妹.
         for tie in sorted(map(Tie._make, words), key=lambda tie: -tie.relation.path.count("/")):
             self.words_for[tie.relation.family].add(tie.word)

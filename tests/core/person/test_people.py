@@ -193,3 +193,12 @@ def test_a_request_that_names_someone_brings_what_is_known_under_their_other_nam
     texts = [hit.text for hit in about_those_named(library, View(), "what can I cook for my sister?")]
     assert texts == ["cath's allergic to figs", "My sister Catherine is a pilot"]
     assert about_those_named(library, View.of_agent(CHAT), "what can I cook for my sister?") == []
+
+
+def test_a_relation_with_no_my_may_be_the_speakers(call, say):
+    say("My daughter Odile is fifteen", "the girl's landed a weekend job", "a girl in the shop was rude")
+    (daughter,) = call("person", name="Odile")["people"]
+    assert [(each["text"][:8], each["certain"]) for each in daughter["facts"]] == [
+        ("the girl", False),
+        ("My daugh", True),
+    ]
